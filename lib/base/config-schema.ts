@@ -1,0 +1,70 @@
+import * as z from 'zod';
+
+export const TIERS = ['very-low', 'low', 'medium', 'high', 'very-high'] as const;
+export const Tier = z.enum(TIERS);
+export type Tier = z.infer<typeof Tier>;
+
+const word = z.string().min(1);
+const argv = z.tuple([word], z.string());
+const count = z.int().min(1);
+const minutes = z
+  .number()
+  .positive()
+  .max(24 * 60);
+const dollars = z.number().min(0);
+
+export const EngineConfig = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('opencode'),
+    command: argv.optional().describe('The program to start, when it is not `opencode` on PATH.'),
+  }),
+  z.strictObject({
+    type: z.literal('command'),
+    command: argv.describe('A program that reads a prompt on stdin and replies on stdout.'),
+  }),
+]);
+export type EngineConfig = z.infer<typeof EngineConfig>;
+
+export const Config = z.strictObject({
+  $schema: z.string().optional(),
+  engine: EngineConfig.default({ type: 'opencode' }),
+  tiers: z.partialRecord(Tier, word).default({}).describe('The model of each tier, as provider/model.'),
+  agents: z
+    .record(z.string(), word)
+    .default({})
+    .describe('The default agent or model of a role: writer, architect, planner, coder or reviewer.'),
+  verify: z.array(word).optional().describe('Shell commands that must pass. Detected from the project when absent.'),
+  review: z
+    .strictObject({
+      threshold: z.number().min(0).max(100).default(90).describe('The lowest score that passes.'),
+      maxRefinements: z.int().min(0).default(3).describe('Rounds of repair after the first.'),
+    })
+    .prefault({}),
+  maxAttempts: count.default(3).describe('Tries for one step.'),
+  budgetUsd: dollars.default(10).describe('Dollars for one run.'),
+  maxTokens: count.default(5_000_000).describe('Stands in for the budget where a model reports no cost.'),
+  web: z.boolean().default(true).describe("Whether architecture and research may use the engine's web tools."),
+  timeouts: z
+    .strictObject({
+      stallMinutes: minutes.default(5).describe('A turn without progress.'),
+      turnMinutes: minutes.default(40).describe('A whole turn.'),
+      checkMinutes: minutes.default(10).describe('One check.'),
+    })
+    .prefault({}),
+  digestTokens: z
+    .strictObject({
+      task: count.default(300),
+      plan: count.default(400),
+      architecture: count.default(400),
+    })
+    .prefault({})
+    .describe('The size of a background document in a prompt.'),
+  fleet: z
+    .strictObject({
+      enabled: z.boolean().default(false),
+      concurrency: count.default(4).describe('Jobs at once.'),
+      budgetUsd: dollars.default(25).describe('Dollars for one start of the fleet.'),
+    })
+    .prefault({}),
+});
+export type Config = z.infer<typeof Config>;

@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { link, mkdir, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { hasCode, UsageError } from './errors.ts';
+
+export const MAX_TEXT_BYTES = 1024 * 1024;
+
+/** The file exactly as saved, BOM and line endings included, or undefined when it is missing. */
+export function readRaw(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size === undefined) return undefined;
+  if (size > maxBytes) {
+    throw new UsageError('too-large', `${path} has ${size} bytes, over the limit of ${maxBytes}. Shorten or split it.`);
+  }
+  return readFileSync(path, 'utf8');
+}
+
+/** The file as clean text, or undefined when it is missing. */
+export function readText(path: string, maxBytes?: number): string | undefined {
+  const raw = readRaw(path, maxBytes);
+  return raw === undefined ? undefined : cleanText(raw);
+}
+
+/** No BOM, and LF line endings. */
+export function cleanText(raw: string): string {
+  return raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
+/** The names in a folder, sorted; none when it is missing. */
+export function listFolder(path: string): string[] {
+  try {
+    return readdirSync(path).sort();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
+    throw error;
+  }
+}
+
+/** Replaces the file whole or not at all. */
+export async function writeAtomic(path: string, content: string | Buffer): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFileAtomic(path, content);
+}
+
+/** Creates the file whole or not at all, and fails with EEXIST rather than replace one. */
+export async function createNew(path: string, content: string): Promise<void> {
+  const draft = join(dirname(path), `.${basename(path)}.tmp-${randomUUID()}`);
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    await writeFile(draft, content, { flush: true });
+    await link(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** Makes a folder that git ignores, without touching the user's own .gitignore. */
+export function ensureIgnoredFolder(path: string): string {
+  mkdirSync(path, { recursive: true });
+  const ignore = join(path, '.gitignore');
+  if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, '*\n');
+  return path;
+}
+
+/** A relative path with forward slashes, as documents, git and messages spell it on every system. */
+export function portablePath(from: string, to: string): string {
+  return relative(from, to).split(sep).join('/');
+}

@@ -1,0 +1,140 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { execa, type Options, type ResultPromise } from 'execa';
+import { builtFile } from './package.ts';
+import { endTree } from './process-tree.ts';
+
+export interface ProgramOptions {
+  cwd: string;
+  /** Added to this process's environment. */
+  env?: Record<string, string | undefined>;
+  shell?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface Program {
+  child: ResultPromise<{ reject: false; buffer: false }>;
+  /** Ends the program and all that it started. */
+  end(): Promise<void>;
+}
+
+/** Starts a program whose process tree ends when it exits, when `signal` fires, or when this process dies. */
+export function startProgram(command: readonly [string, ...string[]], options: ProgramOptions): Program {
+  const [file, ...args] = command;
+  const { cwd, env, shell, signal } = options;
+  signal?.throwIfAborted();
+  reaper ??= startReaper();
+  const child = execa(file, args, {
+    cwd,
+    shell,
+    // Some programs trust $PWD over the real working directory.
+    env: { ...env, PWD: cwd },
+    detached: process.platform !== 'win32',
+    reject: false,
+    buffer: false,
+  } satisfies Options);
+
+  const { pid } = child;
+  if (pid === undefined) return { child, end: async () => {} };
+  reaper.stdin?.write(`+${pid}\n`);
+  let ending: Promise<void> | undefined;
+  const end = () => {
+    signal?.removeEventListener('abort', end);
+    ending ??= endTree(pid).then(() => void reaper?.stdin?.write(`-${pid}\n`));
+    return ending;
+  };
+  signal?.addEventListener('abort', end);
+  child.once('exit', end);
+  return { child, end };
+}
+
+export interface RunOptions extends ProgramOptions {
+  input?: string;
+  timeoutMs?: number;
+  /** Per stream. Past it the middle is dropped: a first error and a closing summary matter most. */
+  maxOutputChars?: number;
+  onOutput?(chunk: string, stream: 'stdout' | 'stderr'): void;
+}
+
+export interface ProgramResult {
+  /** Undefined when the program was ended by a signal, or never started. */
+  exitCode: number | undefined;
+  /** Why the program could not be started, such as ENOENT. */
+  startError: string | undefined;
+  timedOut: boolean;
+  stdout: string;
+  stderr: string;
+  /** Both streams, in the order written. */
+  output: string;
+  durationMs: number;
+}
+
+/** Runs a program to its end. Throws only when `signal` fires. */
+export async function runProgram(command: readonly [string, ...string[]], options: RunOptions): Promise<ProgramResult> {
+  const { input = '', timeoutMs, maxOutputChars = 16_000, onOutput } = options;
+  const { child, end } = startProgram(command, options);
+  const captured = {
+    stdout: capture(maxOutputChars),
+    stderr: capture(maxOutputChars),
+    output: capture(maxOutputChars),
+  };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (chunk: string) => {
+      captured[stream].add(chunk);
+      captured.output.add(chunk);
+      onOutput?.(chunk, stream);
+    });
+  }
+  // A program may exit without reading its input.
+  child.stdin.on('error', () => {}).end(input);
+
+  let timedOut = false;
+  const timeOut = () => {
+    timedOut = true;
+    void end();
+  };
+  const timer = timeoutMs === undefined ? undefined : setTimeout(timeOut, timeoutMs);
+  const { exitCode, code, durationMs } = await child;
+  clearTimeout(timer);
+  await end();
+  options.signal?.throwIfAborted();
+  return {
+    exitCode,
+    startError: child.pid === undefined ? code : undefined,
+    timedOut,
+    stdout: captured.stdout.text(),
+    stderr: captured.stderr.text(),
+    output: captured.output.text(),
+    durationMs: Math.round(durationMs),
+  };
+}
+
+function capture(maxChars: number): { add(chunk: string): void; text(): string } {
+  const half = Math.floor(maxChars / 2);
+  let head = '';
+  let tail = '';
+  let dropped = 0;
+  return {
+    add(chunk) {
+      const room = half - head.length;
+      head += chunk.slice(0, room);
+      tail += chunk.slice(room);
+      dropped += Math.max(0, tail.length - half);
+      tail = tail.slice(-half);
+    },
+    text: () => (dropped ? `${head}\n[… ${dropped} characters left out …]\n${tail}` : head + tail),
+  };
+}
+
+let reaper: ChildProcess | undefined;
+
+function startReaper(): ChildProcess {
+  const child = spawn(process.execPath, [builtFile('reaper.js')], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    windowsHide: true,
+  });
+  child.unref();
+  (child.stdin as Socket).on('error', () => {}).unref();
+  return child;
+}

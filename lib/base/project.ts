@@ -1,0 +1,36 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { loadConfig } from './config.ts';
+import type { Config } from './config-schema.ts';
+import { UsageError } from './errors.ts';
+
+/** The folder that holds `.task`, `.plan`, `.feature` and `.lemnos`: a repository, or a package inside one. */
+export interface Project {
+  root: string;
+  config: Config;
+}
+
+const MARKERS = ['.lemnos', '.task', '.feature', '.issue'];
+
+export function openProject(directory: string): Project {
+  const root = findRoot(directory);
+  return { root, config: loadConfig(root) };
+}
+
+/** The nearest folder in the repository that Lemnos has worked in, or else `directory` itself. */
+export function findRoot(directory: string): string {
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError('no-directory', `${directory} is not a folder. Give --dir the path of your project.`);
+  }
+  const start = realpathSync(directory);
+  const folders = ancestors(start);
+  const repositoryTop = folders.findIndex((folder) => existsSync(join(folder, '.git')));
+  const isMarked = (folder: string) => MARKERS.some((marker) => existsSync(join(folder, marker)));
+  return folders.slice(0, repositoryTop + 1).find(isMarked) ?? start;
+}
+
+/** `folder`, its parent, and so on up to the root of the file system. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}

@@ -1,0 +1,92 @@
+import { Argument, type Command, Option } from 'commander';
+import type * as z from 'zod';
+import { inputSchema, type Operation } from '../../operations/operation.ts';
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+export interface Field {
+  key: string;
+  flag: string;
+  schema: Schema;
+  types: string[];
+  required: boolean;
+}
+
+/** Gives `command` the operation's arguments and flags, and returns a function that reads them back as its input. */
+export function declareArguments(command: Command, operation: Operation): () => Record<string, unknown> {
+  const positional = operation.positional ?? [];
+  const readers = fieldsOf(operation)
+    .sort((a, b) => positionOf(a, positional) - positionOf(b, positional))
+    .map((field) => {
+      const index = positionOf(field, positional);
+      const read = index < 0 ? declareFlag(command, field) : declarePositional(command, field, index, positional);
+      return () => [field.key, convert(read(), field)] as const;
+    });
+  return () => Object.fromEntries(readers.map((read) => read()).filter(([, value]) => value !== undefined));
+}
+
+export function fieldsOf(operation: Operation): Field[] {
+  const { properties = {}, required = [] } = inputSchema(operation);
+  return Object.entries(properties as Record<string, Schema>).map(([key, schema]) => ({
+    key,
+    flag: key.replace(/_|(?=[A-Z])/g, '-').toLowerCase(),
+    schema,
+    types: [schema, ...(schema.anyOf ?? [])].flatMap(({ type }) => type ?? []),
+    required: required.includes(key),
+  }));
+}
+
+function positionOf({ key }: Field, positional: string[]): number {
+  return positional.findIndex((name) => name === key || name === `${key}...`);
+}
+
+function declarePositional(command: Command, field: Field, index: number, positional: string[]): () => unknown {
+  const name = positional[index]?.endsWith('...') ? `${field.flag}...` : field.flag;
+  command.addArgument(new Argument(field.required ? `<${name}>` : `[${name}]`, helpFor(field)));
+  return () => {
+    const value = command.processedArgs[index];
+    if (!Array.isArray(value)) return value;
+    if (value.length === 0) return undefined;
+    return field.types.includes('array') ? value : value.join(' ');
+  };
+}
+
+function declareFlag(command: Command, field: Field): () => unknown {
+  const { flag, types } = field;
+  const placeholder = types.includes('boolean') ? '' : types.includes('array') ? ' <values...>' : ' <value>';
+  const option = new Option(`--${flag}${placeholder}`, helpFor(field)).makeOptionMandatory(field.required);
+  if (types.includes('boolean')) {
+    const negation = new Option(`--no-${flag}`, field.schema.description);
+    // Help shows whichever of the pair changes something.
+    const onByDefault = field.schema.default === true;
+    command.addOption(option.hideHelp(onByDefault)).addOption(negation.hideHelp(!onByDefault));
+  } else {
+    command.addOption(option);
+  }
+  return () => command.getOptionValue(option.attributeName());
+}
+
+function helpFor({ schema, types }: Field): string {
+  const choices = [schema, ...(schema.anyOf ?? [])].flatMap((variant) => variant.enum ?? []);
+  const hasDefault = schema.default !== undefined && !types.includes('boolean') && String(schema.default) !== '';
+  const notes = [choices.join(', '), hasDefault ? `default: ${schema.default}` : ''].filter(Boolean).join('; ');
+  return [schema.description, notes && `(${notes})`].filter(Boolean).join(' ');
+}
+
+/** Words become the type that the schema wants. What does not convert is left for zod to refuse. */
+function convert(value: unknown, { types }: Field): unknown {
+  if (Array.isArray(value)) return (value.length === 1 && parseJsonArray(value[0])) || value;
+  if (typeof value !== 'string') return value;
+  if (types.includes('null') && (value === '' || value === 'null')) return null;
+  const wantsNumber = !types.includes('string') && (types.includes('number') || types.includes('integer'));
+  return wantsNumber && value.trim() !== '' && !Number.isNaN(Number(value)) ? Number(value) : value;
+}
+
+function parseJsonArray(word: string): unknown[] | undefined {
+  try {
+    const parsed = JSON.parse(word);
+    return Array.isArray(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}

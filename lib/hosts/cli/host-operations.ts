@@ -1,0 +1,4 @@
+import type { Operation } from '../../operations/operation.ts';
+
+/** Commands that start another host. They stand here because the operations table cannot import its own hosts. */
+export const hostOperations: Operation[] = [];

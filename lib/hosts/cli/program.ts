@@ -1,0 +1,62 @@
+import { Command, CommanderError } from 'commander';
+import { UsageError } from '../../base/errors.ts';
+import { packageVersion } from '../../base/package.ts';
+import type { Operation } from '../../operations/operation.ts';
+import { loadOperations, toolsets } from '../../operations/table.ts';
+import { declareArguments } from './arguments.ts';
+
+export type Invocation = { operation: Operation; input: Record<string, unknown>; dir?: string } | { help: string };
+
+/** Reads a command line. `hostOperations` are the commands that start another host, such as `mcp`. */
+export async function parseCommandLine(argv: string[], hostOperations: Operation[] = []): Promise<Invocation> {
+  let help = '';
+  const program = new Command('lemnos')
+    .description('From a chat to reviewed, tested code. Models write, code decides.')
+    .version(packageVersion())
+    .option('--dir <path>', 'the project folder (default: the current one)')
+    .option('--json', 'print one JSON value; progress goes to stderr')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: (text) => (help += text), writeErr: (text) => (help += text), outputError() {} })
+    .exitOverride();
+
+  const words = program.parseOptions(argv).operands.filter((word, index) => index > 0 || word !== 'help');
+  const sets = Object.values(toolsets);
+  const named = sets.filter(({ group }) => group && group.word === words[0]);
+  const ungrouped = sets.filter(({ group }) => !group);
+  const operations = named.length
+    ? await loadOperations(named)
+    : [...(await loadOperations(ungrouped)), ...hostOperations];
+
+  let invocation: Invocation | undefined;
+  const groups = new Map<string | undefined, Command>();
+  const addGroups = () => {
+    for (const { group } of sets) {
+      if (group && !groups.has(group.word))
+        groups.set(group.word, program.command(group.word).description(group.description));
+    }
+  };
+  if (named.length) addGroups();
+  const isCalled = ({ command }: Operation) => command.split(' ').every((word, index) => word === words[index]);
+  const called = operations.filter(isCalled);
+  for (const operation of called.length ? called : operations) {
+    const [first = '', verb] = operation.command.split(' ');
+    const command = (groups.get(first) ?? program).command(verb ?? first).description(operation.description);
+    const readInput = declareArguments(command, operation);
+    command.action(() => {
+      invocation = { operation, input: readInput(), dir: program.opts().dir };
+    });
+  }
+  addGroups();
+
+  try {
+    program.parse(argv, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (!help) {
+      const cause = error.message.replace(/^error: /, '').replace(/\n/g, ' ');
+      const command = ['lemnos', called[0]?.command ?? named[0]?.group?.word, '--help'].filter(Boolean).join(' ');
+      throw new UsageError('bad-arguments', `${cause.replace(/\.$/, '')}. See \`${command}\`.`);
+    }
+  }
+  return invocation ?? { help: help.trimEnd() };
+}

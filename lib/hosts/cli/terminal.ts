@@ -1,0 +1,30 @@
+import { printable, truncate } from '../../base/text.ts';
+import type { Progress } from '../../operations/operation.ts';
+
+/** Shows progress on stderr: live lines redrawn in place on a terminal, and plain lines when piped. */
+export function createProgressView(): { show(progress: Progress): void; clear(): void } {
+  let live: string[] = [];
+
+  function show(progress: Progress): void {
+    const { stderr } = process;
+    const log = progress.log === undefined ? '' : `${printable(progress.log)}\n`;
+    if (!stderr.isTTY) {
+      if (log) stderr.write(log);
+      return;
+    }
+    const erase = live.length ? `\x1b[${live.length}F\x1b[J` : '';
+    live = (progress.live ?? live).map((line) => truncate(printable(line), (stderr.columns || 80) - 1));
+    stderr.write(erase + log + live.map((line) => `${line}\n`).join(''));
+  }
+
+  return { show, clear: () => live.length && show({ live: [] }) };
+}
+
+/** Fires on the first Ctrl-C, SIGTERM or hang-up, so that work can stop in order. A second one ends the process. */
+export function interruptSignal(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(name, () => (controller.signal.aborted ? process.exit(4) : controller.abort()));
+  }
+  return controller.signal;
+}

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { describeIssues, UsageError } from '../base/errors.ts';
+import type { Project } from '../base/project.ts';
+
+/** What is happening now, for a host to show while an operation works. */
+export interface Progress {
+  /** Lines that replace the previous ones, where the host can redraw. */
+  live?: string[];
+  /** A line that stays. */
+  log?: string;
+}
+
+/** What a host lends to an operation. */
+export interface Context {
+  /** Opened on first use, so that `doctor` can report a config that does not load. */
+  readonly project: Project;
+  /** The folder that relative paths in the input start from. */
+  directory: string;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  /** Something the user should know, which does not change the result. */
+  warn(message: string): void;
+}
+
+/** One action, defined once. The CLI, MCP, opencode and the dashboard are all generated from these. */
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unknown> {
+  /** The tool name: `task_create`. */
+  name: string;
+  /** The words after `lemnos`: `ticket create`. */
+  command: string;
+  description: string;
+  /** In a terminal, each key is a kebab-case flag. */
+  input: Input;
+  /** Keys that a terminal takes by position instead. A trailing `...` takes the remaining words. */
+  positional?: string[];
+  /** Not offered as a tool, because it outlasts a call or changes the user's set-up. */
+  terminalOnly?: boolean;
+  /** Returns plain JSON data. */
+  handler(input: z.output<Input>, context: Context): Output | Promise<Output>;
+  /** The result for a person to read. */
+  present(output: Output, input: z.output<Input>): string;
+  /** Not zero when the result is bad news; zero when absent. */
+  exitCode?(output: Output): number;
+}
+
+export function defineOperation<Input extends z.ZodObject, Output>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return operation;
+}
+
+export function parseInput<Input extends z.ZodObject>(operation: Operation<Input>, raw: unknown): z.output<Input> {
+  const { data, error } = operation.input.safeParse(raw);
+  if (error) {
+    throw new UsageError('bad-arguments', `${describeIssues(error)}. See \`lemnos ${operation.command} --help\`.`);
+  }
+  return data;
+}
+
+export function inputSchema(operation: Operation): z.core.JSONSchema.JSONSchema {
+  const { $schema: _, ...schema } = z.toJSONSchema(operation.input, { io: 'input' });
+  return schema;
+}

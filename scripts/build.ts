@@ -1,0 +1,36 @@
+import { chmod, rm, writeFile } from 'node:fs/promises';
+import { build } from 'esbuild';
+import * as z from 'zod';
+import { Config } from '../lib/base/config-schema.ts';
+import { thirdPartyNotices } from './notices.ts';
+
+await rm('dist', { recursive: true, force: true });
+
+// Bundled, because resolving hundreds of modules would cost more than most commands do.
+// Split, so that a command loads only the chunks it uses.
+const { metafile } = await build({
+  entryPoints: {
+    cli: 'lib/hosts/cli/main.ts',
+    index: 'lib/index.ts',
+    reaper: 'lib/base/reaper.ts',
+  },
+  // As deep as lib/base, so that `packageRoot` holds for both.
+  outdir: 'dist/lib',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  external: ['fs-native-extensions'],
+  // What the bundled CommonJS packages expect to find.
+  banner: {
+    js: `import { createRequire as __createRequire } from 'node:module';
+const require = __createRequire(import.meta.url), __filename = import.meta.filename;`,
+  },
+  metafile: true,
+});
+
+await chmod('dist/lib/cli.js', 0o755);
+await writeFile('dist/config.schema.json', JSON.stringify(z.toJSONSchema(Config, { io: 'input' }), null, 2));
+await writeFile('dist/THIRD_PARTY_NOTICES.md', await thirdPartyNotices(Object.keys(metafile.inputs)));
