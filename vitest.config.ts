@@ -1,14 +1,15 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+// The mode picks the files: *.test.ts by default, *.slow.ts and *.corpus.ts from their own npm scripts.
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: [`test/**/*.${mode}.ts`],
     globalSetup: 'test/support/build-once.ts',
     setupFiles: 'test/support/isolate.ts',
-    // Tests start real processes; the limit only catches a hang.
-    testTimeout: 180_000,
+    // Tests start real processes; the limits only catch a hang.
+    testTimeout: mode === 'slow' ? 600_000 : 180_000,
     hookTimeout: 180_000,
     maxWorkers: '100%',
     expect: { poll: { timeout: 60_000, interval: 100 } },
   },
-});
+}));
