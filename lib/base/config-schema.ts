@@ -59,6 +59,12 @@ export const Config = z.strictObject({
     })
     .prefault({})
     .describe('The size of a background document in a prompt.'),
+  tickets: z
+    .strictObject({
+      root: word.optional().describe('The ticket store. By default .opencode/tasks, or an existing .harness/tasks.'),
+      project: word.optional().describe("The default ticket project. Else the only one, or the repository's name."),
+    })
+    .prefault({}),
   fleet: z
     .strictObject({
       enabled: z.boolean().default(false),

@@ -7,7 +7,12 @@ export interface Toolset {
   load(): Promise<{ operations: Operation[] }>;
 }
 
-export const toolsets: Record<string, Toolset> = {};
+export const toolsets: Record<string, Toolset> = {
+  tasks: {
+    group: { word: 'ticket', description: 'Create, find and move tickets.' },
+    load: () => import('./tickets/index.ts'),
+  },
+};
 
 export async function loadOperations(sets: Toolset[] = Object.values(toolsets)): Promise<Operation[]> {
   const modules = await Promise.all(sets.map((set) => set.load()));

@@ -25,6 +25,17 @@ export function declareArguments(command: Command, operation: Operation): () => 
   return () => Object.fromEntries(readers.map((read) => read()).filter(([, value]) => value !== undefined));
 }
 
+/** Turns `--blocked false` into `--no-blocked`. A switch with an optional value would swallow the word after it. */
+export function foldSwitchValues(argv: string[], command: Command): string[] {
+  const switches = command.options.filter((option) => option.isBoolean()).map(({ long }) => long);
+  const words = argv.flatMap((word) => (switches.includes(word.split('=')[0]) ? word.split('=') : word));
+  const hasValue = (at: number) => switches.includes(words[at]) && /^(true|false)$/.test(words[at + 1] ?? '');
+  return words.flatMap((word, at) => {
+    if (hasValue(at - 1)) return [];
+    return hasValue(at) && words[at + 1] === 'false' ? `--no-${word.slice(2)}` : word;
+  });
+}
+
 export function fieldsOf(operation: Operation): Field[] {
   const { properties = {}, required = [] } = inputSchema(operation);
   return Object.entries(properties as Record<string, Schema>).map(([key, schema]) => ({
@@ -74,12 +85,19 @@ function helpFor({ schema, types }: Field): string {
 }
 
 /** Words become the type that the schema wants. What does not convert is left for zod to refuse. */
-function convert(value: unknown, { types }: Field): unknown {
-  if (Array.isArray(value)) return (value.length === 1 && parseJsonArray(value[0])) || value;
+function convert(value: unknown, { types, schema }: Field): unknown {
+  if (Array.isArray(value)) return convertList(value, schema);
   if (typeof value !== 'string') return value;
   if (types.includes('null') && (value === '' || value === 'null')) return null;
   const wantsNumber = !types.includes('string') && (types.includes('number') || types.includes('integer'));
   return wantsNumber && value.trim() !== '' && !Number.isNaN(Number(value)) ? Number(value) : value;
+}
+
+/** A set of names, such as labels or ids, may also be one word with commas. */
+function convertList(words: string[], schema: Schema): unknown[] {
+  const isSet = [schema, ...(schema.anyOf ?? [])].some(({ uniqueItems }) => uniqueItems);
+  const items = isSet ? words.flatMap((word) => word.split(',')).map((name) => name.trim()) : words;
+  return (words.length === 1 && parseJsonArray(words[0] as string)) || items.filter(Boolean);
 }
 
 function parseJsonArray(word: string): unknown[] | undefined {

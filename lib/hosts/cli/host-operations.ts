@@ -1,4 +1,5 @@
 import type { Operation } from '../../operations/operation.ts';
+import { mcpCommand } from '../mcp/command.ts';
 
 /** Commands that start another host. They stand here because the operations table cannot import its own hosts. */
-export const hostOperations: Operation[] = [];
+export const hostOperations: Operation[] = [mcpCommand];

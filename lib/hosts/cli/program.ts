@@ -3,7 +3,7 @@ import { UsageError } from '../../base/errors.ts';
 import { packageVersion } from '../../base/package.ts';
 import type { Operation } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
-import { declareArguments } from './arguments.ts';
+import { declareArguments, foldSwitchValues } from './arguments.ts';
 
 export type Invocation = { operation: Operation; input: Record<string, unknown>; dir?: string } | { help: string };
 
@@ -28,6 +28,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     : [...(await loadOperations(ungrouped)), ...hostOperations];
 
   let invocation: Invocation | undefined;
+  let line = argv;
   const groups = new Map<string | undefined, Command>();
   const addGroups = () => {
     for (const { group } of sets) {
@@ -42,6 +43,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     const [first = '', verb] = operation.command.split(' ');
     const command = (groups.get(first) ?? program).command(verb ?? first).description(operation.description);
     const readInput = declareArguments(command, operation);
+    if (called.length) line = foldSwitchValues(line, command);
     command.action(() => {
       invocation = { operation, input: readInput(), dir: program.opts().dir };
     });
@@ -49,7 +51,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
   addGroups();
 
   try {
-    program.parse(argv, { from: 'user' });
+    program.parse(line, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (!help) {

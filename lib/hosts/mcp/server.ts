@@ -1,0 +1,58 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { describeIssues, messageOf } from '../../base/errors.ts';
+import { packageVersion } from '../../base/package.ts';
+import { createContext } from '../../operations/context.ts';
+import { inputSchema, type Operation } from '../../operations/operation.ts';
+
+export interface McpOptions {
+  /** The project that the tools work on. */
+  directory: string;
+  /** Told of warnings, which the client also gets, after the result. */
+  warn?(message: string): void;
+}
+
+/** Offers `operations` as tools. Connect the result to a transport. */
+export function createMcpServer(operations: Operation[], { directory, warn }: McpOptions): Server {
+  const tools = operations.filter(({ terminalOnly }) => !terminalOnly);
+  // The low-level server, because the high-level one reports malformed arguments as a tool's result.
+  const server = new Server({ name: 'lemnos', version: packageVersion() }, { capabilities: { tools: {} } });
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describeTool) }));
+
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }): Promise<CallToolResult> => {
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
+    const { data, error } = tool.input.safeParse(params.arguments ?? {});
+    if (error) throw new McpError(ErrorCode.InvalidParams, `${tool.name}: ${describeIssues(error)}.`);
+
+    const warnings = new Set<string>();
+    // A context for each call, so that a changed config counts at once.
+    const context = createContext({ directory, signal, warn: (message) => warnings.add(message) });
+    const reply = (text: string) => [text, ...[...warnings].map((message) => `warning: ${message}`)].map(textBlock);
+    try {
+      return { content: reply(JSON.stringify((await tool.handler(data, context)) ?? null, null, 2)) };
+    } catch (failure) {
+      return { content: reply(messageOf(failure)), isError: true };
+    } finally {
+      for (const message of warnings) warn?.(message);
+    }
+  });
+  return server;
+}
+
+function describeTool(operation: Operation): Tool {
+  const { name, description } = operation;
+  return { name, description, inputSchema: inputSchema(operation) as Tool['inputSchema'] };
+}
+
+function textBlock(text: string) {
+  return { type: 'text', text } as const;
+}

@@ -1,0 +1,5 @@
+import { fieldOperations } from './fields.ts';
+import { planningOperations } from './planning.ts';
+import { workOperations } from './work.ts';
+
+export const operations = [...fieldOperations, ...workOperations, ...planningOperations];

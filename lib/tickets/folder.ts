@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { LemnosError, messageOf, UsageError } from '../base/errors.ts';
+import { listFolder, readRaw, readText } from '../base/files.ts';
+import { readLayout } from './format/read.ts';
+import { type Location, projectsIn } from './location.ts';
+import { META_FILE, type Meta, parseMeta } from './meta.ts';
+import { TICKET_ID, type Ticket } from './ticket.ts';
+
+export const MAX_TICKET_BYTES = 1024 * 1024;
+export const ARCHIVE = '_archive';
+
+/** A ticket with its file, which is named relative to the project's folder. */
+export interface TicketFile {
+  file: string;
+  raw: string;
+  ticket: Ticket;
+}
+
+export interface DamagedFile {
+  file: string;
+  cause: string;
+}
+
+/** Reads one project's files. Each file is replaced whole, so reading needs no lock. */
+export class TicketFolder {
+  readonly location: Location;
+  readonly warn: (message: string) => void;
+
+  constructor(location: Location, warn: (message: string) => void) {
+    this.location = location;
+    this.warn = warn;
+  }
+
+  path(file: string): string {
+    return this.location.folder + sep + file;
+  }
+
+  files({ archived = false } = {}): string[] {
+    const namesIn = (folder: string) => listFolder(this.path(folder)).filter((name) => /^[^._].*\.md$/is.test(name));
+    return archived ? [...namesIn(''), ...namesIn(ARCHIVE).map((name) => `${ARCHIVE}/${name}`)] : namesIn('');
+  }
+
+  /** Undefined when there is no such file. */
+  read(file: string): TicketFile | DamagedFile | undefined {
+    try {
+      const raw = readRaw(this.path(file), MAX_TICKET_BYTES);
+      if (raw === undefined) return undefined;
+      const ticket = Object.assign(readLayout(raw).ticket, { archived: file.startsWith(`${ARCHIVE}/`) });
+      return { file, raw, ticket };
+    } catch (error) {
+      return { file, cause: messageOf(error) };
+    }
+  }
+
+  /** Every readable ticket once, in file name order. What is left out is named in a warning. */
+  readAll(options?: { archived?: boolean }): TicketFile[] {
+    const byId = new Map<string, TicketFile>();
+    for (const file of this.files(options)) {
+      const found = this.read(file);
+      if (!found) continue;
+      if ('cause' in found) {
+        this.warn(this.#damage(found));
+        continue;
+      }
+      const { id } = found.ticket;
+      const rival = byId.get(id);
+      if (rival) this.warn(`${rival.file} and ${file} both hold ${id}. Run \`lemnos ticket doctor\`.`);
+      if (!rival || file === `${id}.md`) byId.set(id, found);
+    }
+    return [...byId.values()];
+  }
+
+  /** Looks only in the file named after the id, live or archived. */
+  readNamed(id: string): TicketFile | undefined {
+    if (!TICKET_ID.test(id)) return undefined;
+    const found = this.read(`${id}.md`) ?? this.read(`${ARCHIVE}/${id}.md`);
+    if (found && 'cause' in found) throw new LemnosError('damaged-ticket', this.#damage(found));
+    return found?.ticket.id === id ? found : undefined;
+  }
+
+  /** Also finds a ticket whose file was renamed, or whose id is typed in another letter case. */
+  find(id: string): TicketFile | undefined {
+    const hasId = ({ ticket }: TicketFile) => ticket.id.toLowerCase() === id.toLowerCase();
+    return this.readNamed(id) ?? this.readAll({ archived: true }).find(hasId);
+  }
+
+  get(id: string): TicketFile {
+    const found = this.find(id);
+    if (found) return found;
+    const { name, folder } = this.location;
+    const others = existsSync(folder) ? [] : projectsIn(dirname(folder));
+    const hint = others.length ? `Choose a project: ${others.join(', ')}.` : 'See `lemnos ticket list`.';
+    throw new UsageError('no-ticket', `There is no ticket ${id} in project ${name}. ${hint}`);
+  }
+
+  /** Undefined when the file is damaged. */
+  readMeta(): Meta | undefined {
+    return parseMeta(readText(join(this.location.folder, META_FILE), 16 * MAX_TICKET_BYTES));
+  }
+
+  get metaDamage(): string {
+    return this.#damage({ file: META_FILE, cause: 'it is not JSON with counters and sprints' });
+  }
+
+  #damage({ file, cause }: DamagedFile): string {
+    return `${this.path(file)} cannot be read: ${cause}. Correct it, or run \`lemnos ticket doctor\`.`;
+  }
+}

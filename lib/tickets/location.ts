@@ -1,0 +1,65 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { loadConfig } from '../base/config.ts';
+import { UsageError } from '../base/errors.ts';
+import { listFolder, readText } from '../base/files.ts';
+import { ancestors, type Project } from '../base/project.ts';
+
+const DEFAULT_STORE = '.opencode/tasks';
+const KNOWN_STORES = [DEFAULT_STORE, '.harness/tasks'];
+
+export interface Location {
+  /** The project's folder in the main checkout. Paths in tickets start here. */
+  root: string;
+  /** The name of the ticket project. */
+  name: string;
+  /** Where its files are, or will be. */
+  folder: string;
+}
+
+/** Every worktree of a repository gets the same answer: the store in the main checkout. */
+export function locate(project: Project, name?: string): Location {
+  const top = ancestors(project.root).find((folder) => existsSync(join(folder, '.git'))) ?? project.root;
+  const mainTop = mainCheckout(top);
+  const start = join(mainTop, relative(top, project.root));
+  const settings = (start === project.root ? project.config : loadConfig(start)).tickets;
+  const candidates = ancestors(start)
+    .filter((folder) => folder.length >= mainTop.length)
+    .flatMap((root) => KNOWN_STORES.map((store) => ({ root, store: join(root, store) })));
+  const existing = settings.root ? undefined : candidates.find(({ store }) => existsSync(store));
+  const { root, store } = existing ?? { root: start, store: resolve(start, settings.root ?? DEFAULT_STORE) };
+  const safeName = folderName(name ?? settings.project ?? onlyProject(store) ?? basename(mainTop));
+  return { root, name: safeName, folder: join(store, safeName) };
+}
+
+export function projectsIn(store: string): string[] {
+  const isFolder = (name: string) => statSync(join(store, name), { throwIfNoEntry: false })?.isDirectory();
+  return listFolder(store).filter((name) => !name.startsWith('.') && isFolder(name));
+}
+
+function onlyProject(store: string): string | undefined {
+  const projects = projectsIn(store);
+  return projects.length === 1 ? projects[0] : undefined;
+}
+
+function folderName(project: string): string {
+  const name = project.trim().replace(/[/\\:]/g, '_');
+  if (/^\.*$|\p{Cc}/u.test(name) || Buffer.byteLength(name) > 200) {
+    const shown = JSON.stringify(project);
+    throw new UsageError('bad-project', `${shown} cannot name a project. Use a short name, such as "shop".`);
+  }
+  return name;
+}
+
+/** Read from git's own files, because starting git would cost more than the rest of a ticket command. */
+function mainCheckout(top: string): string {
+  const dotGit = join(top, '.git');
+  if (!statSync(dotGit, { throwIfNoEntry: false })?.isFile()) return top;
+  const gitFolder = resolve(top, readText(dotGit)?.replace('gitdir:', '').trim() ?? '');
+  const pointer = readText(join(gitFolder, 'commondir'));
+  if (!pointer) return top;
+  const common = resolve(gitFolder, pointer.trim());
+  if (basename(common) === '.git') return dirname(common);
+  // A submodule names its checkout; a bare repository has none, and holds the store itself.
+  return resolve(common, /^\s*worktree = (.+)$/m.exec(readText(join(common, 'config')) ?? '')?.[1] ?? '.');
+}

@@ -1,0 +1,78 @@
+// Moves between stages, to combine inside `store.edit`.
+import { UsageError } from '../base/errors.ts';
+import { block, log, requireStatus } from './changes.ts';
+import { nextStage, pairOf, previousStage, roleOf, STAGES, type Stage, stageNumber, stageOf } from './stages.ts';
+import type { Ticket } from './ticket.ts';
+
+/** On to the next stage of the ticket's route, once this one's work is finished. */
+export function advance(ticket: Ticket): void {
+  const next = requireNext(ticket);
+  requireStatus(ticket, 'advance', ['in-review', 'done']);
+  if (ticket.blocked && ticket.status !== 'done') {
+    throw new UsageError('blocked', `${ticket.id} is blocked: ${ticket.blocker}. Clear the block first.`);
+  }
+  Object.assign(ticket, { blocked: false, blocker: null });
+  moveOn(ticket, next);
+  log(ticket, `advanced to ${next}`);
+}
+
+/** On to the next stage of the ticket's route, because this one needs no work. */
+export function pass(ticket: Ticket, reason: string): void {
+  const next = requireNext(ticket);
+  logPassed(ticket, stageOf(ticket), reason);
+  moveOn(ticket, next);
+}
+
+/** Back to any stage, to be worked on again. The ticket is not blocked. */
+export function moveBack(ticket: Ticket, stage: Stage, reason: string): void {
+  enter(ticket, stage);
+  log(ticket, `sent back to ${stage}: ${reason}`);
+}
+
+/** Back one stage, and blocked until someone has seen why. */
+export function sendBack(ticket: Ticket, reason: string): void {
+  const [from, to] = [stageOf(ticket), previousStage(ticket)];
+  if (!to) throw new UsageError('first-stage', `${ticket.id} is at ${from}, the first stage. Block it instead.`);
+  enter(ticket, to);
+  block(ticket, `sent back from ${from}: ${reason}`, `sent back to ${to}: ${reason}`);
+}
+
+/** Across the V to the paired stage, and blocked until someone has seen why. */
+export function reportHorizontal(ticket: Ticket, reason: string): void {
+  const from = stageOf(ticket);
+  enter(ticket, pairOf(from));
+  block(ticket, `reported from ${from}: ${reason}`, `reported to ${pairOf(from)}: ${reason}`);
+}
+
+/** The same stage once more, after a review that could not decide. */
+export function retryStage(ticket: Ticket, reason: string): void {
+  enter(ticket, stageOf(ticket));
+  log(ticket, `review doubt retry (1/1) for stage ${ticket.stage}: ${reason}`);
+}
+
+/** Whether the ticket's own history shows that it got past `stage`. */
+export function hasLeft({ history }: Ticket, stage: Stage): boolean {
+  const number = stageNumber(stage);
+  const [advanced, passed] = [`advanced to ${STAGES[number]}`, `stage ${number} passed:`];
+  return history.some(({ action }) => action === advanced || action.startsWith(passed));
+}
+
+function requireNext(ticket: Ticket): Stage {
+  const next = nextStage(ticket);
+  if (next) return next;
+  throw new UsageError('last-stage', `${ticket.id} is at ${ticket.stage}, the last stage. Set its status to done.`);
+}
+
+function moveOn(ticket: Ticket, next: Stage): void {
+  const skipped = STAGES.slice(stageNumber(stageOf(ticket)), stageNumber(next) - 1);
+  for (const stage of skipped) logPassed(ticket, stage, 'skipped on the light route');
+  enter(ticket, next);
+}
+
+function logPassed(ticket: Ticket, stage: Stage, reason: string): void {
+  log(ticket, `stage ${stageNumber(stage)} passed: ${reason}`);
+}
+
+function enter(ticket: Ticket, stage: Stage): void {
+  Object.assign(ticket, { stage, role: roleOf(stage), status: 'product-backlog', assignee: null });
+}

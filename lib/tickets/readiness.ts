@@ -1,0 +1,75 @@
+import { type Lookup, lookupIn, openDependencies } from './dependencies.ts';
+import { hasLeft } from './moves.ts';
+import { isStage, type Stage, upstreamOf } from './stages.ts';
+import { compareText, isDone, isRunning, type Ticket } from './ticket.ts';
+
+/** In the order they are listed. */
+export const READINESS_KINDS = ['STALE', 'BLOCKED', 'WAIT_UPSTREAM', 'RUNNING', 'READY', 'NOT_APPLICABLE'] as const;
+export type ReadinessKind = (typeof READINESS_KINDS)[number];
+
+export interface Readiness {
+  id: string;
+  stage: string | null;
+  kind: ReadinessKind;
+  reason: string;
+}
+
+/** The newest ticket of `ticket`'s epic that has finished `stage`. */
+type Chain = (ticket: Ticket, stage: Stage) => Ticket | undefined;
+
+/** A row for each live ticket. Pass the archived ones too, because others may wait for them. */
+export function readiness(tickets: Ticket[]): Readiness[] {
+  const [lookup, chain] = [lookupIn(tickets), chainIn(tickets)];
+  const rank = ({ kind }: Readiness) => READINESS_KINDS.indexOf(kind);
+  return tickets
+    .filter(({ archived }) => !archived)
+    .map((ticket) => {
+      const [kind, reason] = judge(ticket, lookup, chain);
+      return { id: ticket.id, stage: ticket.stage, kind, reason };
+    })
+    .sort((a, b) => rank(a) - rank(b) || compareText(a.id, b.id));
+}
+
+function judge(ticket: Ticket, lookup: Lookup, chain: Chain): [ReadinessKind, string] {
+  const { stage, status } = ticket;
+  if (!isStage(stage)) return ['NOT_APPLICABLE', stage ? `unknown stage ${stage}` : 'no stage'];
+  if (ticket.blocked && !isDone(ticket)) return ['BLOCKED', ticket.blocker ?? 'blocked'];
+  if (isRunning(ticket)) return ['RUNNING', ticket.assignee ? `${status} with ${ticket.assignee}` : status];
+  if (status === 'paused') return ['NOT_APPLICABLE', 'paused'];
+
+  const upstream = upstreamOf(stage);
+  // The siblings of a mapped ticket are other tasks, and not earlier stages of its own.
+  const input = upstream && !ticket.mapped_from ? chain(ticket, upstream) : undefined;
+  if (!isDone(ticket)) {
+    const open = openDependencies(ticket, lookup).map((id) => (lookup(id) ? id : `${id} (not found)`));
+    if (open.length) return ['WAIT_UPSTREAM', `depends on ${open.join(', ')}`];
+    if (upstream && !input && !hasLeft(ticket, upstream)) return ['WAIT_UPSTREAM', `${upstream} is not finished`];
+  }
+  if (ticket.stale) return ['STALE', ticket.stale];
+  if (input && updatedAt(input) > updatedAt(ticket) && hasBeenWorkedOn(ticket)) {
+    return ['STALE', `${input.id} (${upstream}) changed later`];
+  }
+  if (isDone(ticket)) return ['NOT_APPLICABLE', 'done'];
+  return ['READY', upstream ? `${upstream} is finished` : 'first stage'];
+}
+
+function chainIn(tickets: Ticket[]): Chain {
+  const newest = new Map<string, Ticket>();
+  for (const ticket of tickets) {
+    if (!ticket.stage || !(isDone(ticket) || ticket.status === 'in-review')) continue;
+    for (const epic of ticket.epic ? [ticket.id, ticket.epic] : [ticket.id]) {
+      const key = `${ticket.stage} ${epic}`;
+      const rival = newest.get(key);
+      if (!rival || updatedAt(ticket) > updatedAt(rival)) newest.set(key, ticket);
+    }
+  }
+  return ({ epic }, stage) => (epic ? newest.get(`${stage} ${epic}`) : undefined);
+}
+
+function hasBeenWorkedOn(ticket: Ticket): boolean {
+  return isDone(ticket) || ticket.history.some(({ action }) => !action.startsWith('created'));
+}
+
+function updatedAt({ updated_at }: Ticket): number {
+  return Date.parse(updated_at ?? '') || 0;
+}

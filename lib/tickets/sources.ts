@@ -1,0 +1,13 @@
+import { join } from 'node:path';
+import type { TicketStore } from './store.ts';
+import type { Ticket } from './ticket.ts';
+
+/** What `mapped_from` holds for one item of a backlog file. */
+export function backlogSource(file: string, item: string): string {
+  return `${file}#${item}`;
+}
+
+/** The full path of the task document behind a ticket. An epic, a backlog item and a hand-made ticket have none. */
+export function taskDocumentOf(store: TicketStore, { mapped_from: source, stage }: Ticket): string | undefined {
+  return stage && source && /\.md$/i.test(source) ? join(store.root, source) : undefined;
+}
