@@ -1,0 +1,164 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { join, posix, resolve } from 'node:path';
+import { messageOf, UsageError } from '../base/errors.ts';
+import { listFolder, portablePath, readRaw } from '../base/files.ts';
+import { splitFrontMatter } from '../base/front-matter.ts';
+import { type Dependencies, resolveDependencies } from './dependencies.ts';
+import { type Feature, isFeatureName, parseFeature } from './feature.ts';
+import { byName, FEATURE_FOLDER, type Named, OLD_TASK_FOLDER, PLAN_FOLDER, parseName, TASK_FOLDER } from './names.ts';
+import { type Plan, parsePlan } from './plan.ts';
+import { matchExactly, pickOne } from './references.ts';
+import { parseTask, type Task } from './task.ts';
+
+export const MAX_DOCUMENT_BYTES = 512 * 1024;
+
+/** A project's tasks, plans and features. Each is read once, when first needed: make a new one to see changes. */
+export class Documents {
+  readonly root: string;
+  readonly taskNames: Named[];
+  readonly featureNames: (Named & { id: string })[];
+  /** Why a file was left out of `tasks()` or `features()`, by path. One damaged file never hides the others. */
+  readonly unreadable = new Map<string, string>();
+  readonly #tasks = new Map<string, Task>();
+  readonly #features = new Map<string, Feature>();
+
+  constructor(root: string) {
+    this.root = root;
+    this.taskNames = [...this.#names(OLD_TASK_FOLDER), ...this.#names(TASK_FOLDER)].sort(byName);
+    this.featureNames = this.#names(FEATURE_FOLDER).filter(isFeatureName).sort(byName);
+  }
+
+  tasks(): Task[] {
+    return this.taskNames.flatMap((name) => this.orNothing(name.path, () => this.#task(name)) ?? []);
+  }
+
+  features(): Feature[] {
+    return this.featureNames.flatMap((name) => this.orNothing(name.path, () => this.#feature(name)) ?? []);
+  }
+
+  /** A task by path, id or unique slug. A relative path starts from `directory` or from the root. */
+  findTask(name: string, directory = this.root): Task {
+    const path = this.locate(name, directory);
+    if (!path) return this.#task(pickOne(this.taskNames, bare(name), 'task', 'Write one with /auto_task.'));
+    if (!/\.md$/i.test(path) || [PLAN_FOLDER, FEATURE_FOLDER].includes(posix.dirname(path))) {
+      throw new UsageError('not-a-task', `${path} is not a task. Name a Markdown file in ${TASK_FOLDER}/.`);
+    }
+    return this.#task(parseName(posix.dirname(path), posix.basename(path)));
+  }
+
+  findFeature(name: string, directory = this.root): Feature {
+    const wanted = this.locate(name, directory) ?? bare(name);
+    return this.#feature(pickOne(this.featureNames, wanted, 'feature', 'Write one with /auto_feature.'));
+  }
+
+  /** The path, from the root, of the file that a person typed; undefined when there is none. */
+  locate(name: string, directory = this.root): string | undefined {
+    const candidates = [directory, this.root].map((base) => resolve(base, bare(name)));
+    const file = candidates.find((path) => name.length < 1024 && statSync(path, { throwIfNoEntry: false })?.isFile());
+    if (!file) return undefined;
+    const path = [file, realpathSync(file)]
+      .map((form) => portablePath(this.root, form))
+      .find((form) => !form.startsWith('../'));
+    if (!path) throw new UsageError('outside-project', `${name} is outside ${this.root}. Copy it in, or use --dir.`);
+    return path;
+  }
+
+  featureOf({ parent = '' }: Task): Feature | undefined {
+    const [file, id] = [/[^\s`/\\]+\.md/.exec(parent), /\d+/.exec(parent)];
+    const readings = [file, id].map((match) => (match ? matchExactly(this.featureNames, match[0]) : []));
+    const name = readings.find((matches) => matches.length === 1)?.[0];
+    return name && this.orNothing(name.path, () => this.#feature(name));
+  }
+
+  tasksOf(feature: Feature): Task[] {
+    return this.tasks().filter((task) => this.featureOf(task)?.path === feature.path);
+  }
+
+  dependenciesOf(task: Task): Dependencies {
+    return resolveDependencies(task, this.tasks());
+  }
+
+  /** Where the task's plan is, or will be. */
+  planPath(task: Task): string {
+    return this.#companion(task, '');
+  }
+
+  /** Where the task's architecture is, or will be. */
+  architecturePath(task: Task): string {
+    return this.#companion(task, 'arch_');
+  }
+
+  planOf(task: Task): Plan | undefined {
+    return this.readPlan(this.planPath(task));
+  }
+
+  readPlan(path: string): Plan | undefined {
+    const raw = this.readRaw(path);
+    return raw === undefined ? undefined : parsePlan(path, raw);
+  }
+
+  /** Clean text without front matter, or undefined when the file is missing. */
+  read(path: string): string | undefined {
+    const raw = this.readRaw(path);
+    return raw === undefined ? undefined : splitFrontMatter(raw, path).body;
+  }
+
+  readRaw(path: string): string | undefined {
+    const raw = readRaw(join(this.root, path), MAX_DOCUMENT_BYTES);
+    if (raw?.includes('\0')) throw new UsageError('not-text', `${path} is not UTF-8 text. Save it as UTF-8.`);
+    return raw;
+  }
+
+  exists(path: string): boolean {
+    return existsSync(join(this.root, path));
+  }
+
+  /** What `read` gives, or nothing when the file is damaged, which `unreadable` then says. */
+  orNothing<T>(path: string, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.unreadable.set(path, messageOf(error));
+      return undefined;
+    }
+  }
+
+  #names(folder: string): Named[] {
+    const files = listFolder(join(this.root, folder)).filter((file) => /^(?!\.|readme\.).*\.md$/i.test(file));
+    return files.map((file) => parseName(folder, file));
+  }
+
+  #task(name: Named): Task {
+    const task = this.#tasks.get(name.path) ?? parseTask(name, this.#content(name.path));
+    this.#tasks.set(name.path, task);
+    return task;
+  }
+
+  #feature(name: Named & { id: string }): Feature {
+    const feature =
+      this.#features.get(name.path) ?? parseFeature(name, this.#content(name.path), (path) => this.exists(path));
+    this.#features.set(name.path, feature);
+    return feature;
+  }
+
+  #content(path: string): string {
+    const text = this.read(path);
+    if (!text?.trim())
+      throw new UsageError('empty-document', `${path} is empty. Describe the work in it, or delete it.`);
+    return text;
+  }
+
+  /** Older plans are named by the id alone, which counts only while no other task has that id. */
+  #companion({ stem, id }: Task, prefix: string): string {
+    const path = `${PLAN_FOLDER}/${prefix}${stem}.md`;
+    const short = `${PLAN_FOLDER}/${prefix}${id}.md`;
+    return id && !this.exists(path) && this.exists(short) && matchExactly(this.taskNames, id).length === 1
+      ? short
+      : path;
+  }
+}
+
+/** The TUI's autocomplete puts `@` before a path. */
+function bare(name: string): string {
+  return name.replace(/^@/, '');
+}

@@ -1,0 +1,60 @@
+export const TASK_FOLDER = '.task';
+export const PLAN_FOLDER = '.plan';
+export const FEATURE_FOLDER = '.feature';
+/** Where tasks lived before they were called tasks. Read, never written. */
+export const OLD_TASK_FOLDER = '.issue';
+export const DOCUMENT_FOLDERS = [TASK_FOLDER, PLAN_FOLDER, FEATURE_FOLDER, OLD_TASK_FOLDER];
+
+const SLUG_WORDS = 7;
+/** File systems allow 255 bytes, and prefixes and temporary suffixes need some of them. */
+const SLUG_BYTES = 120;
+
+export interface Named {
+  /** From the project's root, with forward slashes. */
+  path: string;
+  /** The file name without `.md`. */
+  stem: string;
+  /** `0010` or `100_1_10`, as written. A file such as `auth.md` has none. */
+  id: string | undefined;
+  slug: string;
+}
+
+export function parseName(folder: string, file: string): Named {
+  const stem = file.replace(/\.md$/i, '');
+  const [, id, slug = id ? '' : stem] = /^(\d+(?:_\d+){0,2})(?:[-_ ](.*))?$/.exec(stem) ?? [];
+  return { path: `${folder}/${file}`, stem, id, slug };
+}
+
+/** `0010` and `10` are one id. */
+export function canonicalId(id: string): string {
+  return id.replace(/(?<=^|_)0+(?=\d)/g, '');
+}
+
+/** Lower-case words of any script, joined by hyphens. Latin letters lose their accents. */
+export function kebab(text: string): string {
+  const plain = text.normalize('NFKD').replace(/(?<=[a-z])\p{M}+|['’]/giu, '');
+  return (
+    plain
+      .normalize('NFC')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? []
+  ).join('-');
+}
+
+export function slugify(title: string, fallback: string): string {
+  const characters = [...kebab(title).split('-').slice(0, SLUG_WORDS).join('-')].slice(0, SLUG_BYTES);
+  while (Buffer.byteLength(characters.join('')) > SLUG_BYTES) characters.pop();
+  return characters.join('').replace(/-$/, '') || fallback;
+}
+
+export function byName(a: Named, b: Named): number {
+  return a.stem.localeCompare(b.stem, 'en', { numeric: true });
+}
+
+/** The highest id plus 10, padded as the ids are. `first` starts an empty folder. */
+export function nextId(ids: string[], first: string): string {
+  if (ids.length === 0) return first;
+  const highest = Math.max(...ids.map(Number));
+  const width = ids.findLast((id) => id.startsWith('0'))?.length ?? 0;
+  return String(highest + 10).padStart(width, '0');
+}

@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import { joinFrontMatter, splitFrontMatter } from '../base/front-matter.ts';
+import { type ChecklistItem, readChecklist } from './checklist.ts';
+
+const PlanReview = z.object({
+  score: z.number().min(0).max(100),
+  outcome: z.enum(['passed', 'below-threshold']),
+  issues: z.array(z.string()).default([]),
+});
+export type PlanReview = z.infer<typeof PlanReview>;
+
+export interface Plan {
+  path: string;
+  /** Clean text, without front matter. */
+  text: string;
+  /** Of the text, whatever is ticked. */
+  hash: string;
+  checklist: ChecklistItem[];
+  /** Undefined when the plan is unscored: never reviewed, or edited since. */
+  review: PlanReview | undefined;
+}
+
+export function parsePlan(path: string, raw: string): Plan {
+  const { yaml, body } = splitFrontMatter(raw, path);
+  const hash = contentHash(body);
+  const review = yaml.get('hash') === hash ? PlanReview.safeParse(yaml.toJS()).data : undefined;
+  return { path, text: body, hash, checklist: readChecklist(body), review };
+}
+
+/** A reviewed plan as it is saved. Front matter of the user's own in `previous` is kept. */
+export function formatPlan(body: string, review: PlanReview, previous = ''): string {
+  const { yaml } = splitFrontMatter(previous, 'the plan');
+  yaml.set('score', review.score);
+  yaml.set('outcome', review.outcome);
+  yaml.set('hash', contentHash(body));
+  if (review.outcome === 'passed') yaml.delete('issues');
+  else yaml.set('issues', review.issues);
+  return joinFrontMatter({ yaml, body });
+}
+
+/** Ticks and blank space are left out, because editors change them without changing the plan. */
+function contentHash(body: string): string {
+  const content = body
+    .replace(/\[[xX]\]/g, '[ ]')
+    .replace(/\s+/g, ' ')
+    .trim();
+  return `sha256-${createHash('sha256').update(content).digest('hex').slice(0, 16)}`;
+}
