@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { LemnosError, messageOf, UsageError } from '../base/errors.ts';
 import { listFolder, readRaw, readText } from '../base/files.ts';
 import { readLayout } from './format/read.ts';
@@ -8,6 +8,7 @@ import { META_FILE, type Meta, parseMeta } from './meta.ts';
 import { TICKET_ID, type Ticket } from './ticket.ts';
 
 export const MAX_TICKET_BYTES = 1024 * 1024;
+const MAX_META_BYTES = 16 * MAX_TICKET_BYTES;
 export const ARCHIVE = '_archive';
 
 /** A ticket with its file, which is named relative to the project's folder. */
@@ -19,6 +20,8 @@ export interface TicketFile {
 
 export interface DamagedFile {
   file: string;
+  /** Absent when not even the text could be read. */
+  raw?: string;
   cause: string;
 }
 
@@ -43,13 +46,14 @@ export class TicketFolder {
 
   /** Undefined when there is no such file. */
   read(file: string): TicketFile | DamagedFile | undefined {
+    let raw: string | undefined;
     try {
-      const raw = readRaw(this.path(file), MAX_TICKET_BYTES);
+      raw = readRaw(this.path(file), MAX_TICKET_BYTES);
       if (raw === undefined) return undefined;
       const ticket = Object.assign(readLayout(raw).ticket, { archived: file.startsWith(`${ARCHIVE}/`) });
       return { file, raw, ticket };
     } catch (error) {
-      return { file, cause: messageOf(error) };
+      return { file, raw, cause: messageOf(error) };
     }
   }
 
@@ -94,9 +98,13 @@ export class TicketFolder {
     throw new UsageError('no-ticket', `There is no ticket ${id} in project ${name}. ${hint}`);
   }
 
+  readMetaText(): string | undefined {
+    return readText(this.path(META_FILE), MAX_META_BYTES);
+  }
+
   /** Undefined when the file is damaged. */
   readMeta(): Meta | undefined {
-    return parseMeta(readText(join(this.location.folder, META_FILE), 16 * MAX_TICKET_BYTES));
+    return parseMeta(this.readMetaText());
   }
 
   get metaDamage(): string {

@@ -22,7 +22,7 @@ export class Transaction {
   readonly #folder: TicketFolder;
   readonly #by: string | null;
   readonly #changed = new Map<string, TicketFile>();
-  readonly #toArchive: string[] = [];
+  readonly #renames = new Map<string, string>();
   readonly #highest = new Map<string, number>();
   #everything: Map<string, TicketFile> | undefined;
   #meta: Meta | undefined;
@@ -58,6 +58,10 @@ export class Transaction {
     return this.#meta;
   }
 
+  replaceMeta(meta: Meta): void {
+    this.#meta = meta;
+  }
+
   create(fields: NewTicket, prefix = 'T'): Ticket {
     const ticket = { ...blankTicket(), ...structuredClone(fields), id: this.mintId(prefix), created_at: now() };
     log(ticket, 'created');
@@ -87,7 +91,7 @@ export class Transaction {
     if (existsSync(this.#folder.path(`${ARCHIVE}/${file}`))) {
       throw new UsageError('id-clash', `The archive already holds ${file}. Run \`lemnos ticket doctor\`.`);
     }
-    this.#toArchive.push(file);
+    this.rename(file, `${ARCHIVE}/${file}`);
     return { ...this.edit(id, (draft) => log(draft, 'archived')), archived: true };
   }
 
@@ -118,12 +122,16 @@ export class Transaction {
     return ticket;
   }
 
+  rename(file: string, newName: string): void {
+    this.#renames.set(file, newName);
+  }
+
   async commit(): Promise<void> {
     // The counter goes first: after a crash, a number is skipped rather than used twice.
     if (this.#meta) await writeAtomic(this.#folder.path(META_FILE), renderMeta(this.#meta));
     for (const { file, raw } of this.#changed.values()) await writeAtomic(this.#folder.path(file), raw);
-    for (const file of this.#toArchive) {
-      const target = this.#folder.path(`${ARCHIVE}/${file}`);
+    for (const [file, newName] of this.#renames) {
+      const target = this.#folder.path(newName);
       await mkdir(dirname(target), { recursive: true });
       await rename(this.#folder.path(file), target);
     }
