@@ -1,0 +1,77 @@
+# One function a step, run from the project's root by Verify.cmake.
+
+file(GLOB_RECURSE library_sources src/*.cpp)
+file(GLOB_RECURSE all_sources include/*.hpp src/*.[ch]pp tests/*.[ch]pp)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(build_options --parallel ${cores})
+set(test_options --parallel ${cores} --output-on-failure --no-tests=error --timeout 120)
+if(CONFIG)
+  list(APPEND build_options --config ${CONFIG})
+  list(APPEND test_options --build-config ${CONFIG})
+endif()
+# An outer make must not pass its job server to the builds started here.
+unset(ENV{MAKEFLAGS})
+unset(ENV{MAKELEVEL})
+
+macro(require_build)
+  if("build" IN_LIST failed_steps)
+    skip("the build failed")
+  endif()
+endmacro()
+
+function(step_build)
+  run("${CMAKE_COMMAND}" --build "${BUILD_DIR}" ${build_options})
+endfunction()
+
+function(step_test)
+  file(REMOVE "${REPORTS}/junit.xml")
+  require_build()
+  run("${CMAKE_CTEST_COMMAND}" --test-dir "${BUILD_DIR}" ${test_options} --output-junit "${REPORTS}/junit.xml")
+endfunction()
+
+function(step_format)
+  require_program(clang_format clang-format)
+  run("${clang_format}" -i ${all_sources})
+endfunction()
+
+function(step_format_check)
+  require_program(clang_format clang-format)
+  run("${clang_format}" --dry-run --Werror ${all_sources})
+endfunction()
+
+function(step_tidy)
+  file(REMOVE "${REPORTS}/clang-tidy.yaml")
+  require_build()
+  require_program(clang_tidy clang-tidy)
+  if(NOT EXISTS "${BUILD_DIR}/compile_commands.json")
+    skip("this generator writes no compile_commands.json")
+  endif()
+  run("${clang_tidy}" --quiet -p "${BUILD_DIR}" "--export-fixes=${REPORTS}/clang-tidy.yaml" ${library_sources})
+endfunction()
+
+function(step_cppcheck)
+  file(REMOVE "${REPORTS}/cppcheck.xml")
+  require_program(cppcheck cppcheck)
+  set(command "${cppcheck}" --quiet --enable=warning,style,performance,portability --inline-suppr -I include src)
+  # It writes XML or text, never both.
+  run(${command} --xml "--output-file=${REPORTS}/cppcheck.xml")
+  run(${command} --template=gcc --error-exitcode=1)
+endfunction()
+
+function(step_sanitizers)
+  require_build()
+  if(NOT HAVE_SANITIZERS)
+    skip("the compiler's sanitizer libraries are not installed")
+  endif()
+  set(folder "${BUILD_DIR}/sanitizers")
+  run("${CMAKE_COMMAND}" -S . -B "${folder}" -G "${GENERATOR}" "-DCMAKE_CXX_COMPILER=${COMPILER}"
+    "-DCMAKE_BUILD_TYPE=${CONFIG}" -DENABLE_SANITIZER=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON --log-level=WARNING)
+  run("${CMAKE_COMMAND}" --build "${folder}" ${build_options})
+  run("${CMAKE_CTEST_COMMAND}" --test-dir "${folder}" ${test_options})
+endfunction()
+
+function(step_docs)
+  require_program(doxygen doxygen)
+  set(ENV{DOCS_DIR} "${BUILD_DIR}/docs")
+  run("${doxygen}" Doxyfile)
+endfunction()

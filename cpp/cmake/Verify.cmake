@@ -1,0 +1,67 @@
+# Runs STEPS and writes the report. The build is a step, not a dependency of the target,
+# so that a compile error replaces the previous report too.
+cmake_minimum_required(VERSION 3.25)
+
+load_cache("${BUILD_DIR}" READ_WITH_PREFIX "" HAVE_SANITIZERS VERIFY_ALLOW_SKIPS)
+set(REPORTS "${BUILD_DIR}/reports")
+file(MAKE_DIRECTORY "${REPORTS}")
+file(REMOVE "${REPORTS}/${NAME}.json")
+
+# These three end the step that calls them, unless all is well.
+macro(skip why)
+  set(status skipped PARENT_SCOPE)
+  set(reason "${why}" PARENT_SCOPE)
+  return()
+endmacro()
+
+macro(require_program variable name)
+  find_program(${variable} ${name})
+  if(NOT ${variable})
+    skip("${name} is not installed")
+  endif()
+endmacro()
+
+macro(run)
+  execute_process(COMMAND ${ARGN}
+    RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output ECHO_OUTPUT_VARIABLE ECHO_ERROR_VARIABLE)
+  file(APPEND "${REPORTS}/${step}.log" "${output}")
+  if(NOT result EQUAL 0)
+    set(status failed PARENT_SCOPE)
+    set(reason "see reports/${step}.log" PARENT_SCOPE)
+    return()
+  endif()
+endmacro()
+
+include("${CMAKE_CURRENT_LIST_DIR}/Steps.cmake")
+
+string(REPLACE "," ";" STEPS "${STEPS}")
+set(report "{\"steps\": {}}")
+foreach(step IN LISTS STEPS)
+  set(status passed)
+  set(reason "")
+  file(REMOVE "${REPORTS}/${step}.log")
+  string(REPLACE "-" "_" function "step_${step}")
+  cmake_language(CALL ${function})
+  list(APPEND ${status}_steps ${step})
+  string(JSON report SET "${report}" steps ${step} "{\"status\": \"${status}\", \"reason\": \"${reason}\"}")
+  string(JOIN ", " line ${status} ${reason})
+  string(APPEND summary "\n  ${step}: ${line}")
+endforeach()
+
+if(failed_steps)
+  set(overall failed)
+elseif(skipped_steps)
+  set(overall incomplete)
+else()
+  set(overall passed)
+endif()
+string(JSON report SET "${report}" status "\"${overall}\"")
+file(WRITE "${REPORTS}/${NAME}.json" "${report}\n")
+
+message("${NAME}: ${overall}${summary}")
+if(failed_steps)
+  list(JOIN failed_steps ", " names)
+  message(FATAL_ERROR "Fix what these steps reported above: ${names}")
+elseif(skipped_steps AND NOT VERIFY_ALLOW_SKIPS)
+  message(FATAL_ERROR "Steps were skipped, and VERIFY_ALLOW_SKIPS is off. Install the missing tools.")
+endif()
