@@ -12,6 +12,14 @@ export const toolsets: Record<string, Toolset> = {
     group: { word: 'ticket', description: 'Create, find and move tickets.' },
     load: () => import('./tickets/index.ts'),
   },
+  cpp: {
+    group: { word: 'cpp', description: 'Configure, build, test, debug and lint C++.' },
+    load: () => import('./cpp.ts'),
+  },
+  graphics: {
+    group: { word: 'graphics', description: 'Compare renders, take screenshots and inspect frames.' },
+    load: () => import('./graphics.ts'),
+  },
 };
 
 export async function loadOperations(sets: Toolset[] = Object.values(toolsets)): Promise<Operation[]> {

@@ -1,0 +1,39 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../../base/errors.ts';
+import { portablePath } from '../../base/files.ts';
+import { packageRoot } from '../../base/package.ts';
+
+const TEMPLATE = join(packageRoot, 'cpp');
+const PLACEHOLDER = 'myproject';
+
+/** Likely project names that cannot name a namespace: keywords, and what the standard headers declare. */
+const TAKEN = new Set(
+  `auto bool case catch char class concept const default delete double enum explicit export float friend inline int long
+  namespace new operator private public register requires return short static struct switch template this try union using
+  virtual void abs clock exit free index link log main pipe rand random read remove select signal std sync system testing
+  time write`.split(/\s+/),
+);
+
+/** The template's files, by path, for a project of this name. */
+export function cppTemplate(projectName: string): Map<string, string> {
+  const identifier = identifierFor(projectName);
+  const rename = (text: string) => text.replaceAll(PLACEHOLDER, identifier);
+  const paths = readdirSync(TEMPLATE, { recursive: true, encoding: 'utf8' })
+    .map((file) => portablePath(TEMPLATE, join(TEMPLATE, file)))
+    .filter((file) => !file.startsWith('build/') && statSync(join(TEMPLATE, file)).isFile());
+  return new Map(paths.sort().map((file) => [rename(file), rename(readFileSync(join(TEMPLATE, file), 'utf8'))]));
+}
+
+/** `My Café` becomes `my_cafe`, which serves as a namespace, a CMake target and a folder. */
+function identifierFor(projectName: string): string {
+  const unaccented = projectName.normalize('NFKD').replace(/\p{M}/gu, '');
+  const name = unaccented
+    .toLowerCase()
+    .match(/[a-z0-9]+/g)
+    ?.join('_');
+  if (!name) {
+    throw new UsageError('bad-name', `"${projectName}" gives no C++ name. Give --name one with Latin letters.`);
+  }
+  return /^\d/.test(name) || TAKEN.has(name) ? `lib${name}` : name;
+}
