@@ -12,6 +12,7 @@ export const toolsets: Record<string, Toolset> = {
     group: { word: 'ticket', description: 'Create, find and move tickets.' },
     load: () => import('./tickets/index.ts'),
   },
+  mapping: { load: () => import('./tickets/to-tickets.ts') },
   cpp: {
     group: { word: 'cpp', description: 'Configure, build, test, debug and lint C++.' },
     load: () => import('./cpp.ts'),

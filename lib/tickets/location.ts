@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { loadConfig } from '../base/config.ts';
 import { UsageError } from '../base/errors.ts';
-import { listFolder, readText } from '../base/files.ts';
+import { listFolder, portablePath, readText } from '../base/files.ts';
 import { ancestors, type Project } from '../base/project.ts';
 
 const DEFAULT_STORE = '.opencode/tasks';
@@ -11,6 +11,8 @@ const KNOWN_STORES = [DEFAULT_STORE, '.harness/tasks'];
 export interface Location {
   /** The project's folder in the main checkout. Paths in tickets start here. */
   root: string;
+  /** The way from `root` to the documents: empty, unless a package uses the store of its monorepo. */
+  subfolder: string;
   /** The name of the ticket project. */
   name: string;
   /** Where its files are, or will be. */
@@ -29,7 +31,7 @@ export function locate(project: Project, name?: string): Location {
   const existing = settings.root ? undefined : candidates.find(({ store }) => existsSync(store));
   const { root, store } = existing ?? { root: start, store: resolve(start, settings.root ?? DEFAULT_STORE) };
   const safeName = folderName(name ?? settings.project ?? onlyProject(store) ?? basename(mainTop));
-  return { root, name: safeName, folder: join(store, safeName) };
+  return { root, subfolder: portablePath(root, start), name: safeName, folder: join(store, safeName) };
 }
 
 export function projectsIn(store: string): string[] {

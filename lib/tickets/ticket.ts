@@ -63,6 +63,9 @@ export interface Ticket {
   files: string[];
   /** The document it was mapped from, relative to the store's root; `<file>#<item>` for an item of a backlog. */
   mapped_from: string | null;
+  /** Fingerprints of what the document said, which tell its values from those that a person set. */
+  mapped_values: string | null;
+  /** Of the plan when the ticket was last mapped. A different one makes the ticket stale. */
   plan_hash: string | null;
   /** Why the work needs another look. It lasts until the ticket is next started or finished. */
   stale: string | null;
@@ -104,6 +107,7 @@ export function blankTicket(): Ticket {
     route: null,
     files: [],
     mapped_from: null,
+    mapped_values: null,
     plan_hash: null,
     stale: null,
     artifacts: [],

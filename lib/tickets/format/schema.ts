@@ -33,6 +33,7 @@ export const KEYS = new Map<string, Kind>(
     route: 'word',
     files: 'list',
     mapped_from: 'text',
+    mapped_values: 'text',
     plan_hash: 'text',
     stale: 'text',
   } as const),

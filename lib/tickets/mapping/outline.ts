@@ -1,0 +1,65 @@
+import type { Stage } from '../stages.ts';
+import type { Todo } from '../ticket.ts';
+
+/** One piece of work, as its documents describe it. Paths start at the project's root. */
+export interface WorkItem {
+  /** The file, or `<file>#<id>` for an item of a backlog. It finds the ticket again. */
+  source: string;
+  title: string;
+  description: string;
+  priority: string;
+  state: 'open' | 'blocked' | 'done';
+  acceptance_criteria: string[];
+  labels: string[];
+  files: string[];
+  todos: Todo[];
+  documents: { path: string; note: string }[];
+  /** The document that covers each stage. */
+  covers: Partial<Record<Stage, string>>;
+  plan?: { path: string; hash: string };
+  /** The sources of its epic, and of the items it waits for. */
+  epic?: string;
+  dependsOn: string[];
+  /** Dependencies that name no item, as written. */
+  unresolved: string[];
+}
+
+/** What one file asks for, whatever its format. */
+export interface Outline {
+  format: 'task' | 'plan' | 'feature' | 'hepha' | 'spec-kit' | 'OpenSpec' | 'Kiro';
+  file: string;
+  epic?: WorkItem;
+  items: WorkItem[];
+  warnings: string[];
+}
+
+export function workItem(fields: Partial<WorkItem> & Pick<WorkItem, 'source' | 'title'>): WorkItem {
+  return {
+    description: '',
+    priority: 'medium',
+    state: 'open',
+    acceptance_criteria: [],
+    labels: [],
+    files: [],
+    todos: [],
+    documents: [],
+    covers: {},
+    dependsOn: [],
+    unresolved: [],
+    ...fields,
+  };
+}
+
+/** A task or a backlog says what is wanted. A design says how, and a plan also settles the architecture it rests on. */
+export function coverage(wish: string, architecture?: string, design?: string): WorkItem['covers'] {
+  return { requirements: wish, system: wish, architecture: architecture ?? design, design };
+}
+
+/** The documents that exist, from their notes and paths. */
+export function documentList(paths: Record<string, string | undefined>): WorkItem['documents'] {
+  return Object.entries(paths).flatMap(([note, path]) => (path ? { path, note } : []));
+}
+
+export function paragraphs(...texts: (string | false | undefined)[]): string {
+  return texts.filter(Boolean).join('\n\n');
+}
