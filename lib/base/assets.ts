@@ -12,12 +12,11 @@ export interface Asset {
 
 /** A shipped Markdown file, or the project's file of the same name under `.lemnos/`. */
 export function findAsset(root: string, kind: AssetKind, name: string): Asset | undefined {
-  for (const folder of assetFolders(root, kind)) {
-    const path = join(folder, kind === 'skills' ? `${name}/SKILL.md` : `${name}.md`);
-    const text = readText(path);
-    if (text !== undefined) return { path, text };
-  }
-  return undefined;
+  return assetIn(join(root, '.lemnos'), kind, name) ?? findShippedAsset(kind, name);
+}
+
+export function findShippedAsset(kind: AssetKind, name: string): Asset | undefined {
+  return assetIn(packageRoot, kind, name);
 }
 
 export function readAsset(root: string, kind: AssetKind, name: string): Asset {
@@ -27,11 +26,13 @@ export function readAsset(root: string, kind: AssetKind, name: string): Asset {
 }
 
 export function listAssets(root: string, kind: AssetKind): string[] {
-  const entries = assetFolders(root, kind).flatMap(listFolder);
+  const entries = [join(root, '.lemnos'), packageRoot].flatMap((folder) => listFolder(join(folder, kind)));
   const names = kind === 'skills' ? entries : entries.flatMap((entry) => /^(.+)\.md$/.exec(entry)?.[1] ?? []);
   return [...new Set(names)].filter((name) => !name.startsWith('.')).sort();
 }
 
-function assetFolders(root: string, kind: AssetKind): string[] {
-  return [join(root, '.lemnos', kind), join(packageRoot, kind)];
+function assetIn(folder: string, kind: AssetKind, name: string): Asset | undefined {
+  const path = join(folder, kind, kind === 'skills' ? `${name}/SKILL.md` : `${name}.md`);
+  const text = readText(path);
+  return text === undefined ? undefined : { path, text };
 }

@@ -32,8 +32,9 @@ export const Config = z.strictObject({
   agents: z
     .record(z.string(), word)
     .default({})
-    .describe('The default agent or model of a role: writer, architect, planner, coder or reviewer.'),
+    .describe('The default agent or model of a role: writer, researcher, architect, planner, coder or reviewer.'),
   verify: z.array(word).optional().describe('Shell commands that must pass. Detected from the project when absent.'),
+  browserCheck: word.optional().describe('A shell command that also must pass when a task changes a user interface.'),
   review: z
     .strictObject({
       threshold: z.number().min(0).max(100).default(90).describe('The lowest score that passes.'),
@@ -59,6 +60,7 @@ export const Config = z.strictObject({
     })
     .prefault({})
     .describe('The size of a background document in a prompt.'),
+  tools: z.array(word).default(['tasks']).describe('The tool sets that agents get in opencode.'),
   tickets: z
     .strictObject({
       root: word.optional().describe('The ticket store. By default .opencode/tasks, or an existing .harness/tasks.'),

@@ -1,0 +1,57 @@
+import { execa } from 'execa';
+import { LemnosError, UsageError } from '../base/errors.ts';
+import { oneLine } from '../base/text.ts';
+
+export interface GitOptions {
+  env?: Record<string, string>;
+  input?: string;
+}
+
+/** Runs git and leaves its exit code to the caller. execa, because simple-git takes some failures for success. */
+export async function tryGit(cwd: string, args: string[], { env, input = '' }: GitOptions = {}) {
+  const result = await execa('git', ['-c', 'core.quotepath=false', ...args], {
+    cwd,
+    // Reading must not refresh the user's index, and nothing may wait for a password.
+    env: { GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...env },
+    input,
+    reject: false,
+  });
+  return { ok: !result.failed, stdout: result.stdout ?? '', stderr: result.stderr || (result.shortMessage ?? '') };
+}
+
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const { ok, stdout, stderr } = await tryGit(cwd, args, options);
+  if (!ok) throw new LemnosError('git-failed', `git ${args[0]} failed in ${cwd}: ${oneLine(stderr)}`);
+  return stdout;
+}
+
+/** The object that a name stands for, if it exists. */
+export async function revision(cwd: string, name: string): Promise<string | undefined> {
+  return (await tryGit(cwd, ['rev-parse', '--quiet', '--verify', '--end-of-options', name])).stdout || undefined;
+}
+
+export interface Checkout {
+  /** The folder that Lemnos works in. */
+  directory: string;
+  /** The top of the working tree. */
+  top: string;
+  /** From `top` to `directory`: empty, or ending in a slash. */
+  prefix: string;
+  gitDir: string;
+  /** Shared by all worktrees of the repository. */
+  commonDir: string;
+}
+
+export async function openCheckout(directory: string): Promise<Checkout> {
+  const query = ['--path-format=absolute', '--show-toplevel', '--show-prefix', '--git-dir', '--git-common-dir'];
+  const { ok, stdout, stderr } = await tryGit(directory, ['rev-parse', ...query]);
+  if (!ok) {
+    const cause = oneLine(stderr).replace(/^fatal: /, '');
+    throw new UsageError(
+      'no-repository',
+      `Lemnos reviews changes with git, which says: ${cause}. Run \`git init\` in ${directory}.`,
+    );
+  }
+  const [top = '', prefix = '', gitDir = '', commonDir = ''] = stdout.split('\n');
+  return { directory, top, prefix, gitDir, commonDir };
+}
