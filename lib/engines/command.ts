@@ -1,0 +1,81 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import * as z from 'zod';
+import { MAX_TEXT_BYTES, readText } from '../base/files.ts';
+import { runProgram } from '../base/processes.ts';
+import { oneLine } from '../base/text.ts';
+import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './engine.ts';
+
+const USAGE_POLL_MS = 1000;
+const amount = z.number().min(0).catch(0);
+const UsageFile = z.object({ costUsd: amount, tokens: amount }).catch({ costUsd: 0, tokens: 0 });
+
+/** Any program as an agent: the prompt on stdin, the reply on stdout. */
+export function commandEngine(command: [string, ...string[]]): Engine {
+  return {
+    catalog: async () => ({ agents: [], models: undefined }),
+    close: async () => {},
+    async run(turn) {
+      const folder = await mkdtemp(join(tmpdir(), 'lemnos-turn-'));
+      const usageFile = join(folder, 'usage.json');
+      const stopWatching = watchUsage(usageFile, turn);
+      try {
+        return await runTurn(command, turn, usageFile);
+      } finally {
+        stopWatching();
+        await rm(folder, { recursive: true, force: true });
+      }
+    },
+  };
+}
+
+async function runTurn(command: [string, ...string[]], turn: Turn, usageFile: string): Promise<string> {
+  const { exitCode, startError, stdout, stderr } = await runProgram(command, {
+    cwd: turn.directory,
+    env: {
+      LEMNOS_STEP: turn.step,
+      LEMNOS_ACCESS: turn.access === 'write' ? 'write' : 'read',
+      LEMNOS_TICKET: turn.ticket,
+      LEMNOS_AGENT: turn.agent.name,
+      LEMNOS_MODEL: turn.agent.model,
+      LEMNOS_USAGE_FILE: usageFile,
+    },
+    input: fullPrompt(turn),
+    maxOutputChars: MAX_TEXT_BYTES,
+    signal: turn.signal,
+    onOutput: (chunk) => turn.onActivity({ text: lastWords(chunk), waiting: false }),
+  });
+  if (startError) {
+    throw new EngineError(
+      'set-up',
+      `Cannot start ${command[0]} (${startError}). Install it, or correct engine.command in the config.`,
+    );
+  }
+  if (exitCode !== 0) {
+    const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
+    throw new EngineError('failed', `${command[0]} ${ending}: ${lastWords(stderr || stdout) || 'it printed nothing'}`);
+  }
+  return stdout;
+}
+
+/** Reports what the program writes to its usage file, for the last time when the returned function is called. */
+function watchUsage(file: string, turn: Turn): () => void {
+  const read = (): Usage => UsageFile.parse(parse(readText(file) ?? ''));
+  let previous = read();
+  const timer = setInterval(() => {
+    const usage = read();
+    // A figure just written may be the program's last act before it replies.
+    turn.onUsage(usage, previous.costUsd + previous.tokens === 0);
+    previous = usage;
+  }, USAGE_POLL_MS);
+  return () => {
+    clearInterval(timer);
+    turn.onUsage(read(), true);
+  };
+}
+
+function lastWords(text: string): string {
+  return oneLine(text.slice(-400));
+}

@@ -1,0 +1,10 @@
+import type { ModelRef } from './protocol.ts';
+
+export function formatModel({ providerID, id, variant }: ModelRef): string {
+  return `${providerID}/${id}${variant && variant !== 'default' ? `#${variant}` : ''}`;
+}
+
+export function parseModel(name: string): ModelRef {
+  const [, providerID = '', id = '', variant] = /^([^/]*)\/([^#]*)(?:#(.*))?$/.exec(name) ?? [];
+  return { providerID, id, variant };
+}

@@ -1,0 +1,36 @@
+import type { Access } from '../engine.ts';
+import type { Rule } from './protocol.ts';
+
+const READING = ['read', 'grep', 'glob', 'skill', 'external_directory'];
+const WEB = ['webfetch', 'websearch'];
+const GIT_WRITES =
+  'add am checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch tag worktree';
+
+/**
+ * The rules that hold an agent to `access`. They come after the agent's own, and the last match wins, so they never
+ * allow anything outright: what stays open is left as the user's rules in `own` have it.
+ */
+export function accessRules(access: Access, own: Rule[]): Rule[] {
+  if (access === 'write') {
+    const gitWrites = GIT_WRITES.split(' ').map((verb) => deny('shell', `git ${verb} *`));
+    return [...['question', 'task_*', 'fleet_*', 'workflow_*'].map((action) => deny(action)), ...gitWrites];
+  }
+  // No shell at all: even `git diff` can write, through a redirection or --output.
+  const open = access === 'research' ? [...READING, ...WEB] : READING;
+  const kept = open.flatMap((action) =>
+    own.filter((rule) => covers(rule.action, action)).map((rule) => ({ ...rule, action })),
+  );
+  return [deny('*'), ...kept];
+}
+
+function deny(action: string, resource = '*'): Rule {
+  return { action, resource, effect: 'deny' };
+}
+
+function covers(pattern: string, action: string): boolean {
+  const source = pattern
+    .replace(/[^\w*?]/g, '\\$&')
+    .replaceAll('*', '.*')
+    .replaceAll('?', '.');
+  return new RegExp(`^${source}$`).test(action);
+}

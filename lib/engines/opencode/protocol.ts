@@ -1,0 +1,76 @@
+import * as z from 'zod';
+
+// The part of opencode v2's API that Lemnos uses. Its plugin context and its HTTP server take the same calls.
+
+export type Method =
+  | 'agent.list'
+  | 'model.list'
+  | 'session.create'
+  | 'session.prompt'
+  | 'session.get'
+  | 'session.context'
+  | 'session.interrupt'
+  | 'permission.reply';
+
+/** A line to a running opencode. */
+export interface Connection {
+  call(method: Method, params: Record<string, unknown>): Promise<unknown>;
+  /** Resolves, once events are flowing, to a function that stops them. */
+  listen(onEvent: (event: unknown) => void, onLost: (error: Error) => void): Promise<() => void>;
+  close(): Promise<void>;
+}
+
+export const ModelRef = z.object({ providerID: z.string(), id: z.string(), variant: z.string().optional() });
+export type ModelRef = z.infer<typeof ModelRef>;
+
+export const Rule = z.object({ action: z.string(), resource: z.string(), effect: z.enum(['allow', 'ask', 'deny']) });
+export type Rule = z.infer<typeof Rule>;
+
+export const AgentList = z.array(
+  z.object({ id: z.string(), hidden: z.boolean(), model: ModelRef.optional(), permissions: z.array(Rule) }),
+);
+
+export const ModelList = z.array(z.object({ providerID: z.string(), id: z.string(), enabled: z.boolean() }));
+
+export const Failure = z.object({ type: z.string(), message: z.string(), status: z.number().optional() });
+export type Failure = z.infer<typeof Failure>;
+
+const Tokens = z.object({
+  input: z.number(),
+  output: z.number(),
+  reasoning: z.number(),
+  cache: z.object({ write: z.number() }),
+});
+
+export const Spend = z.object({ cost: z.number(), tokens: Tokens });
+export type Spend = z.infer<typeof Spend>;
+
+export const Session = Spend.extend({ id: z.string(), model: ModelRef.optional() });
+
+export const Messages = z.array(
+  z.object({
+    type: z.string(),
+    text: z.string().optional(),
+    summary: z.string().optional(),
+    content: z.array(z.object({ type: z.string(), text: z.string().optional() })).optional(),
+    finish: z.string().optional(),
+    error: Failure.optional(),
+  }),
+);
+export type Message = z.infer<typeof Messages>[number];
+
+/** Any event that concerns a session. The rest of `data` depends on `type`. */
+export const SessionEvent = z.object({ type: z.string(), data: z.looseObject({ sessionID: z.string() }) });
+export type SessionEvent = z.infer<typeof SessionEvent>;
+
+export const PermissionAsked = z.object({
+  id: z.string(),
+  sessionID: z.string(),
+  action: z.string(),
+  resources: z.array(z.string()),
+});
+
+/** What an assistant message said, without its reasoning and tool calls. */
+export function spokenText({ content = [] }: Message): string {
+  return content.flatMap(({ type, text }) => (type === 'text' ? (text ?? []) : [])).join('\n');
+}
