@@ -1,0 +1,94 @@
+import { EventEmitter, once } from 'node:events';
+import { dollars } from '../base/text.ts';
+import type { Usage } from '../engines/engine.ts';
+import { sumUsage } from './state.ts';
+import { Stopped } from './stop.ts';
+
+export interface Limits {
+  budgetUsd: number;
+  /** Counts only the tokens of turns that report no cost. */
+  maxTokens: number;
+}
+
+/** One turn's hold on the budget. */
+export interface Tab {
+  /** Records the turn's totals so far, and says so if that uses the budget up. */
+  update(usage: Usage): Stopped | undefined;
+  close(): void;
+}
+
+/** What a run asks before each turn. */
+export interface Purse {
+  /** Waits until a turn may start, or throws `Stopped` when none ever can. */
+  admit(signal: AbortSignal): Promise<Tab>;
+}
+
+/** The money for one run, or for one start of the fleet. */
+export class Budget implements Purse {
+  readonly limits: Limits;
+  readonly #finished: Usage[];
+  readonly #inFlight = new Set<Usage>();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+
+  constructor(limits: Limits, earlierTurns: Usage[] = []) {
+    this.limits = limits;
+    this.#finished = [...earlierTurns];
+  }
+
+  get spent(): Usage {
+    return sumUsage([...this.#finished, ...this.#inFlight]);
+  }
+
+  async admit(signal: AbortSignal): Promise<Tab> {
+    // The turns in flight may cost less than expected, so only real spend ends the run.
+    while (this.#exceededBy(this.#projected())) {
+      const exhausted = this.exhausted();
+      if (exhausted) throw exhausted;
+      await once(this.#changes, 'closed', { signal }).catch(() => signal.throwIfAborted());
+    }
+    const usage = { costUsd: 0, tokens: 0 };
+    this.#inFlight.add(usage);
+    return {
+      update: (latest) => {
+        Object.assign(usage, latest);
+        return this.exhausted();
+      },
+      close: () => {
+        if (this.#inFlight.delete(usage)) this.#finished.push(usage);
+        this.#changes.emit('closed');
+      },
+    };
+  }
+
+  exhausted(): Stopped | undefined {
+    return this.#exceededBy([...this.#finished, ...this.#inFlight]);
+  }
+
+  /** Each turn in flight is expected to cost what finished ones did on average, or what it has already. */
+  #projected(): Usage[] {
+    const { costUsd, tokens } = sumUsage(this.#finished);
+    const count = this.#finished.length || 1;
+    const expected = [...this.#inFlight].map((usage) => ({
+      costUsd: Math.max(usage.costUsd, costUsd / count),
+      tokens: Math.max(usage.tokens, tokens / count),
+    }));
+    return [...this.#finished, ...expected];
+  }
+
+  #exceededBy(turns: Usage[]): Stopped | undefined {
+    const { budgetUsd, maxTokens } = this.limits;
+    const { costUsd } = sumUsage(turns);
+    if (costUsd >= budgetUsd) {
+      return new Stopped(
+        'budget',
+        `The budget of ${dollars(budgetUsd)} is used up: ${dollars(costUsd)} spent. Raise it with --budget.`,
+      );
+    }
+    const { tokens } = sumUsage(turns.filter((turn) => turn.costUsd === 0));
+    if (tokens < maxTokens) return undefined;
+    return new Stopped(
+      'token-cap',
+      `The model reports no cost, and has used ${tokens} of ${maxTokens} tokens. Raise maxTokens in the config.`,
+    );
+  }
+}

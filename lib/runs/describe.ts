@@ -1,0 +1,80 @@
+import { dollars, oneLine, plural, table, truncate } from '../base/text.ts';
+import type { Usage } from '../engines/engine.ts';
+import type { Issue, Round, RunEvent, RunResult } from './events.ts';
+import type { RunState } from './state.ts';
+
+/** Cut and never rounded up, so that 89.96 does not read as a pass. */
+export function formatScore(score: number): string {
+  return String(Math.floor(score * 10 + 1e-6) / 10);
+}
+
+export function formatUsage({ costUsd, tokens }: Usage): string {
+  return costUsd === 0 && tokens > 0 ? `${tokens} tokens, cost unknown` : dollars(costUsd);
+}
+
+export function formatIssue({ text, blocking }: Issue): string {
+  return `${blocking ? '(blocking) ' : ''}${oneLine(text)}`;
+}
+
+/** Phase, round, latest score and spend. */
+export function liveLine(state: RunState): string {
+  const score = [...state.rounds.values()].findLast((round) => round.score !== null)?.score;
+  return [state.phase, typeof score === 'number' && `score ${formatScore(score)}`, formatUsage(state.usage)]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** The line that an event leaves in a log, if it deserves one. */
+export function logLine(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'turn-started': {
+      const attempt = event.attempt > 1 ? `, attempt ${event.attempt}` : '';
+      return `${event.label}${attempt}: ${event.agent}${event.model ? ` on ${event.model}` : ''}`;
+    }
+    case 'turn-ended':
+      return event.error && `  failed: ${event.error}`;
+    case 'reply-rejected':
+      return `  reply refused: ${event.problem}`;
+    case 'working':
+      return event.label;
+    case 'round':
+      return `  ${verdict(event.round)}`;
+    default:
+      return undefined;
+  }
+}
+
+/** The closing summary. `spell` turns the next command into what the user types where they are. */
+export function summarize(result: RunResult, spell: (command: string[]) => string): string {
+  const { message, rounds, issues = [], files, diff, notes, attempts, next } = result;
+  const turns = Object.entries(attempts).map(([step, count]) => `${step} ${count}`);
+  const facts = [
+    ...files.map((file, index) => [index ? '' : 'Files', file]),
+    ['Attempts', turns.join(', ') || 'none'],
+    ['Cost', formatUsage(result)],
+    ['Run', result.runId],
+    ...(next ? [['Next', spell(next)]] : []),
+  ];
+  const open = issues.length ? `Still open:\n${issues.map((issue) => `- ${formatIssue(issue)}`).join('\n')}` : '';
+  const gates = [...new Set(rounds.map(({ gate }) => gate))].map((gate) =>
+    scoreTable(rounds.filter((round) => round.gate === gate)),
+  );
+  return [message, diff?.trimEnd(), ...gates, open, notes.join('\n'), table(facts)].filter(Boolean).join('\n\n');
+}
+
+function scoreTable(rounds: Round[]): string {
+  const criteria = [...new Set(rounds.flatMap(({ scores }) => Object.keys(scores)))];
+  const cell = (score: number | null | undefined) => (typeof score === 'number' ? formatScore(score) : '-');
+  const rows = rounds.map((round) => [
+    String(round.round),
+    ...criteria.map((name) => cell(round.scores[name])),
+    cell(round.score),
+    round.score === null ? verdict(round) : round.passed ? 'passed' : plural(round.issues.length, 'issue'),
+  ]);
+  return table([['round', ...criteria, 'total'], ...rows]);
+}
+
+function verdict({ score, passed, issues }: Round): string {
+  if (score === null) return truncate(oneLine(issues[0]?.text ?? 'not reviewed'), 80);
+  return `score ${formatScore(score)}, ${passed ? 'passed' : plural(issues.length, 'issue')}`;
+}

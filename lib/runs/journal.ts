@@ -1,0 +1,153 @@
+import { randomBytes } from 'node:crypto';
+import {
+  closeSync,
+  fdatasyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { hasCode, UsageError } from '../base/errors.ts';
+import { ensureIgnoredFolder } from '../base/files.ts';
+import { acquire, type Release } from '../base/lock.ts';
+import { JOURNAL_VERSION, type NewEvent, type RunEvent, type RunStart } from './events.ts';
+import { RunState } from './state.ts';
+
+/** Longer than anyone holds the lock just to see whether the run is alive. */
+const LOCK_WAIT_MS = 500;
+
+/** Holds every run, and the locks that go with them. git ignores it. */
+export function runsFolder(root: string): string {
+  return join(root, '.lemnos/runs');
+}
+
+/** A lock of the whole project, such as the one on numbering. */
+export function projectLock(root: string, name: string): string {
+  return join(ensureIgnoredFolder(runsFolder(root)), `.${name}.lock`);
+}
+
+export function runFiles(root: string, id: string) {
+  const folder = join(runsFolder(root), id);
+  return {
+    folder,
+    journal: join(folder, 'journal.jsonl'),
+    /** Held by the process that runs it, and so the proof that it is alive. */
+    lock: join(folder, 'lock'),
+    /** Its presence asks the run to stop. */
+    stop: join(folder, 'stop'),
+    prompt: (turn: number) => join(folder, `prompt-${turn}.md`),
+  };
+}
+
+export function newRunId(workflow: string): string {
+  const time = new Date()
+    .toISOString()
+    .replace(/[-:]|\..*/g, '')
+    .replace('T', '-');
+  return `${time}-${workflow}-${randomBytes(3).toString('hex')}`;
+}
+
+/** The whole lines of a journal. A torn last line was never acted on, so it is left out. */
+export function readEvents(root: string, id: string): { events: RunEvent[]; bytes: number } {
+  const { journal } = runFiles(root, id);
+  let content = Buffer.alloc(0);
+  try {
+    content = readFileSync(journal);
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR')) throw error;
+  }
+  const bytes = content.lastIndexOf('\n') + 1;
+  const lines = content.toString('utf8', 0, bytes).split('\n').slice(0, -1);
+  const events = lines.map((line, index): RunEvent => {
+    try {
+      return JSON.parse(line);
+    } catch {
+      throw new UsageError(
+        'bad-journal',
+        `Line ${index + 1} of ${journal} is damaged. Delete that line, or start the run anew.`,
+      );
+    }
+  });
+  return { events, bytes };
+}
+
+/** Undefined for a run that was killed before its first line. */
+export function replay(id: string, [first, ...rest]: RunEvent[]): RunState | undefined {
+  if (first?.type !== 'started') return undefined;
+  if (first.version > JOURNAL_VERSION) {
+    throw new UsageError('newer-journal', `Run ${id} was written by a newer Lemnos. Upgrade to open it.`);
+  }
+  const state = new RunState(id, first);
+  for (const event of rest) state.apply(event);
+  return state;
+}
+
+/** The append-only record of one run, open in the one process that may add to it. */
+export class Journal {
+  readonly state: RunState;
+  readonly files: ReturnType<typeof runFiles>;
+  readonly #fd: number;
+  readonly #release: Release;
+  readonly #listeners: ((event: RunEvent) => void)[] = [];
+  #bytes: number;
+
+  /** Opens the run `id`, or begins it with `start` if it has no journal yet. */
+  static async open(root: string, id: string, start: RunStart): Promise<Journal> {
+    const files = runFiles(root, id);
+    ensureIgnoredFolder(runsFolder(root));
+    mkdirSync(files.folder, { recursive: true });
+    const release = await acquire(files.lock, LOCK_WAIT_MS);
+    if (!release) throw new UsageError('run-active', `Run ${id} is still going. Wait for it, or stop it first.`);
+    try {
+      const { events, bytes } = readEvents(root, id);
+      const earlier = replay(id, events);
+      if (earlier) rmSync(files.stop, { force: true });
+      const state = earlier ?? new RunState(id, { ...start, at: new Date().toISOString() });
+      const journal = new Journal(state, files, bytes, release);
+      journal.append(
+        earlier
+          ? { type: 'resumed', budgetUsd: start.budgetUsd }
+          : { type: 'started', version: JOURNAL_VERSION, ...start },
+      );
+      return journal;
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  private constructor(state: RunState, files: Journal['files'], bytes: number, release: Release) {
+    this.state = state;
+    this.files = files;
+    this.#bytes = bytes;
+    this.#release = release;
+    this.#fd = openSync(files.journal, 'a');
+  }
+
+  append(newEvent: NewEvent): void {
+    const line = `${JSON.stringify({ ...newEvent, at: new Date().toISOString() })}\n`;
+    // Cuts off what a kill or a full disk left of an earlier line.
+    ftruncateSync(this.#fd, this.#bytes);
+    writeFileSync(this.#fd, line);
+    this.#bytes += Buffer.byteLength(line);
+    // What was paid for must survive a power cut too.
+    if (newEvent.type === 'turn-ended') fdatasyncSync(this.#fd);
+
+    // Parsed back, so that a first run sees exactly what a replay will.
+    const event: RunEvent = JSON.parse(line);
+    this.state.apply(event);
+    for (const listener of this.#listeners) listener(event);
+  }
+
+  onEvent(listener: (event: RunEvent) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  close(): void {
+    closeSync(this.#fd);
+    this.#release();
+  }
+}

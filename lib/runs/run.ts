@@ -1,0 +1,132 @@
+import { LemnosError } from '../base/errors.ts';
+import type { Project } from '../base/project.ts';
+import { plural } from '../base/text.ts';
+import { render } from '../documents/templates.ts';
+import type { Crew } from '../engines/casting.ts';
+import type { Access } from '../engines/engine.ts';
+import type { Round } from './events.ts';
+import type { TurnRecord } from './state.ts';
+import { takeTurn, type Workbench } from './turn.ts';
+
+/** Thrown by a reply's reader. The next attempt is told the message. */
+export class InvalidReply extends Error {
+  override name = 'InvalidReply';
+}
+
+export interface Question<Answer> {
+  step: string;
+  /** Tells repeats of one step apart. */
+  round?: number;
+  role: string;
+  access: Access;
+  /** Called only when a turn is really needed. */
+  prompt(): string | Promise<string>;
+  read(reply: string): Answer;
+  /** Called before each new turn. What it returns is called after the turn, and may give a note for the user. */
+  guard?(): Promise<() => Promise<string | undefined>>;
+}
+
+/**
+ * The durable steps that workflows are made of. A workflow is resumed by running it again from the top: each step
+ * that the journal already holds returns at once with its recorded result.
+ */
+export class Run {
+  readonly bench: Workbench;
+  readonly crew: Crew;
+  readonly #scope: string;
+
+  constructor(bench: Workbench, crew: Crew, scope = '') {
+    this.bench = bench;
+    this.crew = crew;
+    this.#scope = scope;
+  }
+
+  get project(): Project {
+    return this.bench.project;
+  }
+
+  get signal(): AbortSignal {
+    return this.bench.signal;
+  }
+
+  /** The same run, for a part whose step names may repeat those of other parts. */
+  within(name: string, crew = this.crew): Run {
+    return new Run(this.bench, crew, `${this.#scope}${name}/`);
+  }
+
+  /** Does `work` once in the life of the run. Its result must be plain JSON. `label` shows while it is slow. */
+  async once<Value>(name: string, work: () => Value | Promise<Value>, label?: string): Promise<Value> {
+    const { journal } = this.bench;
+    const key = this.#scope + name;
+    if (!journal.state.values.has(key)) {
+      this.signal.throwIfAborted();
+      if (label) journal.append({ type: 'working', label });
+      journal.append({ type: 'value', key, value: await work() });
+    }
+    return journal.state.values.get(key) as Value;
+  }
+
+  /** Asks an agent until its reply can be read, at most `maxAttempts` times in the life of the run. */
+  async ask<Answer>(question: Question<Answer>): Promise<Answer> {
+    const { maxAttempts } = this.project.config;
+    let problem: string | undefined;
+    for (let attempt = 1; attempt <= maxAttempts; attempt++) {
+      const turn = this.#finishedTurn(question, attempt) ?? (await this.#newTurn(question, attempt, problem));
+      problem = turn.error ?? turn.problem;
+      if (problem !== undefined) continue;
+      try {
+        return question.read(turn.reply ?? '');
+      } catch (error) {
+        if (!(error instanceof InvalidReply)) throw error;
+        problem = error.message;
+        this.bench.journal.append({ type: 'reply-rejected', turn: turn.turn, problem });
+      }
+    }
+    throw new LemnosError(
+      'attempts-used',
+      `The ${question.step} step failed after ${plural(maxAttempts, 'attempt')}. The last: ${problem}`,
+    );
+  }
+
+  recordRound(round: Round): void {
+    const key = `${this.#scope}${round.gate}-${round.round}`;
+    if (!this.bench.journal.state.rounds.has(key)) this.bench.journal.append({ type: 'round', key, round });
+  }
+
+  /** Something that the user should read in the summary. */
+  note(text: string): void {
+    if (!this.bench.journal.state.notes.includes(text)) this.bench.journal.append({ type: 'note', text });
+  }
+
+  #key({ step, round }: Question<unknown>): string {
+    return `${this.#scope}${step}${round === undefined ? '' : `-${round}`}`;
+  }
+
+  #finishedTurn(question: Question<unknown>, attempt: number): TurnRecord | undefined {
+    const key = this.#key(question);
+    return this.bench.journal.state.turns.find(
+      (turn) => turn.key === key && turn.attempt === attempt && (turn.reply ?? turn.error) !== undefined,
+    );
+  }
+
+  async #newTurn(question: Question<unknown>, attempt: number, problem: string | undefined): Promise<TurnRecord> {
+    const { step, round, role } = question;
+    const { root, config } = this.project;
+    const agent = this.crew[role];
+    if (!agent)
+      throw new LemnosError('no-agent', `No agent plays the ${role}. Name one in the command's front matter.`);
+    const access = question.access === 'research' && !config.web ? 'read' : question.access;
+    const asked = await question.prompt();
+    const prompt =
+      problem === undefined ? asked : render(root, 'templates/retry', { prompt: asked.trimEnd(), problem });
+    const label = round ? `${step}, round ${round}` : step;
+
+    const lookAgain = await question.guard?.();
+    try {
+      return await takeTurn(this.bench, { key: this.#key(question), step, label, attempt, agent, access, prompt });
+    } finally {
+      const note = await lookAgain?.();
+      if (note) this.note(note);
+    }
+  }
+}

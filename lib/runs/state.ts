@@ -1,0 +1,84 @@
+import type { Usage } from '../engines/engine.ts';
+import type { Round, RunEvent, RunResult, RunStart, TurnEnd, TurnStart } from './events.ts';
+
+export interface TurnRecord extends TurnStart, TurnEnd, Usage {
+  startedAt: string;
+  endedAt?: string;
+  /** Why the reply was not accepted. */
+  problem?: string;
+}
+
+/** What a run's events add up to. */
+export class RunState {
+  readonly id: string;
+  readonly start: RunStart;
+  readonly startedAt: string;
+  readonly turns: TurnRecord[] = [];
+  readonly values = new Map<string, unknown>();
+  readonly rounds = new Map<string, Round>();
+  readonly notes: string[] = [];
+  budgetUsd: number | undefined;
+  /** What the run is doing now. */
+  phase = 'starting';
+  /** Undefined while the run goes on, and after it was killed. */
+  result: RunResult | undefined;
+
+  constructor(id: string, start: RunStart & { at: string }) {
+    this.id = id;
+    this.start = start;
+    this.startedAt = start.at;
+    this.budgetUsd = start.budgetUsd;
+  }
+
+  get usage(): Usage {
+    return sumUsage(this.turns);
+  }
+
+  apply(event: RunEvent): void {
+    switch (event.type) {
+      case 'resumed':
+        this.budgetUsd = event.budgetUsd ?? this.budgetUsd;
+        this.result = undefined;
+        break;
+      case 'turn-started': {
+        const { type: _, at, ...start } = event;
+        this.turns.push({ ...start, startedAt: at, costUsd: 0, tokens: 0 });
+        this.phase = event.label;
+        break;
+      }
+      case 'usage':
+        this.#updateTurn(event.turn, { costUsd: event.costUsd, tokens: event.tokens });
+        break;
+      case 'turn-ended':
+        this.#updateTurn(event.turn, { endedAt: event.at, reply: event.reply, error: event.error });
+        break;
+      case 'reply-rejected':
+        this.#updateTurn(event.turn, { problem: event.problem });
+        break;
+      case 'working':
+        this.phase = event.label;
+        break;
+      case 'value':
+        this.values.set(event.key, event.value);
+        break;
+      case 'round':
+        this.rounds.set(event.key, event.round);
+        break;
+      case 'note':
+        this.notes.push(event.text);
+        break;
+      case 'finished':
+        this.result = event.result;
+    }
+  }
+
+  #updateTurn(turn: number, fields: Partial<TurnRecord>): void {
+    Object.assign(this.turns[turn - 1] ?? {}, fields);
+  }
+}
+
+export function sumUsage(parts: Usage[]): Usage {
+  const sum = (key: keyof Usage) => parts.reduce((total, part) => total + part[key], 0);
+  // Rounded, so that ten turns at $0.10 come to $1 and not a hair under.
+  return { costUsd: Number(sum('costUsd').toFixed(9)), tokens: sum('tokens') };
+}

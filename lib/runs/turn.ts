@@ -1,0 +1,94 @@
+import { writeFileSync } from 'node:fs';
+import type { Project } from '../base/project.ts';
+import {
+  type Access,
+  type Activity,
+  type Agent,
+  type AskPermission,
+  type Engine,
+  EngineError,
+} from '../engines/engine.ts';
+import type { Purse } from './budget.ts';
+import type { TurnEnd, TurnStart } from './events.ts';
+import type { Journal } from './journal.ts';
+import type { TurnRecord } from './state.ts';
+import { Stopped } from './stop.ts';
+import { startWatchdog } from './watchdog.ts';
+
+/** What a run works with. */
+export interface Workbench {
+  /** Its root is where agents work. */
+  project: Project;
+  journal: Journal;
+  engine: Engine;
+  purse: Purse;
+  signal: AbortSignal;
+  ticket?: string;
+  /** Absent when there is nobody to ask. */
+  askPermission?: AskPermission;
+  onActivity?(activity: Activity): void;
+}
+
+export interface TurnRequest extends Pick<TurnStart, 'key' | 'step' | 'label' | 'attempt'> {
+  agent: Agent;
+  access: Access;
+  prompt: string;
+}
+
+/**
+ * Pays for one turn, within the budget and the time limits, and records it. A failure that another attempt might
+ * escape is part of the record; any other is thrown.
+ */
+export async function takeTurn(
+  bench: Workbench,
+  { agent, access, prompt, ...place }: TurnRequest,
+): Promise<TurnRecord> {
+  const { project, journal, engine, purse, signal, ticket } = bench;
+  signal.throwIfAborted();
+  const tab = await purse.admit(signal);
+  const turn = journal.state.turns.length + 1;
+  const cutShort = new AbortController();
+  const turnSignal = AbortSignal.any([signal, cutShort.signal]);
+  const watchdog = startWatchdog(project.config.timeouts, (error) => cutShort.abort(error));
+  const record = () => journal.state.turns[turn - 1] as TurnRecord;
+
+  let end: TurnEnd = {};
+  try {
+    writeFileSync(journal.files.prompt(turn), prompt);
+    journal.append({ type: 'turn-started', turn, ...place, agent: agent.name, model: agent.model });
+    const reply = await engine.run({
+      step: place.step,
+      title: [ticket, place.label].filter(Boolean).join(' '),
+      prompt,
+      agent,
+      access,
+      directory: project.root,
+      ticket,
+      signal: turnSignal,
+      askPermission: bench.askPermission ?? (async () => 'reject'),
+      onActivity(activity) {
+        watchdog.feed(activity);
+        bench.onActivity?.(activity);
+      },
+      onUsage({ costUsd, tokens }, finishing) {
+        const before = record();
+        const usage = { costUsd: Math.max(costUsd, before.costUsd), tokens: Math.max(tokens, before.tokens) };
+        if (usage.costUsd > before.costUsd || usage.tokens > before.tokens)
+          journal.append({ type: 'usage', turn, ...usage });
+        const exhausted = tab.update(usage);
+        if (exhausted && !finishing) cutShort.abort(exhausted);
+      },
+    });
+    end = { reply };
+  } catch (thrown) {
+    const error = turnSignal.aborted ? turnSignal.reason : thrown;
+    if (!(error instanceof EngineError) || error.kind === 'set-up') throw error;
+    if (error.kind === 'interrupted') throw new Stopped('stopped', error.message);
+    end = { error: error.message };
+  } finally {
+    watchdog.stop();
+    tab.close();
+    journal.append({ type: 'turn-ended', turn, ...end });
+  }
+  return record();
+}
