@@ -51,6 +51,13 @@ export class Documents {
     return this.#feature(pickOne(this.featureNames, wanted, 'feature', 'Write one with /auto_feature.'));
   }
 
+  /** The least that a person must type to name a task or feature: its id, unless that is shared. */
+  shortName(path: string): string {
+    const names = path.startsWith(FEATURE_FOLDER) ? this.featureNames : this.taskNames;
+    const id = names.find((name) => name.path === path)?.id;
+    return id && matchExactly<Named>(names, id).length === 1 ? id : path;
+  }
+
   /** The path, from the root, of the file that a person typed; undefined when there is none. */
   locate(name: string, directory = this.root): string | undefined {
     const candidates = [directory, this.root].map((base) => resolve(base, bare(name)));

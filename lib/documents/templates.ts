@@ -23,12 +23,14 @@ export function render(root: string, name: TemplateName, data: object): string {
   const [kind, ...rest] = name.split('/');
   const { path, text } = readAsset(root, kind === 'commands' ? kind : 'templates', rest.join('/'));
   const template =
-    compiled.get(text) ?? handlebars.compile(splitFrontMatter(text, path).body, { noEscape: true, strict: true });
+    compiled.get(text) ??
+    handlebars.compile(closeGaps(splitFrontMatter(text, path).body), { noEscape: true, strict: true });
   compiled.set(text, template);
   // Not Handlebars partials, which would have to be registered before we know whose project this is.
   const include = (part: string) => render(root, `templates/parts/${part}`, data).trimEnd();
+  const paragraph = (part: string) => include(part).replace(/(?<=\S)$/, '\n\n');
   try {
-    return `${template(data, { helpers: { include } }).trim()}\n`;
+    return `${template(data, { helpers: { include, paragraph } }).trim()}\n`;
   } catch (error) {
     if (error instanceof LemnosError) throw error;
     throw new LemnosError(
@@ -36,4 +38,9 @@ export function render(root: string, name: TemplateName, data: object): string {
       `${path} cannot be rendered: ${oneLine(messageOf(error))}. Correct that template.`,
     );
   }
+}
+
+/** A part that stands as a paragraph may come out empty, and should then leave no blank lines behind. */
+function closeGaps(source: string): string {
+  return source.replace(/^\{\{include ("[\w-]+")\}\}\n\n/gm, '{{paragraph $1}}');
 }

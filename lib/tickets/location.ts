@@ -6,7 +6,7 @@ import { listFolder, portablePath, readText } from '../base/files.ts';
 import { ancestors, type Project } from '../base/project.ts';
 
 const DEFAULT_STORE = '.opencode/tasks';
-const KNOWN_STORES = [DEFAULT_STORE, '.harness/tasks'];
+export const KNOWN_STORES = [DEFAULT_STORE, '.harness/tasks'];
 
 export interface Location {
   /** The project's folder in the main checkout. Paths in tickets start here. */

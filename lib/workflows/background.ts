@@ -1,0 +1,50 @@
+import type { Config } from '../base/config-schema.ts';
+import { reachable } from '../base/graph.ts';
+import { resolveEntries } from '../documents/dependencies.ts';
+import { digest } from '../documents/digest.ts';
+import type { Documents } from '../documents/documents.ts';
+import type { Task } from '../documents/task.ts';
+
+const MAX_PRIOR_TASKS = 10;
+const RECENT_TASKS = 5;
+
+/** A document in a prompt. */
+export interface Source {
+  path: string;
+  text: string;
+}
+
+/** Digests of what a task builds on: its feature and that feature's architecture, then prior tasks and their plans. */
+export function backgroundOf(task: Task, documents: Documents, tokens: Config['digestTokens']): Source[] {
+  const feature = documents.featureOf(task);
+  const prior = priorTasks(task, documents).flatMap((earlier) => [
+    digestOf(documents, earlier.path, tokens.task),
+    digestOf(documents, documents.planPath(earlier), tokens.plan),
+  ]);
+  return [
+    digestOf(documents, feature?.path, tokens.task),
+    digestOf(documents, feature?.architecture, tokens.architecture),
+    ...prior,
+  ].flat();
+}
+
+/** Digests of the latest documents of a kind, so that a new one does not repeat or contradict them. */
+export function recentDigests(documents: Documents, names: { path: string }[], tokens: number): Source[] {
+  return names.slice(-RECENT_TASKS).flatMap(({ path }) => digestOf(documents, path, tokens));
+}
+
+function priorTasks(task: Task, documents: Documents): Task[] {
+  const all = documents.tasks();
+  const named = [
+    ...reachable(task, (each) => documents.dependenciesOf(each).tasks),
+    ...resolveEntries(task.priorNotes, task, all).tasks,
+  ];
+  // A standalone task seldom names the ones before it, but usually continues them.
+  const earlier = task.parent ? [] : all.slice(0, Math.max(0, all.indexOf(task))).filter(({ parent }) => !parent);
+  return [...new Set([...named, ...earlier.slice(-RECENT_TASKS)])].slice(0, MAX_PRIOR_TASKS);
+}
+
+function digestOf(documents: Documents, path: string | undefined, tokens: number): Source[] {
+  const text = path && documents.orNothing(path, () => documents.read(path));
+  return text ? [{ path, text: digest(text, tokens) }] : [];
+}

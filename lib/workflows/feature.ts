@@ -1,0 +1,103 @@
+import * as z from 'zod';
+import { oneLine } from '../base/text.ts';
+import { Documents } from '../documents/documents.ts';
+import { companionPaths } from '../documents/feature.ts';
+import { nextFeatureName } from '../documents/numbering.ts';
+import { render } from '../documents/templates.ts';
+import { recentDigests } from './background.ts';
+import { documentReply, jsonReply, OptionalList, Text } from './replies.ts';
+import { type Request, today } from './request.ts';
+import { ResearchFacts, research, researchReason } from './research.ts';
+import { createDocuments } from './saving.ts';
+import type { Workflow } from './workflow.ts';
+
+const FeatureReply = z.object({
+  title: Text,
+  problem: Text,
+  description: Text,
+  requirements: z.array(Text).min(1),
+  outcomes: OptionalList,
+  inScope: OptionalList,
+  outOfScope: OptionalList,
+  context: OptionalList,
+  research: ResearchFacts,
+});
+
+const ARCHITECTURE_SECTIONS = [
+  'Key Architectural Decisions',
+  'Technology Stack',
+  'System Components',
+  'Integration Strategy',
+  'Critical Constraints',
+  'Decomposition Guidance',
+];
+
+export interface FeatureInput extends Request {
+  /** Leave the research out unless the facts call for it. */
+  researchOnlyIfNeeded?: boolean;
+}
+
+/** /auto_feature: the feature, the research, and the short architecture that every task of it will carry. */
+export const featureWorkflow: Workflow<FeatureInput> = {
+  name: 'feature',
+  async run(run, input) {
+    const { root, config } = run.project;
+    const feature = await run.ask({
+      step: 'feature',
+      role: 'writer',
+      access: 'read',
+      prompt() {
+        const documents = new Documents(root);
+        const background = recentDigests(documents, documents.featureNames, config.digestTokens.task);
+        return render(root, 'commands/auto_feature', { ...input, background });
+      },
+      read: jsonReply(FeatureReply),
+    });
+
+    const unnumbered = render(root, 'templates/feature', {
+      ...feature,
+      id: '',
+      created: '',
+      architecturePath: '',
+      researchPath: '',
+    });
+    const wantsResearch = !input.researchOnlyIfNeeded || researchReason(feature.research);
+    const findings = wantsResearch ? await research(run, unnumbered) : '';
+    const architecture = await run.ask({
+      step: 'feature-architecture',
+      role: 'architect',
+      access: 'research',
+      prompt: () => render(root, 'templates/feature-architecture', { feature: unnumbered, research: findings }),
+      read: documentReply(ARCHITECTURE_SECTIONS),
+    });
+
+    const files = await createDocuments(run, (documents) => {
+      const { path, id } = nextFeatureName(documents, feature.title);
+      const paths = companionPaths(id);
+      const links = {
+        id,
+        created: today(),
+        featurePath: path,
+        architecturePath: paths.architecture,
+        researchPath: findings && paths.research,
+      };
+      return [
+        { path, text: render(root, 'templates/feature', { ...feature, ...links }) },
+        {
+          path: paths.architecture,
+          text: render(root, 'templates/arch_essential', { ...links, document: architecture.trim() }),
+        },
+        ...(findings
+          ? [
+              {
+                path: paths.research,
+                text: render(root, 'templates/arch_research', { ...links, document: findings.trim() }),
+              },
+            ]
+          : []),
+      ];
+    });
+    const next = ['decompose', new Documents(root).shortName(files[0] ?? '')];
+    return { outcome: 'passed', message: `Wrote the feature "${oneLine(feature.title)}".`, files, next };
+  },
+};

@@ -1,0 +1,65 @@
+import { UsageError } from '../base/errors.ts';
+import { type Release, tryAcquire } from '../base/lock.ts';
+import type { Project } from '../base/project.ts';
+import { castCrew } from '../engines/casting.ts';
+import type { AskPermission, Engine } from '../engines/engine.ts';
+import { createEngine } from '../engines/index.ts';
+import { Budget } from '../runs/budget.ts';
+import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
+import { finishRun } from '../runs/finish.ts';
+import { Journal, newRunId, projectLock } from '../runs/journal.ts';
+import { Run } from '../runs/run.ts';
+import type { RunState } from '../runs/state.ts';
+import { watchForStop } from '../runs/stop.ts';
+import type { Workflow } from './workflow.ts';
+
+export interface LaunchOptions {
+  project: Project;
+  signal: AbortSignal;
+  /** The run to go on with. A new one when absent. */
+  runId?: string;
+  /** The configured engine when absent. It is closed when the run ends. */
+  engine?: Engine;
+  askPermission?: AskPermission;
+  /** Called once without an event when the run has begun, then for each event. */
+  onChange?(state: RunState, event?: RunEvent): void;
+}
+
+/** Runs a workflow to its end. Bad input throws before anything is recorded; every other ending is a result. */
+export async function launch(workflow: Workflow, start: RunStart, options: LaunchOptions): Promise<RunResult> {
+  const { project, runId = newRunId(workflow.name), engine = createEngine(project), askPermission, onChange } = options;
+  const release = workflow.editsTree ? lockTree(project) : undefined;
+  try {
+    const casting = engine.catalog().then((catalog) => castCrew(start.roles, project, catalog, start.currentModel));
+    // An engine that fails here fails the run below, which can then be resumed once the engine works.
+    await casting.catch((error) => {
+      if (error instanceof UsageError) throw error;
+    });
+
+    const journal = await Journal.open(project.root, runId, start);
+    const { state } = journal;
+    onChange?.(state);
+    journal.onEvent((event) => onChange?.(state, event));
+    const stop = watchForStop(options.signal, [journal.files.stop]);
+    const { budgetUsd, maxTokens } = project.config;
+    const purse = new Budget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.turns);
+    const bench = { project, journal, engine, purse, signal: stop.signal, askPermission };
+    return await finishRun(journal, async () => workflow.run(new Run(bench, await casting), start.input)).finally(
+      stop.close,
+    );
+  } finally {
+    await engine.close();
+    release?.();
+  }
+}
+
+function lockTree({ root }: Project): Release {
+  const release = tryAcquire(projectLock(root, 'tree'));
+  if (!release) {
+    throw new UsageError(
+      'tree-busy',
+      'Another run is changing this working tree. Wait for it, or end it with `lemnos stop`.',
+    );
+  }
+  return release;
+}

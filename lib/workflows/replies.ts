@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { describeIssues, messageOf } from '../base/errors.ts';
+import { cleanText } from '../base/files.ts';
+import { MAX_DOCUMENT_BYTES } from '../documents/documents.ts';
+import { Markdown } from '../documents/markdown.ts';
+import { InvalidReply } from '../runs/run.ts';
+
+export const Text = z.string().trim().min(1);
+
+/** Models write a list, one string or null where the field is optional. */
+export const OptionalList = z
+  .union([z.string(), z.array(z.string())])
+  .nullish()
+  .transform((value) => [value ?? []].flat().filter((item) => item.trim()));
+
+/** One of `choices`, in any letter case. */
+export function choice<const Choices extends readonly [string, ...string[]]>(choices: Choices) {
+  const spelled = (value: unknown) => choices.find((word) => word.toLowerCase() === String(value).trim().toLowerCase());
+  return z.preprocess((value) => spelled(value) ?? value, z.enum(choices));
+}
+
+/** Reads the whole reply, or else its last fenced JSON block. */
+export function jsonReply<Schema extends z.ZodType>(schema: Schema): (reply: string) => z.output<Schema> {
+  return (reply) => {
+    const { data, error } = schema.safeParse(findJson(withinLimit(reply)));
+    if (error) throw new InvalidReply(`The JSON does not have the form asked for: ${describeIssues(error)}`);
+    return data;
+  };
+}
+
+/** Reads a Markdown document out of the chatter and fences that models put round one. */
+export function documentReply(sections: readonly string[]): (reply: string) => string {
+  return (reply) => {
+    const text = withinLimit(reply);
+    const start = Math.max(0, text.search(/^#{1,2} /m));
+    const isFenced = /^`{3,}(?:markdown|md)? *$/im.test(text.slice(0, start));
+    const closing = isFenced ? [...text.matchAll(/^`{3,} *$/gm)].at(-1)?.index : undefined;
+    const document = text.slice(start, closing).trim();
+
+    // A section or two may not apply. Whether they are missed is the reviewer's to judge.
+    const markdown = new Markdown(document);
+    const missing = sections.filter((name) => !markdown.section(name));
+    if (missing.length >= sections.length / 2) {
+      throw new InvalidReply(
+        `The reply must be the whole document. These sections are missing: ${missing.join(', ')}.`,
+      );
+    }
+    return `${document}\n`;
+  };
+}
+
+function withinLimit(reply: string): string {
+  if (Buffer.byteLength(reply) > MAX_DOCUMENT_BYTES / 2) {
+    throw new InvalidReply(`The reply is over ${MAX_DOCUMENT_BYTES / 2} bytes. Make it much shorter.`);
+  }
+  return cleanText(reply).replaceAll('\0', '').trim();
+}
+
+function findJson(reply: string): unknown {
+  try {
+    return JSON.parse(reply);
+  } catch {
+    const block = new Markdown(reply).nodes
+      .filter((node) => node.type === 'code')
+      .findLast(({ lang, value }) => (lang ? /^json/i.test(lang) : value.trimStart().startsWith('{')));
+    if (!block) throw new InvalidReply('The reply is not JSON, and holds no fenced JSON block.');
+    try {
+      return JSON.parse(block.value);
+    } catch (error) {
+      throw new InvalidReply(`The JSON block does not parse: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { hasCode, LemnosError, messageOf } from '../base/errors.ts';
+import { createNew, portablePath, writeAtomic } from '../base/files.ts';
+import { withLock } from '../base/lock.ts';
+import { Documents } from '../documents/documents.ts';
+import { projectLock } from '../runs/journal.ts';
+import type { Run } from '../runs/run.ts';
+import type { Source } from './background.ts';
+
+/** Creating many files takes a while on a slow disk, and many runs may queue for a number. */
+const NUMBERING_WAIT_MS = 120_000;
+
+/**
+ * Numbers and creates new documents, all or none, and never over another file. `draft` is given the project as it
+ * is under the numbering lock. The drafts are journaled first, so that a run killed halfway finishes the same set.
+ */
+export function createDocuments(run: Run, draft: (documents: Documents) => Source[]): Promise<string[]> {
+  const { root } = run.project;
+  const create = async (): Promise<string[]> => {
+    const documents = new Documents(root);
+    for (let tries = 1; ; tries++) {
+      let isNew = false;
+      const files = await run.once(`drafts-${tries}`, () => {
+        isNew = true;
+        return draft(documents);
+      });
+      const missing = files.filter(({ path, text }) => documents.readRaw(path) !== text);
+      // Killed before the first file: its number may have gone to another run since.
+      if (!isNew && missing.length === files.length) continue;
+      await createAll(root, isNew ? files : missing);
+      return files.map(({ path }) => path);
+    }
+  };
+  return run.once('created', () => withLock(projectLock(root, 'numbering'), create, NUMBERING_WAIT_MS));
+}
+
+async function createAll(root: string, files: Source[]): Promise<void> {
+  const created: string[] = [];
+  for (const { path, text } of files) {
+    try {
+      await createNew(join(root, path), text);
+      created.push(path);
+    } catch (error) {
+      await Promise.all(created.map((each) => rm(join(root, each))));
+      const cause = hasCode(error, 'EEXIST') ? 'it exists already' : messageOf(error);
+      throw new LemnosError(
+        'cannot-create',
+        `Nothing was written, because ${path} cannot be created: ${cause}. Clear the way, then resume.`,
+      );
+    }
+  }
+}
+
+/**
+ * Replaces a document that read `before` when the run began. If it has been edited since, the edit stays and ours is
+ * set aside. The version replaced is kept in the run's folder.
+ */
+export async function replaceDocument(run: Run, { path, text }: Source, before: string | undefined): Promise<void> {
+  const { root } = run.project;
+  const aside = (version: string) => join(run.bench.journal.files.folder, version, basename(path));
+  const current = new Documents(root).readRaw(path);
+  if (current === text) return;
+  if (current !== before) {
+    await writeAtomic(aside('proposed'), text);
+    const proposed = portablePath(root, aside('proposed'));
+    throw new LemnosError(
+      'edited-meanwhile',
+      `${path} was edited during the run, and is left as it is. The new version is ${proposed}: merge the two by hand.`,
+    );
+  }
+  if (current !== undefined) await writeAtomic(aside('before'), current);
+  await writeAtomic(join(root, path), text);
+}
