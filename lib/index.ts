@@ -1,2 +1,38 @@
+import { type ContextOptions, createContext } from './operations/context.ts';
+import { callOperation } from './operations/table.ts';
+import type { RunResult } from './runs/events.ts';
+import type { Overview } from './workflows/overview.ts';
+
 export type { Config } from './base/config-schema.ts';
 export { LemnosError, UsageError } from './base/errors.ts';
+export type { Operation, Progress } from './operations/operation.ts';
+export { loadOperations } from './operations/table.ts';
+export type { Issue, Outcome, Round, RunResult } from './runs/events.ts';
+export type { Overview } from './workflows/overview.ts';
+
+export type Options = Omit<ContextOptions, 'chat'>;
+
+interface Budgeted {
+  /** Dollars, instead of the configured budget. */
+  budget?: number;
+}
+
+/** Lemnos on one project. Bad input rejects with a `UsageError`; a run that began always resolves to its result. */
+export function createLemnos(options: Options = {}) {
+  const call = async <Output = unknown>(operation: string, input: object = {}) =>
+    (await callOperation(operation, input, createContext(options))) as Output;
+  return {
+    /** Any operation, by its tool name: `call('task_create', { title })`. */
+    call,
+    task: (input: { text: string } & Budgeted) => call<RunResult>('auto_task', input),
+    plan: (input: { task: string; planner?: string; reviewer?: string; revise?: string } & Budgeted) =>
+      call<RunResult>('auto_plan', input),
+    orch: (input: { task: string; coder?: string; reviewer?: string; plan?: boolean; fresh?: boolean } & Budgeted) =>
+      call<RunResult>('orch', input),
+    feature: (input: { text: string } & Budgeted) => call<RunResult>('auto_feature', input),
+    decompose: (input: { feature: string; planner?: string } & Budgeted) => call<RunResult>('feature_decompose', input),
+    resume: (input: { run?: string } & Budgeted = {}) => call<RunResult>('orch_resume', input),
+    stop: (input: { run?: string } = {}) => call<{ stopped: string[]; stopping: string[] }>('workflow_stop', input),
+    status: () => call<Overview>('workflow_status'),
+  };
+}

@@ -12,6 +12,10 @@ const { metafile } = await build({
   entryPoints: {
     cli: 'lib/hosts/cli/main.ts',
     index: 'lib/index.ts',
+    background: 'lib/hosts/cli/background.ts',
+    bridge: 'lib/hosts/opencode/bridge.ts',
+    plugin: 'lib/hosts/opencode/plugin.ts',
+    tui: 'lib/hosts/opencode/tui.ts',
     reaper: 'lib/base/reaper.ts',
   },
   // As deep as lib/base, so that `packageRoot` holds for both.

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { describeIssues, UsageError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
+import type { AskPermission, Engine } from '../engines/engine.ts';
 
 /** What is happening now, for a host to show while an operation works. */
 export interface Progress {
@@ -8,6 +9,27 @@ export interface Progress {
   live?: string[];
   /** A line that stays. */
   log?: string;
+  /** Given once the input is accepted and a run has begun. */
+  runId?: string;
+}
+
+/** The conversation that a command was typed in. */
+export interface Chat {
+  /** Runs turns where the user can see them. */
+  engine: Engine;
+  askPermission: AskPermission;
+  conversation(): Promise<string>;
+  currentModel(): Promise<string | undefined>;
+}
+
+/** Turns the words after `lemnos` into what the user types where they are. */
+export type Spell = (command: string[]) => string;
+
+export const spellForShell: Spell = (command) =>
+  (command[0] === 'git' ? command : ['lemnos', ...command]).map(quoted).join(' ');
+
+export function quoted(word: string): string {
+  return /\s/.test(word) ? `"${word}"` : word;
 }
 
 /** What a host lends to an operation. */
@@ -20,6 +42,7 @@ export interface Context {
   onProgress(progress: Progress): void;
   /** Something the user should know, which does not change the result. */
   warn(message: string): void;
+  chat?: Chat;
 }
 
 /** One action, defined once. The CLI, MCP, opencode and the dashboard are all generated from these. */
@@ -38,7 +61,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   /** Returns plain JSON data. */
   handler(input: z.output<Input>, context: Context): Output | Promise<Output>;
   /** The result for a person to read. */
-  present(output: Output, input: z.output<Input>): string;
+  present(output: Output, input: z.output<Input>, spell: Spell): string;
   /** Not zero when the result is bad news; zero when absent. */
   exitCode?(output: Output): number;
 }

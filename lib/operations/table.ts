@@ -1,4 +1,5 @@
-import type { Operation } from './operation.ts';
+import { UsageError } from '../base/errors.ts';
+import { type Context, type Operation, parseInput } from './operation.ts';
 
 export interface Toolset {
   /** The word after `lemnos` that its commands share, if they share one. */
@@ -8,6 +9,8 @@ export interface Toolset {
 }
 
 export const toolsets: Record<string, Toolset> = {
+  workflow: { load: () => import('./workflow/index.ts') },
+  setup: { load: () => import('./setup/index.ts') },
   tasks: {
     group: { word: 'ticket', description: 'Create, find and move tickets.' },
     load: () => import('./tickets/index.ts'),
@@ -26,4 +29,12 @@ export const toolsets: Record<string, Toolset> = {
 export async function loadOperations(sets: Toolset[] = Object.values(toolsets)): Promise<Operation[]> {
   const modules = await Promise.all(sets.map((set) => set.load()));
   return modules.flatMap(({ operations }) => operations);
+}
+
+/** Runs the operation of that name, once its input is valid. */
+export async function callOperation(name: string, input: unknown, context: Context): Promise<unknown> {
+  const operation = (await loadOperations()).find((candidate) => candidate.name === name);
+  if (!operation)
+    throw new UsageError('unknown-operation', `There is no operation called "${name}". See docs/library.md.`);
+  return operation.handler(parseInput(operation, input), context);
 }

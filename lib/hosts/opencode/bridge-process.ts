@@ -1,0 +1,36 @@
+import { spawn } from 'node:child_process';
+import { type BridgeMethods, type Channel, type Handlers, openChannel, type PluginMethods } from './channel.ts';
+
+export type BridgeCommand = [node: string, script: string];
+
+/** Starts the Node process that does the work, for as long as `use` needs it. */
+export async function withBridge<T>(
+  [node, script]: BridgeCommand,
+  directory: string,
+  handlers: Handlers<PluginMethods> | Record<string, never>,
+  use: (bridge: Channel<BridgeMethods>) => Promise<T>,
+): Promise<T> {
+  const child = spawn(node, [script], { cwd: directory, windowsHide: true });
+  let lastWords = '';
+  child.stderr.on('data', (chunk) => {
+    lastWords = (lastWords + chunk).slice(-500);
+  });
+  const died = new Promise<never>((_, reject) => {
+    child.on('error', (error) =>
+      reject(new Error(`Lemnos cannot start ${node} (${error.message}). Run \`lemnos init\` again.`)),
+    );
+    child.on('close', () =>
+      reject(new Error(`Lemnos ended unexpectedly. /orch_resume goes on from where it was. ${lastWords}`.trim())),
+    );
+  });
+  const bridge = openChannel<BridgeMethods>(child.stdout, child.stdin, handlers);
+  try {
+    // The closed pipe would be noticed first, and says less.
+    return await Promise.race([
+      died,
+      use(bridge).catch((error) => (child.stdout.readable ? Promise.reject(error) : died)),
+    ]);
+  } finally {
+    child.stdin.end();
+  }
+}

@@ -1,0 +1,87 @@
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
+import type { Access } from '../../engines/engine.ts';
+import type { Method } from '../../engines/opencode/protocol.ts';
+
+// What the plugin, inside opencode, and the bridge, a Node process, say to each other: JSON-RPC, one message a line.
+
+/** What Lemnos adds to opencode. */
+export interface Manifest {
+  commands: { name: string; description: string }[];
+  agents: { name: string; description: string; instructions: string; access: Access }[];
+  skills: { name: string; description: string; path: string; content: string }[];
+  tools: { name: string; description: string; input: object }[];
+}
+
+export interface CommandReply {
+  text: string;
+  /** Bad usage: nothing was done, and the user will want their line back. */
+  refused: boolean;
+}
+
+export interface BridgeMethods {
+  manifest(params: object): Manifest;
+  command(params: { name: string; text: string; sessionID: string }): CommandReply;
+  tool(params: { name: string; input: unknown }): string;
+  event(event: object): void;
+  stop(params: object): void;
+}
+
+export interface PluginMethods {
+  opencode(call: { method: Method; params: Record<string, unknown> }): unknown;
+  progress(params: { lines: string[] }): void;
+  /** Whether a TUI shows this session, so that someone can answer a permission request. */
+  watched(params: object): boolean;
+}
+
+type Signatures<Methods> = { [Name in keyof Methods]: (params: never) => unknown };
+
+export type Handlers<Methods extends Signatures<Methods>> = {
+  [Name in keyof Methods]: (
+    params: Parameters<Methods[Name]>[0],
+  ) => ReturnType<Methods[Name]> | Promise<ReturnType<Methods[Name]>>;
+};
+
+export interface Channel<Theirs extends Signatures<Theirs>> {
+  request<Name extends keyof Theirs & string>(
+    method: Name,
+    params: Parameters<Theirs[Name]>[0],
+  ): Promise<ReturnType<Theirs[Name]>>;
+  notify<Name extends keyof Theirs & string>(method: Name, params: Parameters<Theirs[Name]>[0]): void;
+  /** Resolves when the other side has gone. */
+  closed: Promise<void>;
+}
+
+export function openChannel<Theirs extends Signatures<Theirs>>(
+  input: Readable,
+  output: Writable,
+  handlers: Record<string, (params: never) => unknown>,
+): Channel<Theirs> {
+  const GONE = 'The pipe between opencode and Lemnos closed.';
+  let open = true;
+  const send = (message: unknown) => {
+    if (!open) throw new Error(GONE);
+    output.write(`${JSON.stringify(message)}\n`);
+  };
+  // Errors go back to the caller. Logging them too would scribble over the TUI.
+  const quiet = { errorListener() {} };
+  const peer = new JSONRPCServerAndClient(new JSONRPCServer(quiet), new JSONRPCClient(send), quiet);
+  for (const [name, handler] of Object.entries(handlers)) peer.addMethod(name, (params) => handler(params as never));
+
+  output.on('error', () => {});
+  const lines = createInterface({ input });
+  lines.on('line', (line) => peer.receiveAndSend(JSON.parse(line)).catch(() => {}));
+  const closed = new Promise<void>((resolve) => {
+    lines.on('close', () => {
+      open = false;
+      peer.rejectAllPendingRequests(GONE);
+      resolve();
+    });
+  });
+  return {
+    request: async (method, params) => peer.request(method, params),
+    notify: (method, params) => peer.notify(method, params),
+    closed,
+  };
+}

@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Method } from '../../engines/opencode/protocol.ts';
+import { type BridgeCommand, withBridge } from './bridge-process.ts';
+import type { BridgeMethods, Channel, CommandReply } from './channel.ts';
+import { type PluginContext, TUI_RPC } from './plugin-context.ts';
+
+/** Clients give up on a request after five minutes, so a longer command answers early and goes on. */
+const HOLD_REQUEST_MS = 4 * 60_000;
+
+type Invocation = Parameters<BridgeMethods['command']>[0];
+
+interface Running {
+  sessionID: string;
+  bridge: Channel<BridgeMethods>;
+  watched: boolean;
+}
+
+// On globalThis, because opencode may unload or reload the plugin while a command runs.
+const shared = globalThis as { lemnosCommands?: Set<Running> };
+shared.lemnosCommands ??= new Set();
+const running = shared.lemnosCommands;
+
+/** Returns the function that runs a slash command: with a live line while it works, and its result in the chat. */
+export async function commandRunner(context: PluginContext, command: BridgeCommand) {
+  const eachIn =
+    (act: (run: Running) => void) =>
+    async ({ sessionID }: { sessionID: string }) => {
+      for (const run of running) if (run.sessionID === sessionID) act(run);
+      return {};
+    };
+  const tui = await context.rpc.register(TUI_RPC, {
+    stop: eachIn(({ bridge }) => bridge.notify('stop', {})),
+    watch: eachIn((run) => Object.assign(run, { watched: true })),
+  });
+
+  async function run(invocation: Invocation): Promise<void> {
+    const { sessionID, name } = invocation;
+    const id = crypto.randomUUID();
+    const show = (lines: string[]) => tui.events.emit('progress', { sessionID, id, name, lines }).catch(() => {});
+    const { text, refused } = await converse(context, command, invocation, show).finally(() => show([]));
+    // opencode shows a thrown error briefly, and gives the user their line back.
+    if (refused) throw new Error(text);
+    const message = `/${name}: ${text}`;
+    await context.session.synthetic({ sessionID, text: message, description: message, resume: false });
+  }
+
+  return async (invocation: Invocation): Promise<void> => {
+    await Promise.race([run(invocation), sleep(HOLD_REQUEST_MS, undefined, { ref: false })]);
+  };
+}
+
+/** Hands the command to a bridge, and serves that bridge's calls until it has the result. */
+async function converse(
+  context: PluginContext,
+  command: BridgeCommand,
+  invocation: Invocation,
+  show: (lines: string[]) => Promise<void>,
+): Promise<CommandReply> {
+  const children: string[] = [];
+  const ended = new AbortController();
+  let self: Running | undefined;
+  const calls = opencodeCalls(context, invocation.sessionID, children);
+  const handlers = {
+    opencode: ({ method, params }: { method: Method; params: Record<string, unknown> }) => calls[method](params),
+    progress: ({ lines }: { lines: string[] }) => show(lines),
+    watched: () => self?.watched ?? false,
+  };
+  try {
+    return await withBridge(command, context.location.directory, handlers, (bridge) => {
+      self = { sessionID: invocation.sessionID, bridge, watched: false };
+      running.add(self);
+      // Without events no turn could be seen to end, so the run stops, and can be resumed.
+      void forwardEvents(context, bridge, ended.signal)
+        .catch(() => {})
+        .then(() => bridge.notify('stop', {}));
+      void show(['starting']);
+      return bridge.request('command', invocation);
+    });
+  } catch (error) {
+    await Promise.allSettled(children.map((sessionID) => context.session.interrupt({ sessionID })));
+    return { text: error instanceof Error ? error.message : String(error), refused: false };
+  } finally {
+    ended.abort();
+    if (self) running.delete(self);
+  }
+}
+
+async function forwardEvents(
+  context: PluginContext,
+  bridge: Channel<BridgeMethods>,
+  signal: AbortSignal,
+): Promise<void> {
+  for await (const event of context.event.subscribe({ signal })) {
+    if (/^(?:session|permission)\./.test(event.type)) bridge.notify('event', event);
+  }
+}
+
+/** New sessions become children of the user's, so that they show under it with their cost and their questions. */
+function opencodeCalls(
+  context: PluginContext,
+  parentID: string,
+  children: string[],
+): Record<Method, (params: Record<string, unknown>) => Promise<unknown>> {
+  const { session } = context;
+  return {
+    'agent.list': async () => (await context.agent.list()).data,
+    // Only the names: a model's settings hold its key.
+    'model.list': async () =>
+      (await context.model.list()).data.map(({ providerID, id, enabled }) => ({ providerID, id, enabled })),
+    async 'session.create'({ location, ...params }) {
+      const child = await session.create({ ...params, parentID });
+      children.push(child.id);
+      // With a parent, opencode ignores the location.
+      const { directory } = location as { directory: string };
+      if (directory !== context.location.directory) await session.move({ sessionID: child.id, directory });
+      return child;
+    },
+    'session.prompt': session.prompt,
+    'session.get': session.get,
+    'session.context': session.context,
+    'session.interrupt': session.interrupt,
+    'permission.reply': context.permission.reply,
+  };
+}

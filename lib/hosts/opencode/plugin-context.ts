@@ -1,0 +1,63 @@
+import type { Rule } from '../../engines/opencode/protocol.ts';
+
+// The parts of opencode v2's plugin API that Lemnos uses. Its own types would bring 170 MB of packages with them.
+
+type Call = (params: object) => Promise<unknown>;
+type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>;
+
+export interface AgentDraft {
+  description?: string;
+  system?: string;
+  mode: 'primary' | 'subagent' | 'all';
+  permissions: Rule[];
+}
+
+export interface PluginContext {
+  location: { directory: string };
+  event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string }> };
+  session: Record<'get' | 'context' | 'prompt' | 'interrupt' | 'move' | 'synthetic', Call> & {
+    create(params: object): Promise<{ id: string }>;
+  };
+  permission: { reply: Call };
+  model: { list(): Promise<{ data: { providerID: string; id: string; enabled: boolean }[] }> };
+  agent: {
+    list(): Promise<{ data: unknown }>;
+    transform: Transform<{ get(id: string): unknown; update(id: string, change: (agent: AgentDraft) => void): void }>;
+  };
+  skill: { transform: Transform<{ get(id: string): unknown; add(skill: object): void }> };
+  command: {
+    transform: Transform<{
+      add(command: {
+        name: string;
+        description: string;
+        execute(invocation: { sessionID: string; prompt: { text: string } }): Promise<void>;
+      }): void;
+    }>;
+  };
+  tool: {
+    transform: Transform<{
+      add(tool: {
+        name: string;
+        description: string;
+        input: object;
+        options: { codemode: boolean };
+        execute(input: unknown, call: { signal: AbortSignal }): Promise<{ content: string }>;
+      }): void;
+    }>;
+  };
+  rpc: {
+    register(
+      definition: object,
+      handlers: Record<string, (input: { sessionID: string }) => Promise<object>>,
+    ): Promise<{ events: { emit(name: string, data: object): Promise<void> } }>;
+  };
+}
+
+const object = { type: 'object' };
+
+/** How the plugin's server half and its TUI half talk. */
+export const TUI_RPC = {
+  id: 'lemnos',
+  methods: { stop: { input: object, output: object }, watch: { input: object, output: object } },
+  events: { progress: { schema: object } },
+};

@@ -1,0 +1,53 @@
+// Runs inside opencode, where a native lock would abort the whole program. So it only bridges: import nothing that works.
+import { accessRules } from '../../engines/opencode/permissions.ts';
+import { type BridgeCommand, withBridge } from './bridge-process.ts';
+import type { Manifest } from './channel.ts';
+import { commandRunner } from './plugin-commands.ts';
+import type { PluginContext } from './plugin-context.ts';
+
+export function createPlugin(bridge: BridgeCommand) {
+  return {
+    id: 'lemnos',
+    async setup(context: PluginContext): Promise<void> {
+      const { directory } = context.location;
+      const manifest = await withBridge(bridge, directory, {}, (channel) => channel.request('manifest', {}));
+      const runCommand = await commandRunner(context, bridge);
+
+      await context.command.transform((commands) => {
+        for (const { name, description } of manifest.commands) {
+          commands.add({
+            name,
+            description,
+            execute: ({ sessionID, prompt }) => runCommand({ name, text: prompt.text, sessionID }),
+          });
+        }
+      });
+      await context.tool.transform((tools) => {
+        for (const tool of manifest.tools) {
+          const execute = (input: unknown, { signal }: { signal: AbortSignal }) =>
+            withBridge(bridge, directory, {}, async (channel) => {
+              signal.addEventListener('abort', () => channel.notify('stop', {}));
+              return { content: await channel.request('tool', { name: tool.name, input }) };
+            });
+          tools.add({ ...tool, options: { codemode: false }, execute });
+        }
+      });
+      await addLibrary(context, manifest);
+    },
+  };
+}
+
+/** The user's own agent or skill of the same name wins. */
+async function addLibrary(context: PluginContext, { agents, skills }: Manifest): Promise<void> {
+  await context.agent.transform((editor) => {
+    for (const { name, description, instructions, access } of agents.filter(({ name }) => !editor.get(name))) {
+      editor.update(name, (agent) => {
+        Object.assign(agent, { description, system: instructions, mode: 'subagent' });
+        if (access !== 'write') agent.permissions.push(...accessRules(access, agent.permissions));
+      });
+    }
+  });
+  await context.skill.transform((editor) => {
+    for (const skill of skills.filter(({ name }) => !editor.get(name))) editor.add({ id: skill.name, ...skill });
+  });
+}

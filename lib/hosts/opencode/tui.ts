@@ -1,0 +1,76 @@
+// The plugin's half in opencode's TUI: a live line above the prompt, and Esc to stop.
+import { TUI_RPC } from './plugin-context.ts';
+
+interface ProgressEvent {
+  sessionID: string;
+  /** Of one command. */
+  id: string;
+  name: string;
+  /** None once the command has ended. */
+  lines: string[];
+}
+
+type Commands = Record<string, ProgressEvent>;
+type Rpc = (input: { sessionID: string }, options: { location: unknown }) => Promise<unknown>;
+
+interface TuiContext {
+  client: {
+    rpc(definition: object): {
+      stop: Rpc;
+      watch: Rpc;
+      events: { on(name: string, listener: (event: { data: ProgressEvent }) => void): () => void };
+    };
+  };
+  data: { session: { get(id: string): { location: unknown } | undefined } };
+  storage: {
+    memory(key: string, options: { initial: Commands }): [Commands, (change: (draft: Commands) => void) => void];
+  };
+  keymap: { layer(factory: () => object): void };
+  ui: { slot(claim: { append: string; render(props: { sessionID: string }): unknown }): void };
+}
+
+/** `renderText` is the one piece of JSX, which only opencode can compile. */
+export function createTui(renderText: (text: () => string) => unknown) {
+  return {
+    id: 'lemnos.tui',
+    setup(context: TuiContext) {
+      const rpc = context.client.rpc(TUI_RPC);
+      const [commands, update] = context.storage.memory('commands', { initial: {} });
+      const call = (method: Rpc, sessionID: string) =>
+        void method({ sessionID }, { location: context.data.session.get(sessionID)?.location }).catch(() => {});
+      const commandsIn = (sessionID: string) =>
+        Object.values(commands).filter((command) => command.sessionID === sessionID);
+
+      context.ui.slot({
+        append: 'session.composer.top',
+        render(props) {
+          context.keymap.layer(() => ({
+            priority: 10,
+            enabled: () => commandsIn(props.sessionID).length > 0,
+            commands: [
+              {
+                id: 'lemnos.stop',
+                title: 'Stop the Lemnos run',
+                bind: 'escape',
+                run: () => call(rpc.stop, props.sessionID),
+              },
+            ],
+          }));
+          return renderText(() => commandsIn(props.sessionID).map(describe).join('\n'));
+        },
+      });
+
+      return rpc.events.on('progress', ({ data }) => {
+        if (data.lines.length) call(rpc.watch, data.sessionID);
+        update((draft) => {
+          if (data.lines.length) draft[data.id] = data;
+          else delete draft[data.id];
+        });
+      });
+    },
+  };
+}
+
+function describe({ name, lines: [first, ...rest] }: ProgressEvent): string {
+  return [`/${name} · ${first} · esc stops`, ...rest].join('\n');
+}

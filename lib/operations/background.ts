@@ -1,0 +1,36 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { LemnosError, UsageError } from '../base/errors.ts';
+import { builtFile } from '../base/package.ts';
+import type { Context } from './operation.ts';
+
+export interface BackgroundRequest {
+  operation: string;
+  input: unknown;
+  directory: string;
+}
+
+export type BackgroundReply = { runId: string } | { error: { code: string; message: string; usage: boolean } };
+
+/**
+ * Starts an operation in a process that outlives this one, and returns the id of its run as soon as there is one.
+ * What the operation refuses before that is thrown here.
+ */
+export async function startInBackground(operation: string, input: unknown, { directory }: Context): Promise<string> {
+  const child = spawn(process.execPath, [builtFile('background.js')], {
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    windowsHide: true,
+  });
+  child.send({ operation, input, directory } satisfies BackgroundRequest);
+  const [reply]: (BackgroundReply | undefined)[] = await Promise.race([
+    once(child, 'message'),
+    once(child, 'disconnect'),
+  ]);
+  if (child.connected) child.disconnect();
+  child.unref();
+  if (!reply)
+    throw new LemnosError('not-started', 'The run ended before it began. Start it from a terminal to see why.');
+  if ('runId' in reply) return reply.runId;
+  throw new (reply.error.usage ? UsageError : LemnosError)(reply.error.code, reply.error.message);
+}

@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { messageOf } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { plural, table } from '../../base/text.ts';
+import { Documents } from '../../documents/documents.ts';
+import { documentProblems } from '../../documents/problems.ts';
+import { castCrew } from '../../engines/casting.ts';
+import { createEngine } from '../../engines/index.ts';
+import { detectChecks } from '../../repo/detect-checks.ts';
+import { openCheckout } from '../../repo/git.ts';
+import { listCommands, rolesOf } from '../../workflows/commands.ts';
+import { defineOperation } from '../operation.ts';
+import { pluginFolder, pluginState } from './plugin-files.ts';
+
+interface Finding {
+  level: 'ok' | 'warning' | 'error';
+  message: string;
+}
+
+type Examination = (project: Project) => Finding[] | Promise<Finding[]>;
+
+const ok = (message: string): Finding[] => [{ level: 'ok', message }];
+const warning = (message: string): Finding[] => [{ level: 'warning', message }];
+
+const EXAMINATIONS: Record<string, Examination> = {
+  git: async ({ root }) => ok((await openCheckout(root)).top),
+
+  async engine(project) {
+    const engine = createEngine(project);
+    const catalog = await engine.catalog().finally(() => engine.close());
+    for (const { name } of listCommands(project.root)) castCrew(rolesOf(project.root, name), project, catalog);
+    return ok(
+      `${project.config.engine.type}${catalog.models ? `, with ${plural(catalog.models.length, 'model')}` : ''}`,
+    );
+  },
+
+  plugin({ root }) {
+    const [local, global] = [pluginState(pluginFolder(root)), pluginState(pluginFolder())];
+    if (local === 'outdated') return warning('It points at another copy of Lemnos or Node. Run `lemnos init`.');
+    if (global === 'outdated')
+      return warning('It points at another copy of Lemnos or Node. Run `lemnos init --global`.');
+    if (local === 'missing' && global === 'missing')
+      return warning('opencode has no slash commands yet. Run `lemnos init`.');
+    return ok(local === 'current' ? 'installed in this project' : 'installed for all projects');
+  },
+
+  checks({ root, config }) {
+    const commands = config.verify ?? detectChecks(root);
+    if (commands.length === 0)
+      return warning('None found, so code will be unverified. Name some under "verify" in .lemnos/config.json.');
+    return ok(`${commands.join('; ')} (${config.verify ? 'configured' : 'detected'})`);
+  },
+
+  documents({ root }) {
+    const documents = new Documents(root);
+    const problems = documentProblems(documents);
+    return problems.length
+      ? problems
+      : ok(`${plural(documents.taskNames.length, 'task')}, ${plural(documents.featureNames.length, 'feature')}`);
+  },
+};
+
+export const doctor = defineOperation({
+  name: 'doctor',
+  command: 'doctor',
+  description: 'Check the set-up and the documents. It spends nothing.',
+  input: z.object({}),
+  terminalOnly: true,
+  async handler(_, context) {
+    const findings = await examine('config', () => ok(context.project.root));
+    if (findings[0]?.level === 'ok') {
+      for (const [area, examination] of Object.entries(EXAMINATIONS)) {
+        findings.push(...(await examine(area, () => examination(context.project))));
+      }
+    }
+    return { ok: findings.every(({ level }) => level !== 'error'), findings };
+  },
+  present: ({ findings }) => table(findings.map(({ level, area, message }) => [level, area, message])),
+  exitCode: (report) => (report.ok ? 0 : 1),
+});
+
+async function examine(area: string, look: () => ReturnType<Examination>): Promise<(Finding & { area: string })[]> {
+  try {
+    return (await look()).map((finding) => ({ area, ...finding }));
+  } catch (error) {
+    return [{ area, level: 'error', message: messageOf(error) }];
+  }
+}

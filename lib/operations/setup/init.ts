@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { projectConfigPath, userConfigPath } from '../../base/config.ts';
+import { createNew, portablePath, readText, writeAtomic } from '../../base/files.ts';
+import { packageRoot } from '../../base/package.ts';
+import { findRoot } from '../../base/project.ts';
+import { defineOperation } from '../operation.ts';
+import { installPlugin, pluginFolder, removeEmpty, removePlugin } from './plugin-files.ts';
+
+const input = z.object({ global: z.boolean().default(false).describe('for all your projects, not just this one') });
+
+export const init = defineOperation({
+  name: 'init',
+  command: 'init',
+  description: 'Add the slash commands to opencode. Safe to run again.',
+  input,
+  terminalOnly: true,
+  async handler({ global }, { directory }) {
+    const place = placeFor(global, directory);
+    const written = await installPlugin(place.plugin);
+    if (!existsSync(place.config)) {
+      await createNew(place.config, place.starterConfig);
+      written.push(place.config);
+    }
+    if (readText(place.schema) !== configSchema()) {
+      await writeAtomic(place.schema, configSchema());
+      written.push(place.schema);
+    }
+    return { files: written.map(place.shown) };
+  },
+  present: ({ files }) =>
+    [
+      files.length ? `Wrote\n${files.map((file) => `  ${file}`).join('\n')}` : 'Lemnos is set up already.',
+      'Open opencode, talk a change over, then type /auto_task. `lemnos doctor` checks the set-up.',
+    ].join('\n\n'),
+});
+
+export const uninstall = defineOperation({
+  name: 'uninstall',
+  command: 'uninstall',
+  description: 'Remove what init added. Your documents, tickets, runs and settings stay.',
+  input,
+  terminalOnly: true,
+  async handler({ global }, { directory }) {
+    const place = placeFor(global, directory);
+    const removed = await removePlugin(place.plugin);
+    // A config that the user has edited is theirs, and still needs its schema.
+    if ((readText(place.config) ?? place.starterConfig) === place.starterConfig) {
+      const unused = [place.config, place.schema].filter((path) => existsSync(path));
+      for (const path of unused) await rm(path);
+      await removeEmpty([dirname(place.config)]);
+      removed.push(...unused);
+    }
+    return { files: removed.map(place.shown) };
+  },
+  present: ({ files }) =>
+    files.length ? `Removed\n${files.map((file) => `  ${file}`).join('\n')}` : 'There was nothing to remove.',
+});
+
+function placeFor(global: boolean, directory: string) {
+  const root = global ? undefined : findRoot(directory);
+  const config = root ? projectConfigPath(root) : userConfigPath();
+  return {
+    plugin: pluginFolder(root),
+    config,
+    schema: join(dirname(config), 'config.schema.json'),
+    starterConfig: readText(join(packageRoot, 'templates', root ? 'project-config.jsonc' : 'user-config.jsonc')) ?? '',
+    shown: (path: string) => (root ? portablePath(root, path) : path),
+  };
+}
+
+function configSchema(): string {
+  return readText(join(packageRoot, 'dist/config.schema.json')) ?? '';
+}

@@ -1,0 +1,139 @@
+import * as z from 'zod';
+import { UsageError } from '../../base/errors.ts';
+import { Documents } from '../../documents/documents.ts';
+import { openCheckout } from '../../repo/git.ts';
+import { rolesOf } from '../../workflows/commands.ts';
+import { checkDecomposable, decomposeWorkflow } from '../../workflows/decompose.ts';
+import { featureWorkflow } from '../../workflows/feature.ts';
+import { orchWorkflow } from '../../workflows/orch.ts';
+import { unfinishedWork } from '../../workflows/orch-assignment.ts';
+import { planWorkflow } from '../../workflows/plan.ts';
+import { readBrief } from '../../workflows/plan-steps.ts';
+import { makeRequest, subjectOf } from '../../workflows/request.ts';
+import { taskWorkflow } from '../../workflows/task.ts';
+import { defineOperation, type Operation } from '../operation.ts';
+import { readOrchWords } from './orch-words.ts';
+import { budget, endsInResult, startRun } from './running.ts';
+
+const taskName = z.string().min(1).describe('its path, id or slug');
+const agent = (role: string) =>
+  z.string().optional().describe(`the ${role}: an agent, provider/model, or a word of a model's name`);
+
+const task = defineOperation({
+  ...endsInResult,
+  name: 'auto_task',
+  command: 'task',
+  description: 'Write a numbered task.',
+  input: z.object({ text: z.string().optional().describe('what you want, in your own words'), budget }),
+  positional: ['text...'],
+  async handler({ text, budget: budgetUsd }, context) {
+    const input = makeRequest(text, await context.chat?.conversation());
+    const roles = rolesOf(context.project.root, 'auto_task');
+    return startRun(taskWorkflow, { subject: subjectOf(input), input, roles, budgetUsd }, context);
+  },
+});
+
+const plan = defineOperation({
+  ...endsInResult,
+  name: 'auto_plan',
+  command: 'plan',
+  description: "Write or revise a task's architecture and plan, and review them.",
+  input: z.object({
+    task: taskName,
+    planner: agent('planner'),
+    reviewer: agent('reviewer'),
+    revise: z.string().optional().describe('what to change in the existing plan'),
+    budget,
+  }),
+  positional: ['task', 'planner', 'reviewer'],
+  handler({ task: name, planner, reviewer, revise, budget: budgetUsd }, context) {
+    const { project, directory } = context;
+    const input = { task: new Documents(project.root).findTask(name, directory).path, revise };
+    // A damaged plan is refused here, before there is a run.
+    readBrief(project, input);
+    const roles = rolesOf(project.root, 'auto_plan', { planner, reviewer });
+    return startRun(planWorkflow, { subject: input.task, input, roles, budgetUsd }, context);
+  },
+});
+
+const orch = defineOperation({
+  ...endsInResult,
+  name: 'orch',
+  command: 'orch',
+  description: 'Implement a task, check it and review it. Nothing is committed.',
+  input: z.object({
+    task: taskName,
+    planAndAgents: z.array(z.string()).max(3).default([]).describe('[plan] [coder] [reviewer]'),
+    coder: agent('coder'),
+    reviewer: agent('reviewer'),
+    plan: z.boolean().default(true).describe('implement a small task without a plan'),
+    fresh: z.boolean().default(false).describe('start from the tree as it is, not from where the last try began'),
+    budget,
+  }),
+  positional: ['task', 'planAndAgents...'],
+  async handler({ task: name, planAndAgents, plan: withPlan, fresh, budget: budgetUsd, ...flags }, context) {
+    const { project, directory } = context;
+    const documents = new Documents(project.root);
+    const task = documents.findTask(name, directory);
+    const {
+      plan: namedPlan,
+      coder = flags.coder,
+      reviewer = flags.reviewer,
+    } = readOrchWords(planAndAgents, task, documents, directory);
+    const plan = withPlan ? documents.readPlan(namedPlan ?? documents.planPath(task))?.path : undefined;
+    if (withPlan && !plan) {
+      const id = documents.shortName(task.path);
+      throw new UsageError(
+        'no-plan',
+        `${task.path} has no plan. Write one with /auto_plan ${id} (lemnos plan ${id}), or add --no-plan.`,
+      );
+    }
+    const [, earlier] = await Promise.all([
+      openCheckout(project.root),
+      fresh ? undefined : unfinishedWork(project, task.path),
+    ]);
+    const roles = rolesOf(project.root, 'orch', { coder, reviewer });
+    return startRun(
+      orchWorkflow,
+      { subject: task.path, input: { task: task.path, plan, earlier }, roles, budgetUsd },
+      context,
+    );
+  },
+});
+
+const feature = defineOperation({
+  ...endsInResult,
+  name: 'auto_feature',
+  command: 'feature',
+  description: 'Write a feature, its architecture and the research behind it.',
+  input: task.input,
+  positional: ['text...'],
+  async handler({ text, budget: budgetUsd }, context) {
+    const input = makeRequest(text, await context.chat?.conversation());
+    const roles = rolesOf(context.project.root, 'auto_feature');
+    return startRun(featureWorkflow, { subject: subjectOf(input), input, roles, budgetUsd }, context);
+  },
+});
+
+const decompose = defineOperation({
+  ...endsInResult,
+  name: 'feature_decompose',
+  command: 'decompose',
+  description: 'Split a feature into tasks.',
+  input: z.object({ feature: taskName, planner: agent('planner'), budget }),
+  positional: ['feature', 'planner'],
+  handler({ feature: name, planner, budget: budgetUsd }, context) {
+    const { root } = context.project;
+    const documents = new Documents(root);
+    const feature = documents.findFeature(name, context.directory);
+    checkDecomposable(documents, feature);
+    const roles = rolesOf(root, 'feature_decompose', { planner });
+    return startRun(
+      decomposeWorkflow,
+      { subject: feature.path, input: { feature: feature.path }, roles, budgetUsd },
+      context,
+    );
+  },
+});
+
+export const commands: Operation[] = [task, plan, orch, feature, decompose];

@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { UsageError } from '../../base/errors.ts';
+import type { RunResult } from '../../runs/events.ts';
+import { findRun, isRunning, listRuns, runIds, stopRun } from '../../runs/history.ts';
+import type { RunState } from '../../runs/state.ts';
+import { decomposeWorkflow } from '../../workflows/decompose.ts';
+import { featureWorkflow } from '../../workflows/feature.ts';
+import { orchWorkflow } from '../../workflows/orch.ts';
+import { planWorkflow } from '../../workflows/plan.ts';
+import { taskWorkflow } from '../../workflows/task.ts';
+import type { Workflow } from '../../workflows/workflow.ts';
+import { defineOperation } from '../operation.ts';
+import { budget, endsInResult, runWorkflow } from './running.ts';
+
+const WORKFLOWS: Workflow[] = [taskWorkflow, planWorkflow, orchWorkflow, featureWorkflow, decomposeWorkflow];
+
+export const resume = defineOperation({
+  ...endsInResult,
+  name: 'orch_resume',
+  command: 'resume',
+  description: 'Go on with a run that was stopped, killed or failed. No finished turn is paid for again.',
+  input: z.object({
+    run: z.string().optional().describe('its id, or part of it; else the latest unfinished run'),
+    budget,
+  }),
+  positional: ['run'],
+  handler({ run, budget: budgetUsd }, context) {
+    const { root } = context.project;
+    const state = run ? findRun(root, run) : latestToResume(root);
+    const result = finalResult(state);
+    if (result) return { ...result, notes: [...result.notes, 'This run had already ended, so nothing was done.'] };
+    const workflow = WORKFLOWS.find(({ name }) => name === state.start.workflow);
+    if (!workflow) throw new UsageError('not-resumable', `Run ${state.id} cannot be resumed on its own.`);
+    return runWorkflow(workflow, { ...state.start, budgetUsd }, context, state.id);
+  },
+});
+
+export const stop = defineOperation({
+  name: 'workflow_stop',
+  command: 'stop',
+  description: 'Stop a run and its agents. It can be resumed.',
+  input: z.object({ run: z.string().optional().describe('its id, or part of it; else every run that is going') }),
+  positional: ['run'],
+  async handler({ run }, { project: { root } }) {
+    const running = (run ? [findRun(root, run).id] : runIds(root)).filter((id) => isRunning(root, id));
+    const ended = await Promise.all(running.map((id) => stopRun(root, id)));
+    return {
+      stopped: running.filter((_, index) => ended[index]),
+      stopping: running.filter((_, index) => !ended[index]),
+    };
+  },
+  present: ({ stopped, stopping }) =>
+    [
+      ...stopped.map((id) => `Stopped ${id}.`),
+      ...stopping.map((id) => `Asked ${id} to stop, but it has not yet.`),
+    ].join('\n') || 'Nothing is running.',
+  exitCode: ({ stopping }) => (stopping.length ? 1 : 0),
+});
+
+function finalResult({ result }: RunState): RunResult | undefined {
+  return result?.outcome === 'passed' || result?.outcome === 'below-threshold' ? result : undefined;
+}
+
+/** A run that was started again from scratch has been superseded. */
+function latestToResume(root: string): RunState {
+  const runs = listRuns(root);
+  const isSuperseded = ({ start }: RunState, index: number) =>
+    runs
+      .slice(0, index)
+      .some((later) => later.start.workflow === start.workflow && later.start.subject === start.subject);
+  const open = runs.find((run, index) => !finalResult(run) && !isRunning(root, run.id) && !isSuperseded(run, index));
+  const chosen = open ?? runs[0];
+  if (!chosen)
+    throw new UsageError('no-runs', 'There is no run to resume. Start one with `lemnos task`, `plan` or `orch`.');
+  return chosen;
+}

@@ -1,0 +1,7 @@
+import type { Operation } from '../operation.ts';
+import { commands } from './commands.ts';
+import { resume, stop } from './control.ts';
+import { status } from './status.ts';
+import { poll, start } from './tools.ts';
+
+export const operations: Operation[] = [...commands, status, resume, stop, start, poll];

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { liveLine, logLine, summarize } from '../../runs/describe.ts';
+import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
+import { launch } from '../../workflows/launch.ts';
+import type { Workflow } from '../../workflows/workflow.ts';
+import type { Context, Spell } from '../operation.ts';
+
+export const budget = z.number().min(0).optional().describe('dollars for this run, instead of the configured budget');
+
+/** What every operation that returns a run's result has in common. */
+export const endsInResult = {
+  terminalOnly: true,
+  present: (result: RunResult, _: unknown, spell: Spell) => summarize(result, spell),
+  exitCode: ({ outcome }: RunResult) => EXIT_CODES[outcome],
+};
+
+export async function startRun<Input>(
+  workflow: Workflow<Input>,
+  start: Omit<RunStart, 'workflow'> & { input: Input },
+  context: Context,
+): Promise<RunResult> {
+  const currentModel = await context.chat?.currentModel();
+  return runWorkflow(workflow, { workflow: workflow.name, currentModel, ...start }, context);
+}
+
+/** In the chat's own opencode when there is a chat, and otherwise on the configured engine. */
+export function runWorkflow(workflow: Workflow, start: RunStart, context: Context, runId?: string): Promise<RunResult> {
+  const { project, signal, chat, onProgress } = context;
+  return launch(workflow, start, {
+    project,
+    signal,
+    runId,
+    engine: project.config.engine.type === 'opencode' ? chat?.engine : undefined,
+    askPermission: project.config.engine.type === 'opencode' ? chat?.askPermission : undefined,
+    onChange: (state, event) => onProgress({ runId: state.id, live: [liveLine(state)], log: event && logLine(event) }),
+  });
+}

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { liveLine, summarize } from '../../runs/describe.ts';
+import { findRun, isRunning } from '../../runs/history.ts';
+import { runOverview } from '../../workflows/overview.ts';
+import { startInBackground } from '../background.ts';
+import { defineOperation } from '../operation.ts';
+import { budget } from './running.ts';
+
+// A workflow outlasts any client's call timeout, so as a tool it is started, then polled.
+
+const StartInput = z.object({
+  workflow: z.enum(['task', 'plan', 'orch', 'feature', 'decompose', 'resume']),
+  target: z
+    .string()
+    .min(1)
+    .describe('task, feature: the request. plan, orch: a task. decompose: a feature. resume: a run id'),
+  agent: z.string().optional().describe('the planner or coder'),
+  reviewer: z.string().optional(),
+  revise: z.string().optional().describe('plan: what to change'),
+  no_plan: z.boolean().optional().describe('orch: implement without a plan'),
+  budget,
+});
+
+export const start = defineOperation({
+  name: 'workflow_start',
+  command: 'start',
+  description: 'Start a workflow in the background, and return its run id at once.',
+  input: StartInput,
+  positional: ['workflow', 'target...'],
+  async handler(input, context) {
+    const [operation, own] = operationFor(input);
+    return {
+      runId: await startInBackground(operation, { ...own, budget: input.budget }, context),
+      poll: 'workflow_poll',
+    };
+  },
+  present: ({ runId }, _, spell) => `Started ${runId}. Follow it with: ${spell(['poll', runId])}`,
+});
+
+export const poll = defineOperation({
+  name: 'workflow_poll',
+  command: 'poll',
+  description: "A run's status and progress, and its result once it has ended.",
+  input: z.object({
+    run: z.string().min(1).describe('its id'),
+    wait_seconds: z.number().min(0).max(50).default(0).describe('wait this long for it to end'),
+  }),
+  positional: ['run'],
+  async handler({ run, wait_seconds }, { project: { root }, signal }) {
+    const { id } = findRun(root, run);
+    const deadline = Date.now() + wait_seconds * 1000;
+    while (isRunning(root, id) && Date.now() < deadline && !signal.aborted) await sleep(100);
+    const state = findRun(root, id);
+    const overview = runOverview(root, state);
+    // It may have ended between the two looks.
+    const result = overview.status === 'running' ? undefined : findRun(root, id).result;
+    return { ...overview, progress: liveLine(state), result: result ?? null };
+  },
+  present: ({ status, progress, result }, _, spell) => (result ? summarize(result, spell) : `${status}: ${progress}`),
+});
+
+function operationFor({
+  workflow,
+  target,
+  agent,
+  reviewer,
+  revise,
+  no_plan,
+}: z.output<typeof StartInput>): [string, object] {
+  switch (workflow) {
+    case 'task':
+      return ['auto_task', { text: target }];
+    case 'feature':
+      return ['auto_feature', { text: target }];
+    case 'decompose':
+      return ['feature_decompose', { feature: target, planner: agent }];
+    case 'plan':
+      return ['auto_plan', { task: target, planner: agent, reviewer, revise }];
+    case 'orch':
+      return ['orch', { task: target, coder: agent, reviewer, plan: !no_plan }];
+    case 'resume':
+      return ['orch_resume', { run: target }];
+  }
+}

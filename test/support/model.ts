@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ChatCompletionRequest, type FixtureResponse, LLMock } from '@copilotkit/aimock';
+import { completeScript, type Move, type Script } from './script.ts';
+
+/** A model sees no step name, so it goes by the heading of the prompt. */
+const STEPS: Record<string, string> = {
+  'Write a task': 'task',
+  'Write a feature': 'feature',
+  'Research the options': 'research',
+  'Design the architecture of a feature': 'feature-architecture',
+  'Split a feature into tasks': 'decompose',
+  'Design the architecture of a task': 'architecture',
+  'Write a plan': 'plan',
+  'Review a plan': 'review-plan',
+  'Repair an architecture': 'refine-architecture',
+  'Revise a plan': 'refine-plan',
+  'Implement a task': 'implement',
+  'Fix an implementation': 'fix',
+  'Review an implementation': 'review-code',
+};
+
+export interface Request {
+  /** `chat` for anything that Lemnos did not send. */
+  step: string;
+  model: string;
+  system: string;
+  prompt: string;
+  tools: string[];
+  /** What the tools called so far in this turn gave back. */
+  toolResults: string[];
+}
+
+/** A model on loopback that plays `script`. Each answer costs $0.0045 at the prices of `installOfflineOpencode`. */
+export async function startModel(initial: Script = {}) {
+  let script: Record<string, Move[]> = {};
+  const played = new Map<string, number>();
+  const requests: Request[] = [];
+  const stopped = new AbortController();
+
+  function play(next: Script) {
+    script = completeScript({ chat: 'Understood.', ...next });
+    played.clear();
+    requests.length = 0;
+  }
+
+  async function answer(body: ChatCompletionRequest): Promise<FixtureResponse> {
+    const request = readRequest(body);
+    requests.push(request);
+    const { step, toolResults } = request;
+    const ticket = /\bT-\d{3}\b/.exec(request.system)?.[0] ?? '';
+    const key = `${ticket} ${step}`;
+    if (toolResults.length === 0) played.set(key, (played.get(key) ?? 0) + 1);
+    const moves = script[key] ?? script[step] ?? [];
+    const move = moves[Math.min(played.get(key) ?? 1, moves.length) - 1] ?? {};
+
+    if (move.status) return { error: { message: `scripted ${move.status}` }, status: move.status };
+    const usage = { prompt_tokens: 1000, completion_tokens: 100 };
+    const tool = toolCalls(move, ticket)[toolResults.length];
+    if (tool) return { toolCalls: [{ name: tool.name, arguments: JSON.stringify(tool.input) }], usage };
+    await sleep(move.hang ? 2 ** 30 : (move.sleepMs ?? 0), undefined, { signal: stopped.signal }).catch(() => {});
+    return { content: move.reply ?? '', usage };
+  }
+
+  play(initial);
+  const mock = new LLMock({ port: 0, chunkSize: 2000 }).on({ predicate: () => true }, answer);
+  const url = await mock.start();
+  return {
+    url,
+    requests,
+    play,
+    /** The first request of each turn. */
+    turns: (step?: string) =>
+      requests.filter((request) => request.toolResults.length === 0 && (!step || request.step === step)),
+    async stop() {
+      stopped.abort();
+      await mock.stop();
+    },
+  };
+}
+
+function toolCalls({ write = {}, run, tools = [] }: Move, ticket: string) {
+  const named = (template: string) => template.replaceAll('{ticket}', ticket);
+  return [
+    ...Object.entries(write).map(([path, content]) => ({
+      name: 'write',
+      input: { path: named(path), content: named(content) },
+    })),
+    ...(run ? [{ name: 'shell', input: { command: named(run) } }] : []),
+    ...tools,
+  ];
+}
+
+function readRequest({ model, messages, tools = [] }: ChatCompletionRequest): Request {
+  const textOf = ({ content }: (typeof messages)[number]) =>
+    typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
+  const asked = messages.findLastIndex(({ role }) => role === 'user');
+  const prompt = textOf(messages[asked]);
+  return {
+    step: STEPS[/^# (.+)$/m.exec(prompt)?.[1] ?? ''] ?? 'chat',
+    model,
+    system: messages
+      .filter(({ role }) => role === 'system')
+      .map(textOf)
+      .join('\n'),
+    prompt,
+    tools: tools.map((tool) => tool.function.name),
+    toolResults: messages
+      .slice(asked)
+      .filter(({ role }) => role === 'tool')
+      .map(textOf),
+  };
+}
