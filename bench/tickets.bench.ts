@@ -22,7 +22,7 @@ async function atSize(size: number): Promise<Figure[]> {
   const box = new Sandbox();
   box.write(Object.fromEntries(tickets.map((ticket) => [`${FOLDER}/${ticket.id}.md`, renderTicket(ticket)])));
   const node = (...args: string[]) => run(box, process.execPath, args);
-  const command = (line: string) => [builtFile('cli.js'), 'ticket', ...line.split(' ')];
+  const command = (line: string) => [builtFile('lemnos.cjs'), 'ticket', ...line.split(' ')];
   const figures: Figure[] = [];
   try {
     for (const line of ['get T-500', 'create --title New', 'update T-500 --priority high']) {

@@ -3,6 +3,7 @@ import { build } from 'esbuild';
 import * as z from 'zod';
 import { Config } from '../lib/base/config-schema.ts';
 import { thirdPartyNotices } from './notices.ts';
+import { precompile } from './precompile.ts';
 
 await rm('dist', { recursive: true, force: true });
 
@@ -36,5 +37,6 @@ const require = __createRequire(import.meta.url), __filename = import.meta.filen
 });
 
 await chmod('dist/lib/cli.js', 0o755);
+await precompile('dist/lib');
 await writeFile('dist/config.schema.json', JSON.stringify(z.toJSONSchema(Config, { io: 'input' }), null, 2));
 await writeFile('dist/THIRD_PARTY_NOTICES.md', await thirdPartyNotices(Object.keys(metafile.inputs)));

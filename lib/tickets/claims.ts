@@ -1,10 +1,10 @@
 import { claim } from './changes.ts';
 import { lookupIn, openDependencies } from './dependencies.ts';
 import type { TicketStore } from './store.ts';
-import { compareText, PRIORITIES, type Ticket } from './ticket.ts';
+import { compareText, PRIORITIES, type Ticket, type TicketFields } from './ticket.ts';
 
 /** The most urgent first, then the oldest, then by id. */
-export function inClaimOrder(tickets: Ticket[]): Ticket[] {
+export function inClaimOrder<T extends TicketFields>(tickets: T[]): T[] {
   return tickets
     .map((ticket) => ({
       ticket,

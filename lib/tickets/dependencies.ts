@@ -1,16 +1,16 @@
 import { UsageError } from '../base/errors.ts';
-import { isDone, type Ticket } from './ticket.ts';
+import { isDone, type TicketFields } from './ticket.ts';
 import type { Transaction } from './transaction.ts';
 
-export type Lookup = (id: string) => Ticket | undefined;
+export type Lookup = (id: string) => TicketFields | undefined;
 
-export function lookupIn(tickets: Ticket[]): Lookup {
+export function lookupIn(tickets: TicketFields[]): Lookup {
   const byId = new Map(tickets.map((ticket) => [ticket.id, ticket]));
   return (id) => byId.get(id);
 }
 
 /** A dependency that cannot be found stays open: a deleted or damaged file is not finished work. */
-export function openDependencies(ticket: Ticket, lookup: Lookup): string[] {
+export function openDependencies(ticket: TicketFields, lookup: Lookup): string[] {
   return ticket.depends_on.filter((id) => !isDone(lookup(id)));
 }
 

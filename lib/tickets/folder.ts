@@ -1,22 +1,14 @@
-import { existsSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
-import { LemnosError, messageOf, UsageError } from '../base/errors.ts';
-import { listFolder, readRaw, readText } from '../base/files.ts';
-import { readLayout } from './format/read.ts';
+import { hasCode, LemnosError, messageOf, UsageError } from '../base/errors.ts';
+import { listFolder, readText } from '../base/files.ts';
 import { type Location, projectsIn } from './location.ts';
 import { META_FILE, type Meta, parseMeta } from './meta.ts';
-import { TICKET_ID, type Ticket } from './ticket.ts';
+import { TICKET_ID } from './ticket.ts';
+import { ARCHIVE, TicketFile } from './ticket-file.ts';
 
 export const MAX_TICKET_BYTES = 1024 * 1024;
 const MAX_META_BYTES = 16 * MAX_TICKET_BYTES;
-export const ARCHIVE = '_archive';
-
-/** A ticket with its file, which is named relative to the project's folder. */
-export interface TicketFile {
-  file: string;
-  raw: string;
-  ticket: Ticket;
-}
 
 export interface DamagedFile {
   file: string;
@@ -48,12 +40,10 @@ export class TicketFolder {
   read(file: string): TicketFile | DamagedFile | undefined {
     let raw: string | undefined;
     try {
-      raw = readRaw(this.path(file), MAX_TICKET_BYTES);
-      if (raw === undefined) return undefined;
-      const ticket = Object.assign(readLayout(raw).ticket, { archived: file.startsWith(`${ARCHIVE}/`) });
-      return { file, raw, ticket };
+      raw = readTicketText(this.path(file));
+      return new TicketFile(file, raw);
     } catch (error) {
-      return { file, raw, cause: messageOf(error) };
+      return hasCode(error, 'ENOENT', 'ENOTDIR') ? undefined : { file, raw, cause: messageOf(error) };
     }
   }
 
@@ -67,7 +57,7 @@ export class TicketFolder {
         this.warn(this.#damage(found));
         continue;
       }
-      const { id } = found.ticket;
+      const { id } = found.fields;
       const rival = byId.get(id);
       if (rival) this.warn(`${rival.file} and ${file} both hold ${id}. Run \`lemnos ticket doctor\`.`);
       if (!rival || file === `${id}.md`) byId.set(id, found);
@@ -80,12 +70,12 @@ export class TicketFolder {
     if (!TICKET_ID.test(id)) return undefined;
     const found = this.read(`${id}.md`) ?? this.read(`${ARCHIVE}/${id}.md`);
     if (found && 'cause' in found) throw new LemnosError('damaged-ticket', this.#damage(found));
-    return found?.ticket.id === id ? found : undefined;
+    return found?.fields.id === id ? found : undefined;
   }
 
   /** Also finds a ticket whose file was renamed, or whose id is typed in another letter case. */
   find(id: string): TicketFile | undefined {
-    const hasId = ({ ticket }: TicketFile) => ticket.id.toLowerCase() === id.toLowerCase();
+    const hasId = ({ fields }: TicketFile) => fields.id.toLowerCase() === id.toLowerCase();
     return this.readNamed(id) ?? this.readAll({ archived: true }).find(hasId);
   }
 
@@ -113,5 +103,19 @@ export class TicketFolder {
 
   #damage({ file, cause }: DamagedFile): string {
     return `${this.path(file)} cannot be read: ${cause}. Correct it, or run \`lemnos ticket doctor\`.`;
+  }
+}
+
+const buffer = Buffer.allocUnsafeSlow(MAX_TICKET_BYTES + 1);
+
+/** One bounded read: asking for each file's size first would slow a listing by a fifth. */
+function readTicketText(path: string): string {
+  const descriptor = openSync(path, 'r');
+  try {
+    const bytes = readSync(descriptor, buffer, 0, buffer.length, 0);
+    if (bytes > MAX_TICKET_BYTES) throw new Error(`it is over the limit of ${MAX_TICKET_BYTES} bytes for a ticket`);
+    return buffer.toString('utf8', 0, bytes);
+  } finally {
+    closeSync(descriptor);
   }
 }

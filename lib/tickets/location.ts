@@ -20,7 +20,7 @@ export interface Location {
 }
 
 /** Every worktree of a repository gets the same answer: the store in the main checkout. */
-export function locate(project: Project, name?: string): Location {
+export function locate(project: Project, name: string | undefined, warn: (message: string) => void): Location {
   const top = ancestors(project.root).find((folder) => existsSync(join(folder, '.git'))) ?? project.root;
   const mainTop = mainCheckout(top);
   const start = join(mainTop, relative(top, project.root));
@@ -30,7 +30,7 @@ export function locate(project: Project, name?: string): Location {
     .flatMap((root) => KNOWN_STORES.map((store) => ({ root, store: join(root, store) })));
   const existing = settings.root ? undefined : candidates.find(({ store }) => existsSync(store));
   const { root, store } = existing ?? { root: start, store: resolve(start, settings.root ?? DEFAULT_STORE) };
-  const safeName = folderName(name ?? settings.project ?? onlyProject(store) ?? basename(mainTop));
+  const safeName = folderName(name ?? settings.project ?? defaultProject(store, basename(mainTop), warn));
   return { root, subfolder: portablePath(root, start), name: safeName, folder: join(store, safeName) };
 }
 
@@ -39,9 +39,12 @@ export function projectsIn(store: string): string[] {
   return listFolder(store).filter((name) => !name.startsWith('.') && isFolder(name));
 }
 
-function onlyProject(store: string): string | undefined {
+function defaultProject(store: string, repository: string, warn: (message: string) => void): string {
   const projects = projectsIn(store);
-  return projects.length === 1 ? projects[0] : undefined;
+  if (projects.length > 1 && !projects.includes(repository)) {
+    warn(`Using the new project ${repository}. To use another, give --project: ${projects.join(', ')}.`);
+  }
+  return projects.length === 1 ? (projects[0] as string) : repository;
 }
 
 function folderName(project: string): string {

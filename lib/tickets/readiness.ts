@@ -1,7 +1,8 @@
 import { type Lookup, lookupIn, openDependencies } from './dependencies.ts';
 import { hasLeft } from './moves.ts';
 import { isStage, type Stage, upstreamOf } from './stages.ts';
-import { compareText, isDone, isRunning, type Ticket } from './ticket.ts';
+import { compareText, isDone, isRunning, type Ticket, type TicketFields } from './ticket.ts';
+import type { TicketFile } from './ticket-file.ts';
 
 /** In the order they are listed. */
 export const READINESS_KINDS = ['STALE', 'BLOCKED', 'WAIT_UPSTREAM', 'RUNNING', 'READY', 'NOT_APPLICABLE'] as const;
@@ -14,23 +15,32 @@ export interface Readiness {
   reason: string;
 }
 
+type Skimmed = Pick<TicketFile, 'fields' | 'ticket'>;
+
 /** The newest ticket of `ticket`'s epic that has finished `stage`. */
-type Chain = (ticket: Ticket, stage: Stage) => Ticket | undefined;
+type Chain = (ticket: TicketFields, stage: Stage) => TicketFields | undefined;
 
 /** A row for each live ticket. Pass the archived ones too, because others may wait for them. */
 export function readiness(tickets: Ticket[]): Readiness[] {
+  return readinessOfFiles(tickets.map((ticket) => ({ fields: ticket, ticket })));
+}
+
+/** The same, and reads a ticket's history only where the answer hangs on it. */
+export function readinessOfFiles(files: Skimmed[]): Readiness[] {
+  const tickets = files.map(({ fields }) => fields);
   const [lookup, chain] = [lookupIn(tickets), chainIn(tickets)];
   const rank = ({ kind }: Readiness) => READINESS_KINDS.indexOf(kind);
-  return tickets
-    .filter(({ archived }) => !archived)
-    .map((ticket) => {
-      const [kind, reason] = judge(ticket, lookup, chain);
-      return { id: ticket.id, stage: ticket.stage, kind, reason };
+  return files
+    .filter(({ fields }) => !fields.archived)
+    .map((file) => {
+      const [kind, reason] = judge(file, lookup, chain);
+      return { id: file.fields.id, stage: file.fields.stage, kind, reason };
     })
     .sort((a, b) => rank(a) - rank(b) || compareText(a.id, b.id));
 }
 
-function judge(ticket: Ticket, lookup: Lookup, chain: Chain): [ReadinessKind, string] {
+function judge(file: Skimmed, lookup: Lookup, chain: Chain): [ReadinessKind, string] {
+  const ticket = file.fields;
   const { stage, status } = ticket;
   if (!isStage(stage)) return ['NOT_APPLICABLE', stage ? `unknown stage ${stage}` : 'no stage'];
   if (ticket.blocked && !isDone(ticket)) return ['BLOCKED', ticket.blocker ?? 'blocked'];
@@ -43,18 +53,18 @@ function judge(ticket: Ticket, lookup: Lookup, chain: Chain): [ReadinessKind, st
   if (!isDone(ticket)) {
     const open = openDependencies(ticket, lookup).map((id) => (lookup(id) ? id : `${id} (not found)`));
     if (open.length) return ['WAIT_UPSTREAM', `depends on ${open.join(', ')}`];
-    if (upstream && !input && !hasLeft(ticket, upstream)) return ['WAIT_UPSTREAM', `${upstream} is not finished`];
+    if (upstream && !input && !hasLeft(file.ticket, upstream)) return ['WAIT_UPSTREAM', `${upstream} is not finished`];
   }
   if (ticket.stale) return ['STALE', ticket.stale];
-  if (input && updatedAt(input) > updatedAt(ticket) && hasBeenWorkedOn(ticket)) {
+  if (input && updatedAt(input) > updatedAt(ticket) && hasBeenWorkedOn(file.ticket)) {
     return ['STALE', `${input.id} (${upstream}) changed later`];
   }
   if (isDone(ticket)) return ['NOT_APPLICABLE', 'done'];
   return ['READY', upstream ? `${upstream} is finished` : 'first stage'];
 }
 
-function chainIn(tickets: Ticket[]): Chain {
-  const newest = new Map<string, Ticket>();
+function chainIn(tickets: TicketFields[]): Chain {
+  const newest = new Map<string, TicketFields>();
   for (const ticket of tickets) {
     if (!ticket.stage || !(isDone(ticket) || ticket.status === 'in-review')) continue;
     for (const epic of ticket.epic ? [ticket.id, ticket.epic] : [ticket.id]) {
@@ -70,6 +80,6 @@ function hasBeenWorkedOn(ticket: Ticket): boolean {
   return isDone(ticket) || ticket.history.some(({ action }) => !action.startsWith('created'));
 }
 
-function updatedAt({ updated_at }: Ticket): number {
+function updatedAt({ updated_at }: TicketFields): number {
   return Date.parse(updated_at ?? '') || 0;
 }

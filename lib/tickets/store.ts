@@ -22,7 +22,7 @@ export interface WriteOptions {
 }
 
 export function openStore(project: Project, { name, warn = () => {} }: StoreOptions = {}): TicketStore {
-  return new TicketStore(locate(project, name), warn);
+  return new TicketStore(locate(project, name, warn), warn);
 }
 
 /** One project's tickets. It caches nothing: every call sees what other processes have written. */

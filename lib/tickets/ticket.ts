@@ -82,6 +82,12 @@ export interface Ticket {
   readonly archived: boolean;
 }
 
+/** What the front matter holds, which is much quicker to read than the rest. */
+export type TicketFields = Omit<
+  Ticket,
+  'description' | 'todos' | 'artifacts' | 'comments' | 'history' | 'sections' | 'quarantined'
+>;
+
 export function blankTicket(): Ticket {
   return {
     id: '',
@@ -122,11 +128,11 @@ export function blankTicket(): Ticket {
   };
 }
 
-export function isDone(ticket: Ticket | undefined): boolean {
+export function isDone(ticket: TicketFields | undefined): boolean {
   return ticket?.status === 'done';
 }
 
-export function isRunning({ status }: Ticket): boolean {
+export function isRunning({ status }: TicketFields): boolean {
   return status === 'in-progress' || status === 'in-review';
 }
 

@@ -6,11 +6,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { log } from './changes.ts';
-import { ARCHIVE, MAX_TICKET_BYTES, type TicketFile, type TicketFolder } from './folder.ts';
-import { readLayout } from './format/read.ts';
+import { MAX_TICKET_BYTES, type TicketFolder } from './folder.ts';
 import { renderTicket, rewriteTicket } from './format/write.ts';
 import { META_FILE, type Meta, renderMeta } from './meta.ts';
-import { blankTicket, isDone, now, type Ticket } from './ticket.ts';
+import { blankTicket, isDone, now, type Ticket, type TicketFields } from './ticket.ts';
+import { ARCHIVE, TicketFile } from './ticket-file.ts';
 
 /** Changes a ticket in place. When it throws, nothing is written. */
 export type Change = (ticket: Ticket) => void;
@@ -37,10 +37,10 @@ export class Transaction {
   }
 
   /** Archived tickets too. */
-  all(): Ticket[] {
-    this.#everything ??= new Map(this.#folder.readAll({ archived: true }).map((found) => [found.ticket.id, found]));
+  all(): TicketFields[] {
+    this.#everything ??= new Map(this.#folder.readAll({ archived: true }).map((found) => [found.fields.id, found]));
     for (const [id, found] of this.#changed) this.#everything.set(id, found);
-    return Array.from(this.#everything.values(), ({ ticket }) => ticket);
+    return Array.from(this.#everything.values(), ({ fields }) => fields);
   }
 
   find(id: string): Ticket | undefined {
@@ -117,9 +117,9 @@ export class Transaction {
       const cause = `${file} would have ${bytes} bytes, over the limit of ${MAX_TICKET_BYTES} for a ticket`;
       throw new UsageError('too-large', `${cause}. Put long text in a file, and add that as an artifact.`);
     }
-    const ticket = { ...readLayout(raw).ticket, archived: file.startsWith(`${ARCHIVE}/`) };
-    this.#changed.set(ticket.id, { file, raw, ticket });
-    return ticket;
+    const changed = new TicketFile(file, raw);
+    this.#changed.set(changed.ticket.id, changed);
+    return changed.ticket;
   }
 
   rename(file: string, newName: string): void {
@@ -169,6 +169,7 @@ export class Transaction {
     if (epic?.mapped_from && !epic.stage) this.settle(epic);
   }
 
+  /** Makes the epic done, or open again, as its children are. */
   settle(epic: Ticket): Ticket {
     // Its own list answers most calls without reading the whole store.
     const finished =

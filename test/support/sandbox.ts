@@ -71,7 +71,7 @@ export class Sandbox {
   /** Await it for `{ exitCode, stdout, stderr }`, or hold it to send signals. */
   lemnos(...args: string[]) {
     const options = { cwd: this.root, env: this.env, extendEnv: false, reject: false, stdin: 'ignore' } as const;
-    return execa(process.execPath, [builtFile('cli.js'), ...args], options);
+    return execa(process.execPath, [builtFile('lemnos.cjs'), ...args], options);
   }
 
   /** Runs a command with `--json`, and returns what it printed, parsed. */

@@ -37,12 +37,15 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     }
   };
   if (named.length) addGroups();
-  const isCalled = ({ command }: Operation) => command.split(' ').every((word, index) => word === words[index]);
+  const isCalled = ({ command }: Operation) =>
+    command.split(' ').every((word, index) => word === words[index]?.replaceAll('_', '-'));
   const called = operations.filter(isCalled);
   for (const operation of called.length ? called : operations) {
     const [first = '', verb] = operation.command.split(' ');
     const command = (groups.get(first) ?? program).command(verb ?? first).description(operation.description);
     const readInput = declareArguments(command, operation);
+    // A verb may also be spelled as in its tool's name: `ticket add_comment`.
+    if (called.length && verb?.includes('-')) command.alias(verb.replaceAll('-', '_'));
     if (called.length) line = foldSwitchValues(line, command);
     command.action(() => {
       invocation = { operation, input: readInput(), dir: program.opts().dir };

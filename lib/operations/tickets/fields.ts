@@ -70,12 +70,16 @@ const list = ticketOperation('list', {
     archived: z.boolean().optional().describe('Include the archive'),
   },
   run: (store, { role, status, sprint, blocked, archived }) =>
-    store
-      .all({ archived })
-      .filter((ticket) => (role ?? ticket.role) === ticket.role && (sprint ?? ticket.sprint) === ticket.sprint)
-      .filter((ticket) => (blocked ?? ticket.blocked) === ticket.blocked)
-      .filter((ticket) => (status === 'blocked' ? ticket.blocked : (status ?? ticket.status) === ticket.status)),
-  present: ticketTable,
+    store.folder
+      .readAll({ archived })
+      .filter(
+        ({ fields: ticket }) =>
+          (role ?? ticket.role) === ticket.role &&
+          (sprint ?? ticket.sprint) === ticket.sprint &&
+          (blocked ?? ticket.blocked) === ticket.blocked &&
+          (status === 'blocked' ? ticket.blocked : (status ?? ticket.status) === ticket.status),
+      ),
+  present: (files) => ticketTable(files.map(({ fields }) => fields)),
 });
 
 const change = ticketOperation('update', {

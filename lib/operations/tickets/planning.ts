@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { plural } from '../../base/text.ts';
 import { inClaimOrder } from '../../tickets/claims.ts';
-import { readiness } from '../../tickets/readiness.ts';
+import { readinessOfFiles } from '../../tickets/readiness.ts';
 import { closeSprint, planSprint } from '../../tickets/sprints.ts';
 import { traceability } from '../../tickets/traceability.ts';
 import { text, ticketOperation } from './define.ts';
@@ -34,7 +34,7 @@ export const planningOperations = [
   ticketOperation('readiness', {
     description: 'Say which tickets can start, and what holds up the others.',
     input: {},
-    run: (store) => readiness(store.all({ archived: true })),
+    run: (store) => readinessOfFiles(store.folder.readAll({ archived: true })),
     present: readinessTable,
   }),
   ticketOperation('traceability', {

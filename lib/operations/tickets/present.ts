@@ -1,6 +1,6 @@
 import { oneLine, table } from '../../base/text.ts';
 import type { Readiness } from '../../tickets/readiness.ts';
-import type { Ticket } from '../../tickets/ticket.ts';
+import type { Ticket, TicketFields } from '../../tickets/ticket.ts';
 import type { traceability } from '../../tickets/traceability.ts';
 
 const NO_TICKETS = 'No tickets.';
@@ -11,7 +11,7 @@ export function summary(ticket: Ticket): string {
   return ticket.blocked && ticket.blocker ? `${line}\n  ${ticket.blocker}` : line;
 }
 
-export function ticketTable(tickets: Ticket[]): string {
+export function ticketTable(tickets: TicketFields[]): string {
   if (tickets.length === 0) return NO_TICKETS;
   const rows = tickets.map((ticket) => {
     const { id, priority, role, stage, sprint, title } = ticket;
@@ -83,6 +83,6 @@ function block<T>(title: string, items: T[], words: (item: T, index: number) => 
   return lines.length ? [title, ...lines].join('\n') : '';
 }
 
-function statusOf({ status, blocked, archived }: Ticket): string {
+function statusOf({ status, blocked, archived }: TicketFields): string {
   return `${status}${blocked ? ' BLOCKED' : ''}${archived ? ' archived' : ''}`;
 }

@@ -29,7 +29,9 @@ export function examine(folder: TicketFolder): Diagnosis {
   const inconsistencies = [
     ...damaged.map(({ file, cause }) => `${file}: cannot be read: ${cause}.`),
     ...merged.map(({ file }) => `${file}: git merged two tickets with the same id into this file. ${RENUMBER}`),
-    ...duplicates.map(({ file, ticket, owner }) => `${file}: duplicate id ${ticket.id}, also in ${owner}. ${RENUMBER}`),
+    ...duplicates.map(
+      ({ copy, owner }) => `${copy.file}: duplicate id ${copy.fields.id}, also in ${owner}. ${RENUMBER}`,
+    ),
     ...sound
       .filter((found) => !isNamedAfterId(found))
       .map(({ file, ticket }) => `${file}: holds the id ${ticket.id}. Rename it to ${ticket.id}.md.`),

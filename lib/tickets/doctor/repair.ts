@@ -1,9 +1,10 @@
 import { dirname, join } from 'node:path/posix';
 import { log, unblock } from '../changes.ts';
-import type { TicketFile, TicketFolder } from '../folder.ts';
+import type { TicketFolder } from '../folder.ts';
 import { rewriteTicket } from '../format/write.ts';
 import { META_FILE, splitId } from '../meta.ts';
 import { isDone } from '../ticket.ts';
+import type { TicketFile } from '../ticket-file.ts';
 import type { Transaction } from '../transaction.ts';
 import { lowCounters, mergeMeta, type Survey, survey } from './survey.ts';
 
@@ -52,7 +53,7 @@ function* renumberClashes(transaction: Transaction, { sound, merged, duplicates 
     transaction.put(file, ours.raw);
     yield report;
   }
-  for (const duplicate of duplicates) {
+  for (const { copy: duplicate } of duplicates) {
     const { newFile, newRaw, report } = underNewId(duplicate);
     transaction.put(duplicate.file, newRaw);
     transaction.rename(duplicate.file, newFile);

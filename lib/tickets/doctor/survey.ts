@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import type { DamagedFile, TicketFile, TicketFolder } from '../folder.ts';
-import { readLayout } from '../format/read.ts';
+import type { DamagedFile, TicketFolder } from '../folder.ts';
 import { type Meta, parseMeta, splitId } from '../meta.ts';
 import type { Ticket } from '../ticket.ts';
+import { TicketFile } from '../ticket-file.ts';
 
 /** Two tickets that were given one id in different clones, and that git then merged into one file. */
 export interface MergedClash {
@@ -17,7 +17,7 @@ export interface Survey {
   damaged: DamagedFile[];
   merged: MergedClash[];
   /** Files whose id belongs to the ticket in another file. */
-  duplicates: (TicketFile & { owner: string })[];
+  duplicates: { copy: TicketFile; owner: string }[];
 }
 
 const CONFLICT = /^<{7} .*\r?\n([\s\S]*?)(?:^\|{7}[\s\S]*?)?^={7}\r?\n([\s\S]*?)^>{7} .*\r?\n?/gm;
@@ -35,7 +35,7 @@ export function survey(folder: TicketFolder): Survey {
       result.damaged.push(found);
     } else {
       const owner = owners.get(found.ticket.id);
-      if (owner) result.duplicates.push({ ...found, owner });
+      if (owner) result.duplicates.push({ copy: found, owner });
       else result.sound.push(found);
       owners.set(found.ticket.id, owner ?? found.file);
     }
@@ -73,7 +73,7 @@ function splitClash(found: TicketFile | DamagedFile): MergedClash | undefined {
   if (!('cause' in found)) return undefined;
   const { file, raw = '' } = found;
   try {
-    const [ours, theirs] = conflictSides(raw).map((side) => ({ file, raw: side, ticket: readLayout(side).ticket }));
+    const [ours, theirs] = conflictSides(raw).map((side) => new TicketFile(file, side));
     // Created at the same moment, it is one ticket that was edited on both sides, and a person must choose.
     return ours && theirs && ours.ticket.created_at !== theirs.ticket.created_at ? { file, ours, theirs } : undefined;
   } catch {

@@ -2,6 +2,7 @@ import { cleanText } from '../../base/files.ts';
 import { blankTicket, TICKET_ID, type Ticket } from '../ticket.ts';
 import { decodeDescription, isBlank } from './description.ts';
 import { type Item, KEYS, LIST_SECTIONS, type ListSection } from './schema.ts';
+import { readUsualFields } from './usual-fields.ts';
 import { readValue } from './values.ts';
 
 /** Line numbers, from zero; `end` is not included. */
@@ -36,23 +37,30 @@ export interface Layout {
   blocksByStatus: boolean;
 }
 
+/** A ticket with its fields, and a function that fills in the rest where that is still to do. */
+export function skimTicket(raw: string): { ticket: Ticket; readRest?(): void } {
+  const ticket = blankTicket();
+  const fenceEnd = raw.includes('\r') ? undefined : readUsualFields(ticket, raw);
+  if (fenceEnd === undefined) return { ticket: readLayout(raw).ticket };
+  settleFields(ticket);
+  return { ticket, readRest: () => readBody(ticket, raw.slice(fenceEnd).split('\n'), 0) };
+}
+
 /** Throws when the front matter cannot be read. Nothing below it can make a ticket unreadable. */
 export function readLayout(raw: string): Layout {
   const lines = cleanText(raw).split('\n');
   const { entries, fence } = readEntries(lines);
   const ticket = blankTicket();
-  const blocksByStatus = readFields(ticket, entries, lines);
-  let heading = nextHeading(lines, fence);
-  const description = withoutBlankEdges(lines, fence + 1, heading);
-  ticket.description = decodeDescription(lines.slice(description.start, description.end));
-  const sections: Section[] = [];
-  while (heading < lines.length) {
-    const next = nextHeading(lines, heading);
-    const section = readSection(ticket, lines, withoutBlankEdges(lines, heading, next));
-    if (section) sections.push(section);
-    heading = next;
+  for (const { key, rest, more } of entries) {
+    const kind = KEYS.get(key);
+    const continuation = more.map((line) => lines[line] as string);
+    const value = kind ? readValue(kind, rest, continuation) : null;
+    if (value !== null) Object.assign(ticket, { [key]: value });
   }
-  return { ticket, lines, entries, fence, description, sections, blocksByStatus };
+  const has = (name: string) => entries.some(({ key }) => key === name);
+  const blocksByStatus = ticket.status === 'blocked' || (has('resume_to') && !has('blocked'));
+  settleFields(ticket);
+  return { ticket, lines, entries, fence, blocksByStatus, ...readBody(ticket, lines, fence) };
 }
 
 function readEntries(lines: string[]): Pick<Layout, 'entries' | 'fence'> {
@@ -63,7 +71,7 @@ function readEntries(lines: string[]): Pick<Layout, 'entries' | 'fence'> {
     const text = lines[line] as string;
     const colon = text.indexOf(':');
     const key = text.slice(0, colon);
-    if (colon > 0 && (KEYS.has(key) || /^[\p{L}\p{N}_][\p{L}\p{N}_. -]*$/u.test(key))) {
+    if (colon > 0 && /^[^\s#<=>|\]}-]/.test(key)) {
       entries.push({ key: key.trimEnd().toLowerCase(), line, rest: text.slice(colon + 1), more: [] });
     } else if (text.trimEnd() === '---') {
       return { entries, fence: line };
@@ -76,20 +84,27 @@ function readEntries(lines: string[]): Pick<Layout, 'entries' | 'fence'> {
   throw new Error('its front matter has no closing --- line');
 }
 
-function readFields(ticket: Ticket, entries: Entry[], lines: string[]): boolean {
-  const fields = ticket as unknown as Record<string, unknown>;
-  for (const { key, rest, more } of entries) {
-    const kind = KEYS.get(key);
-    const continuation = more.map((line) => lines[line] as string);
-    const value = kind ? readValue(kind, rest, continuation) : null;
-    if (value !== null) fields[key] = value;
-  }
+function settleFields(ticket: { -readonly [Key in keyof Ticket]: Ticket[Key] }): void {
   if (!TICKET_ID.test(ticket.id)) throw new Error(ticket.id ? `"${ticket.id}" is not a valid id` : 'it has no id');
-  const has = (name: string) => entries.some(({ key }) => key === name);
-  const blockedByStatus = ticket.status === 'blocked';
-  if (blockedByStatus) Object.assign(ticket, { blocked: true, status: ticket.resume_to ?? 'sprint-backlog' });
-  fields.resume_to = ticket.blocked ? ticket.status : null;
-  return blockedByStatus || (!has('blocked') && has('resume_to'));
+  if (ticket.status === 'blocked') {
+    ticket.blocked = true;
+    ticket.status = ticket.resume_to ?? 'sprint-backlog';
+  }
+  ticket.resume_to = ticket.blocked ? ticket.status : null;
+}
+
+function readBody(ticket: Ticket, lines: string[], fence: number): Pick<Layout, 'description' | 'sections'> {
+  let heading = nextHeading(lines, fence);
+  const description = withoutBlankEdges(lines, fence + 1, heading);
+  ticket.description = decodeDescription(lines.slice(description.start, description.end));
+  const sections: Section[] = [];
+  while (heading < lines.length) {
+    const next = nextHeading(lines, heading);
+    const section = readSection(ticket, lines, withoutBlankEdges(lines, heading, next));
+    if (section) sections.push(section);
+    heading = next;
+  }
+  return { description, sections };
 }
 
 function readSection(ticket: Ticket, lines: string[], { start, end }: Span): Section | undefined {

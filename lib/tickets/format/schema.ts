@@ -23,21 +23,20 @@ export const STANDARD_KEYS = {
   updated_at: 'time',
 } as const;
 
-/** The others are written once they have a value. */
-export const KEYS = new Map<string, Kind>(
-  Object.entries({
-    ...STANDARD_KEYS,
-    resume_to: 'word',
-    basis: 'text',
-    depends_on: 'list',
-    route: 'word',
-    files: 'list',
-    mapped_from: 'text',
-    mapped_values: 'text',
-    plan_hash: 'text',
-    stale: 'text',
-  } as const),
-);
+/** Written once they have a value. */
+const OTHER_KEYS = {
+  route: 'word',
+  mapped_from: 'text',
+  depends_on: 'list',
+  files: 'list',
+  mapped_values: 'text',
+  plan_hash: 'text',
+  stale: 'text',
+  basis: 'text',
+  resume_to: 'word',
+} as const;
+
+export const KEYS = new Map<string, Kind>(Object.entries({ ...STANDARD_KEYS, ...OTHER_KEYS }));
 
 export type Item = Todo | Artifact | Comment | HistoryEntry;
 
@@ -58,29 +57,38 @@ export const LIST_SECTIONS: ListSection[] = [
     key: 'todos',
     title: 'Todos',
     read(line) {
-      const [, bullet, box = '', text = ''] = TODO.exec(line) ?? [];
-      return bullet ? { text: text.trim(), done: box.toLowerCase() === 'x' } : undefined;
+      const match = TODO.exec(line);
+      return match ? { text: match[3]?.trim() ?? '', done: match[2]?.toLowerCase() === 'x' } : undefined;
     },
     write: ({ text, done }: Todo, previous = '') => `${TODO.exec(previous)?.[1] ?? '- '}[${done ? 'x' : ' '}] ${text}`,
   },
-  records('artifacts', 'Artifacts', 'ref', ['kind', 'ref', 'note', 'by', 'ts']),
-  records('comments', 'Comments', 'text', ['ts', 'by', 'text']),
-  records('history', 'History', 'action', ['ts', 'action', 'by']),
+  records('artifacts', 'Artifacts', 'ref', ({ kind = null, ref, note = null, by = null, ts = null }) => ({
+    kind,
+    ref,
+    note,
+    by,
+    ts,
+  })),
+  records('comments', 'Comments', 'text', ({ ts = null, by = null, text }) => ({ ts, by, text })),
+  records('history', 'History', 'action', ({ ts = null, action, by = null }) => ({ ts, action, by })),
 ];
 
-function records(key: ListSection['key'], title: string, required: string, members: string[]): ListSection {
-  const pick = (source: unknown) => {
-    const record: Record<string, unknown> = {};
-    for (const member of members) record[member] = (source as Record<string, unknown> | undefined)?.[member] ?? null;
-    return record;
-  };
+type Json = Record<string, unknown>;
+
+/** A line holds JSON. `members` puts it in order, with null for whatever is missing. */
+function records(
+  key: ListSection['key'],
+  title: string,
+  required: string,
+  members: (json: Json) => object,
+): ListSection {
   return {
     key,
     title,
     read(line) {
-      const record = pick(parseJson(line));
-      return typeof record[required] === 'string' ? (record as unknown as Item) : undefined;
+      const json = parseJson(line) as Json | undefined;
+      return typeof json?.[required] === 'string' ? (members(json) as Item) : undefined;
     },
-    write: (item) => toJson(pick(item)),
+    write: (item) => toJson(members({ ...item })),
   };
 }

@@ -3,7 +3,7 @@ import { UsageError } from '../../base/errors.ts';
 import { findCycle } from '../../base/graph.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { TicketStore, WriteOptions } from '../store.ts';
-import type { Ticket } from '../ticket.ts';
+import type { Ticket, TicketFields } from '../ticket.ts';
 import type { Transaction } from '../transaction.ts';
 import type { Outline, WorkItem } from './outline.ts';
 import { readOutline } from './read-outline.ts';
@@ -91,7 +91,7 @@ function apply(transaction: Transaction, outline: Outline, pathOf: (document: st
   return { epic, tickets, unresolved, warnings };
 }
 
-function describe(ticket: Ticket, source: string, before: Ticket | undefined): MappedTicket {
+function describe(ticket: Ticket, source: string, before: TicketFields | undefined): MappedTicket {
   const { id, title, stage, status, route, depends_on, stale } = ticket;
   const change = before ? (before === ticket ? 'unchanged' : 'updated') : 'created';
   return { id, title, stage, status, route, depends_on, stale, source, change };

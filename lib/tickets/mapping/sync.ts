@@ -57,19 +57,23 @@ export function syncTicket(ticket: Ticket, item: WorkItem, links: Links): string
 }
 
 function mergeTodos(merge: Merge, current: Todo[], wanted: Todo[]): Todo[] {
-  const keysOf = (todos: Todo[]) => {
-    // A checklist may say "Write tests" under every phase.
-    const seen = new Map<string, number>();
-    return new Map(
-      todos.map((todo) => [`${seen.set(todo.text, (seen.get(todo.text) ?? 0) + 1).get(todo.text)} ${todo.text}`, todo]),
-    );
-  };
-  const [ours, theirs] = [keysOf(current), keysOf(wanted)];
+  const [ours, theirs] = [byKey(current), byKey(wanted)];
   return merge.list('todo', [...ours.keys()], [...theirs.keys()]).map((key) => {
     const { text, done } = (ours.get(key) ?? theirs.get(key)) as Todo;
     const isNewlyTicked = Boolean(theirs.get(key)?.done) && merge.isNew('tick', key);
     return { text, done: done || isNewlyTicked };
   });
+}
+
+/** A checklist may say "Write tests" under every phase, so a repeated text gets a longer key. */
+function byKey(todos: Todo[]): Map<string, Todo> {
+  const keyed = new Map<string, Todo>();
+  for (const todo of todos) {
+    let key = todo.text;
+    while (keyed.has(key)) key += '\n';
+    keyed.set(key, todo);
+  }
+  return keyed;
 }
 
 function notePlan(ticket: Ticket, { plan }: WorkItem, { pathOf }: Links): void {
