@@ -2,7 +2,15 @@
 
 #include <gtest/gtest.h>
 
+#include <ostream>
+
 namespace myproject {
+
+// Makes a failed expectation show 1.2.3 instead of bytes.
+static void PrintTo(const Version& version, std::ostream* out) {
+    *out << to_string(version);
+}
+
 namespace {
 
 TEST(Version, ParsesWithOrWithoutPrefix) {

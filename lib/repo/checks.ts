@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { runProgram } from '../base/processes.ts';
 import type { Project } from '../base/project.ts';
 import { detectChecks, prepareForCheck } from './detect-checks.ts';
+import { formatDiagnostic, mostImportant, watchForDiagnostics } from './diagnostics.ts';
 
 export const MAX_CHECK_OUTPUT_CHARS = 12_000;
 
@@ -16,6 +17,8 @@ export interface Check {
 export interface CheckResult extends Check {
   passed: boolean;
   output: string;
+  /** What a failed check reported, each as `file:line: severity: message`. */
+  diagnostics: string[];
   durationMs: number;
 }
 
@@ -49,18 +52,22 @@ export function canVerify(checks: Check[]): boolean {
 async function runCheck({ root, config }: Project, check: Check, signal: AbortSignal): Promise<CheckResult> {
   const { checkMinutes } = config.timeouts;
   prepareForCheck(root, check.command);
+  const { onOutput, found } = watchForDiagnostics(root);
   const { exitCode, timedOut, output, durationMs } = await runProgram([check.command], {
     cwd: root,
     shell: true,
     env: { CI: '1' },
     timeoutMs: checkMinutes * 60_000,
     maxOutputChars: MAX_CHECK_OUTPUT_CHARS,
+    onOutput,
     signal,
   });
+  const passed = exitCode === 0 && !timedOut;
   const ending = timedOut ? `\n[Ended after ${checkMinutes} minutes, the limit in timeouts.checkMinutes.]` : '';
   return {
     ...check,
-    passed: exitCode === 0 && !timedOut,
+    passed,
+    diagnostics: passed ? [] : mostImportant(found()).map(formatDiagnostic),
     output: stripVTControlCharacters(output).trim() + ending,
     durationMs,
   };

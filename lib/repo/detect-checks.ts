@@ -69,6 +69,9 @@ const cargo: Detector = (root) => (has(root, 'Cargo.toml') ? ['cargo test'] : []
 
 const cmake: Detector = (root) => {
   if (!has(root, 'CMakeLists.txt')) return [];
+  const { workflowPresets = [] } = parse(read(root, 'CMakePresets.json')) ?? {};
+  if (workflowPresets.some(({ name }: { name: string }) => name === 'verify'))
+    return ['cmake --workflow --preset verify'];
   const build = '.lemnos/build';
   return [`cmake -S . -B ${build} && cmake --build ${build} && ctest --test-dir ${build} --output-on-failure`];
 };

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { cleanText, portablePath } from '../base/files.ts';
+import type { RunOptions } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
 
 /** One finding of a compiler, linker, linter, build system or test runner. */
@@ -20,6 +21,7 @@ interface Format {
   until?: RegExp;
 }
 
+const MAX_PARSED_CHARS = 4_000_000;
 const MAX_LINE_CHARS = 2000;
 const MAX_MESSAGE_LINES = 20;
 const MAX_MESSAGE_CHARS = 600;
@@ -55,6 +57,18 @@ const FORMATS: Format[] = [
   { pattern: /^SUMMARY: (?<message>(?:Address|Leak|Thread|Memory)Sanitizer: .*)$/ },
   { pattern: /^\s+\d+ - (?<message>.+ \((?:Failed|Timeout|Not Run|Subprocess \w+|[A-Z_]+)\))/ },
 ];
+
+/** Listens to a running program, so as to find diagnostics also in the part of its output that is not kept. */
+export function watchForDiagnostics(root: string): Required<Pick<RunOptions, 'onOutput'>> & { found(): Diagnostic[] } {
+  // Kept apart, so that neither stream cuts into a line of the other.
+  const printed = { stdout: '', stderr: '' };
+  return {
+    onOutput(chunk, stream) {
+      if (printed[stream].length < MAX_PARSED_CHARS) printed[stream] += chunk;
+    },
+    found: () => parseDiagnostics(`${printed.stdout}\n${printed.stderr}`, root),
+  };
+}
 
 /** The distinct findings in a tool's output, in order. Files under `root` are named relative to it. */
 export function parseDiagnostics(output: string, root: string): Diagnostic[] {

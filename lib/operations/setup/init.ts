@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { projectConfigPath, userConfigPath } from '../../base/config.ts';
+import { UsageError } from '../../base/errors.ts';
 import { createNew, portablePath, readText, writeAtomic } from '../../base/files.ts';
 import { packageRoot } from '../../base/package.ts';
 import { findRoot } from '../../base/project.ts';
+import { copyCppTemplate } from '../../toolpacks/cpp/template.ts';
 import { defineOperation } from '../operation.ts';
 import { installPlugin, pluginFolder, removeEmpty, removePlugin } from './plugin-files.ts';
 
@@ -15,11 +17,17 @@ export const init = defineOperation({
   name: 'init',
   command: 'init',
   description: 'Add the slash commands to opencode. Safe to run again.',
-  input,
+  input: input.extend({
+    template: z.enum(['cpp']).optional().describe('also start a project from this template'),
+    name: z.string().optional().describe("the template project's name; the folder's when left out"),
+  }),
   terminalOnly: true,
-  async handler({ global }, { directory }) {
+  async handler({ global, template, name }, { directory, warn }) {
+    if (template && global) throw new UsageError('bad-arguments', 'A template is for one project. Leave --global out.');
     const place = placeFor(global, directory);
-    const written = await installPlugin(place.plugin);
+    const copied = template && (await copyCppTemplate(directory, name ?? basename(directory)));
+    if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(place.shown).join(', ')}.`);
+    const written = [...(copied?.written ?? []), ...(await installPlugin(place.plugin))];
     if (!existsSync(place.config)) {
       await createNew(place.config, place.starterConfig);
       written.push(place.config);

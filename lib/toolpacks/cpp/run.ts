@@ -1,5 +1,5 @@
 import type { RunOptions } from '../../base/processes.ts';
-import { type Diagnostic, mostImportant, parseDiagnostics } from '../../repo/diagnostics.ts';
+import { type Diagnostic, mostImportant, watchForDiagnostics } from '../../repo/diagnostics.ts';
 import { type Caller, type Command, runTool } from '../tool-call.ts';
 
 export interface ToolResult {
@@ -14,29 +14,23 @@ export interface ToolResult {
   diagnosticCount: number;
 }
 
-const MAX_PARSED_CHARS = 4_000_000;
-
 export interface Limits {
   timeout_s: number;
 }
 
-/** Runs a tool, and looks for diagnostics also in the part of its output that is left out of the result. */
 export async function runAndDiagnose(
   command: Command,
   caller: Caller,
   { timeout_s }: Limits,
   options: Pick<Partial<RunOptions>, 'cwd' | 'env'> = {},
 ): Promise<ToolResult> {
-  // Kept apart, so that neither stream cuts into a line of the other.
-  const printed = { stdout: '', stderr: '' };
+  const { onOutput, found } = watchForDiagnostics(caller.directory);
   const { exitCode, timedOut, durationMs, output } = await runTool(command, caller, {
     ...options,
     timeoutMs: timeout_s * 1000,
-    onOutput(chunk, stream) {
-      if (printed[stream].length < MAX_PARSED_CHARS) printed[stream] += chunk;
-    },
+    onOutput,
   });
-  const all = parseDiagnostics(`${printed.stderr}\n${printed.stdout}`, caller.directory);
+  const all = found();
   return {
     exitCode: exitCode ?? null,
     timedOut,

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
-import { portablePath } from '../../base/files.ts';
+import { createNew, portablePath, readText } from '../../base/files.ts';
 import { packageRoot } from '../../base/package.ts';
 
 const TEMPLATE = join(packageRoot, 'cpp');
@@ -14,6 +14,29 @@ const TAKEN = new Set(
   virtual void abs clock exit free index link log main pipe rand random read remove select signal std sync system testing
   time write`.split(/\s+/),
 );
+
+/** Copies the template into `root` under the project's name. Returns the files written, and those already there. */
+export async function copyCppTemplate(
+  root: string,
+  projectName: string,
+): Promise<{ written: string[]; kept: string[] }> {
+  if (readText(join(root, 'CMakeLists.txt'))?.includes('cmake/VerifyTargets.cmake') === false) {
+    const cause = `${root} has a CMakeLists.txt of its own, which the template's other files would not fit`;
+    throw new UsageError('has-project', `${cause}. Leave --template out, or use it in an empty folder.`);
+  }
+  const written: string[] = [];
+  const kept: string[] = [];
+  for (const [file, text] of cppTemplate(projectName)) {
+    const path = join(root, file);
+    if (existsSync(path)) {
+      kept.push(path);
+    } else {
+      await createNew(path, text);
+      written.push(path);
+    }
+  }
+  return { written, kept };
+}
 
 /** The template's files, by path, for a project of this name. */
 export function cppTemplate(projectName: string): Map<string, string> {
