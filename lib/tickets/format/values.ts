@@ -73,6 +73,6 @@ function readList(rest: string, more: string[]): string[] {
   const text = (rest + block).trim();
   const json = parseJson(text);
   if (Array.isArray(json)) return json.map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
-  const items = /^\[(.*)\](?:\s+#.*)?$/s.exec(text)?.[1] ?? text.replace(/^#.*/, '');
+  const items = /^\[(.*)\]/s.exec(text)?.[1] ?? text.replace(/^#.*/, '');
   return [...items.matchAll(FLOW_ITEM)].flatMap(([, item = '']) => readText(item, []) ?? []);
 }

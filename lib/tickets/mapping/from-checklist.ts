@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { ListItem, Nodes } from 'mdast';
 import { reachable } from '../../base/graph.ts';
-import { oneLine } from '../../base/text.ts';
+import { oneLine, plural } from '../../base/text.ts';
 import type { Documents } from '../../documents/documents.ts';
 import { listItems, type Markdown } from '../../documents/markdown.ts';
 import { backlogSource } from '../sources.ts';
@@ -65,7 +65,22 @@ export function outlineChecklist(documents: Documents, file: string, markdown: M
   });
   linkStated(entries, items, markdown);
   linkInOrder(entries, items);
-  return { format: formatOf(file, entries), file, items, warnings: [] };
+  return { format: formatOf(file, entries), file, items, warnings: leftOut(file, markdown, entries) };
+}
+
+/** Warns of the checkboxes that belong to no ticket, such as a sign-off list or a mistyped task. */
+function leftOut(file: string, markdown: Markdown, entries: Entry[]): string[] {
+  const tasks = new Set<Nodes>(entries.map(({ node }) => node));
+  const holdsTask = (item: ListItem) => listItems([item]).some((inner) => tasks.has(inner));
+  const used = [
+    ...listItems(markdown.nodes).filter(holdsTask),
+    ...markdown.nodes.filter(({ type }) => type === 'code'),
+  ];
+  const lines = markdown.text.split('\n');
+  for (const { position } of used) lines.fill('', (position?.start.line ?? 1) - 1, position?.end.line);
+  const boxes = lines.filter((line) => /^\s*[-*+]\s*\[.\](?!\()/.test(line));
+  if (boxes.length === 0) return [];
+  return [`Left out ${plural(boxes.length, 'line')} of ${file} with a checkbox but no task number, from: ${boxes[0]}`];
 }
 
 /** A task with numbered subtasks is only their heading. */

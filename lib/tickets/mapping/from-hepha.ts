@@ -5,7 +5,7 @@ import type { Markdown } from '../../documents/markdown.ts';
 import { backlogSource } from '../sources.ts';
 import { coverage, documentList, type Outline, paragraphs, type WorkItem, workItem } from './outline.ts';
 
-const scalar = z.union([z.string(), z.number()]).transform((value) => String(value).trim());
+const scalar = z.union([z.string(), z.number()], 'expected text').transform((value) => String(value).trim());
 // YAML reads `- exit code: 0` as a map, and version 2 has `{ id, given, when, then }`.
 const criterion = z.union([scalar, z.record(z.string(), z.unknown()).transform(sentence)]);
 
@@ -20,7 +20,7 @@ const Backlog = z.object({
       id: scalar,
       title: scalar,
       description: z.string().nullish(),
-      state: z.string().toLowerCase().nullish(),
+      state: z.string().trim().toLowerCase().nullish(),
       depends_on: listOf(scalar),
       acceptance: listOf(criterion),
       risk: z.string().toLowerCase().nullish(),
@@ -30,6 +30,9 @@ const Backlog = z.object({
 });
 
 const STATES = new Map<unknown, WorkItem['state']>([
+  ['todo', 'open'],
+  ['doing', 'open'],
+  ['review', 'open'],
   ['done', 'done'],
   ['skipped', 'done'],
   ['blocked', 'blocked'],
@@ -67,7 +70,10 @@ export function outlineHepha(file: string, data: string, requirementField?: stri
       unresolved: task.depends_on.filter((id) => !ids.has(id)),
     }),
   );
-  return { format: 'hepha', file, items, warnings: [] };
+  const warnings = tasks
+    .filter(({ state }) => state && !STATES.has(state))
+    .map(({ id, state }) => `${id} has the unknown state "${state}", and counts as open.`);
+  return { format: 'hepha', file, items, warnings };
 }
 
 function parseBacklog(file: string, data: string): z.output<typeof Backlog> {

@@ -87,6 +87,13 @@ test('details come along', async () => {
   expect((await imported('tasks.md', KIRO)).tickets[0].description).toMatch(/Schema\n\n- Users first$/);
 });
 
+test('what is not understood is reported', async () => {
+  expect((await imported('tasks.md', KIRO)).warnings).toEqual([]);
+  expect((await imported('tasks.md', SPEC_KIT)).warnings).toEqual([expect.stringMatching(/1 line .* all done$/)]);
+  const { warnings } = await imported('backlog.md', HEPHA.replace('Done', 'shipped'));
+  expect(warnings).toEqual(['TASK-001 has the unknown state "shipped", and counts as open.']);
+});
+
 test('a generated backlog.md stands for the JSON beside it', async () => {
   const json = '{"tasks":[{"id":"A","title":"Cart","acceptance":[{"id":"1","given":"a","when":"b","then":"c"}]}]}';
   const { map, on } = shop({ '.hepha/backlog.json': json, '.hepha/backlog.md': '# Generated' });
