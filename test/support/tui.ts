@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { execaSync } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import type { Sandbox } from './sandbox.ts';
+
+/** A terminal program in a tmux server of its own, to type into and to look at. */
+export function openTerminal(box: Sandbox, command: string) {
+  const options = { cwd: box.root, env: { ...box.env, TERM: 'xterm-256color' }, extendEnv: false, reject: false };
+  const tmux = (...args: string[]) => execaSync('tmux', ['-S', join(box.base, 'tmux'), '-u', ...args], options).stdout;
+  tmux('new-session', '-d', '-x', '120', '-y', '60', command);
+  onTestFinished(() => void tmux('kill-server'));
+
+  const screen = () => tmux('capture-pane', '-p');
+  const shows = (text: string | RegExp) => expect.poll(screen).toMatch(text);
+  return {
+    screen,
+    shows,
+    press: (key: string) => tmux('send-keys', key),
+    /** The closing space keeps Enter from accepting an autocompletion. */
+    async enter(line: string) {
+      tmux('send-keys', '-l', `${line} `);
+      await shows(line);
+      tmux('send-keys', 'Enter');
+    },
+  };
+}
