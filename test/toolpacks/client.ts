@@ -6,7 +6,7 @@ import { builtFile } from '../../lib/base/package.ts';
 /** Starts `lemnos mcp`. The function it returns gives a tool's JSON, or `{ error }` when the tool refuses. */
 export async function toolsOf(box, toolset) {
   const client = new Client({ name: 'test', version: '1' });
-  const args = [builtFile('cli.js'), 'mcp', '--tools', toolset];
+  const args = [builtFile('lemnos.cjs'), 'mcp', '--tools', toolset];
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: box.root, env: box.env }));
   onTestFinished(() => client.close());
   return async (name, input = {}) => {

@@ -6,6 +6,7 @@ import { parseDiagnostics } from '../../../lib/repo/diagnostics.ts';
 import { cppTemplate } from '../../../lib/toolpacks/cpp/template.ts';
 import { sandbox } from '../../support/index.ts';
 import { lacks } from '../../support/programs.ts';
+import { TEMPLATE_NEEDS } from './needs.ts';
 
 const ANALYSERS = ['clang-format', 'clang-tidy', 'cppcheck', 'doxygen'];
 
@@ -23,7 +24,7 @@ function newProject() {
   return { box, cmake, verify, replace };
 }
 
-describe.skipIf(lacks('cmake', 'make', 'ninja', 'g++', 'clang++', ...ANALYSERS))('the template', () => {
+describe.skipIf(lacks(...TEMPLATE_NEEDS, 'ninja', 'clang++', ...ANALYSERS))('the template', () => {
   test('passes verify-full with GCC, which then catches planted defects that verify lets through', async () => {
     const { box, cmake, verify, replace } = newProject();
     const clean = await cmake('--workflow', '--preset', 'verify-full');

@@ -3,6 +3,7 @@ import { cppTemplate } from '../../../lib/toolpacks/cpp/template.ts';
 import { scriptAgent } from '../../support/agent.ts';
 import { sandbox } from '../../support/index.ts';
 import { lacks } from '../../support/programs.ts';
+import { TEMPLATE_NEEDS } from './needs.ts';
 
 test.each([
   ['My Café!', 'my_cafe'],
@@ -34,7 +35,7 @@ test.each([
   expect(box.git('status', '--porcelain')).toBe('');
 });
 
-describe.skipIf(lacks('cmake', 'make', 'g++'))('with a toolchain', () => {
+describe.skipIf(lacks(...TEMPLATE_NEEDS))('with a toolchain', () => {
   test('/orch takes the template from a compile error, through a failing test, to green', async () => {
     const box = sandbox({ '.lemnos/config.json': '{}' });
     await box.lemnos('init', '--template', 'cpp', '--name', 'demo');
