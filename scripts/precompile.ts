@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmod, mkdtemp, rm } from 'node:fs/promises';
+import { chmod, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type BuildOptions, build, buildSync, type Plugin } from 'esbuild';
@@ -76,6 +76,8 @@ module.exports = require(['fs-native-extensions/prebuilds', target, 'fs-native-e
 /** In a plain Node process, because V8 refuses a cache that was made under other flags. */
 async function warmUp(folder: string): Promise<void> {
   const project = await mkdtemp(join(tmpdir(), 'lemnos-build-'));
+  // Marks the top, so that no store in a folder above is found.
+  await mkdir(join(project, '.git'));
   const contents = `import { writeFileSync } from 'node:fs';
 import { loadPrecompiled } from './lib/hosts/cli/precompiled.ts';
 const { runCli, script } = loadPrecompiled(${JSON.stringify(folder)});

@@ -29,14 +29,14 @@ export function readiness(tickets: Ticket[]): Readiness[] {
 export function readinessOfFiles(files: Skimmed[]): Readiness[] {
   const tickets = files.map(({ fields }) => fields);
   const [lookup, chain] = [lookupIn(tickets), chainIn(tickets)];
-  const rank = ({ kind }: Readiness) => READINESS_KINDS.indexOf(kind);
-  return files
+  const rows = files
     .filter(({ fields }) => !fields.archived)
     .map((file) => {
       const [kind, reason] = judge(file, lookup, chain);
       return { id: file.fields.id, stage: file.fields.stage, kind, reason };
     })
-    .sort((a, b) => rank(a) - rank(b) || compareText(a.id, b.id));
+    .sort((a, b) => compareText(a.id, b.id));
+  return READINESS_KINDS.flatMap((wanted) => rows.filter(({ kind }) => kind === wanted));
 }
 
 function judge(file: Skimmed, lookup: Lookup, chain: Chain): [ReadinessKind, string] {
@@ -64,10 +64,12 @@ function judge(file: Skimmed, lookup: Lookup, chain: Chain): [ReadinessKind, str
 }
 
 function chainIn(tickets: TicketFields[]): Chain {
+  const named = new Set(tickets.map(({ epic }) => epic));
   const newest = new Map<string, TicketFields>();
   for (const ticket of tickets) {
     if (!ticket.stage || !(isDone(ticket) || ticket.status === 'in-review')) continue;
-    for (const epic of ticket.epic ? [ticket.id, ticket.epic] : [ticket.id]) {
+    for (const epic of [ticket.id, ticket.epic]) {
+      if (!epic || !named.has(epic)) continue;
       const key = `${ticket.stage} ${epic}`;
       const rival = newest.get(key);
       if (!rival || updatedAt(ticket) > updatedAt(rival)) newest.set(key, ticket);
