@@ -96,13 +96,14 @@ export function fenced(text: string, language = ''): string {
 export function asProse(text: string): string {
   const { nodes } = new Markdown(`${text.trim()}\n\n# next`);
   if (nodes.pop()?.type !== 'heading') return fenced(text.trim());
+  const headings = nodes.filter(({ type }) => type === 'heading');
+  if (headings.length === 0) return text.trim();
   const lines = text.trim().split(/\r\n?|\n/);
-  for (const { type, position } of nodes) {
-    // A heading's marks are on its last line, whether they are `#` or an underline.
-    const last = (position?.end.line ?? 0) - 1;
-    if (type === 'heading') lines[last] = `\\${lines[last]?.trimStart()}`;
-  }
-  return lines.join('\n');
+  // A heading's marks are on its last line, whether they are `#` or an underline.
+  for (const last of headings.map(({ position }) => (position?.end.line ?? 0) - 1))
+    lines[last] = `\\${lines[last]?.trimStart()}`;
+  // An escaped heading is a paragraph, which a line of dashes under it makes a heading again.
+  return asProse(lines.join('\n'));
 }
 
 function comparable(heading: string): string {
