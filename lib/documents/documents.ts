@@ -95,6 +95,11 @@ export class Documents {
     return this.#companion(task, 'arch_');
   }
 
+  /** Where the fleet keeps what its requirements or system stage wrote for the task. */
+  specificationPath(task: Task, stage: string): string {
+    return this.#companion(task, `${stage}_`);
+  }
+
   planOf(task: Task): Plan | undefined {
     return this.readPlan(this.planPath(task));
   }

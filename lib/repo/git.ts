@@ -2,6 +2,9 @@ import { execa } from 'execa';
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 
+/** Lemnos commits on no other branch. */
+export const OWN_BRANCHES = 'lemnos/';
+
 export interface GitOptions {
   env?: Record<string, string>;
   input?: string;

@@ -14,6 +14,20 @@ export interface Source {
   text: string;
 }
 
+export interface TaskSource extends Source {
+  specifications: Source[];
+}
+
+/** A task in full, with what the fleet's first two stages made of it. */
+export function taskSource(task: Task, documents: Documents): TaskSource {
+  const specifications = ['requirements', 'system'].flatMap((stage) => {
+    const path = documents.specificationPath(task, stage);
+    const text = documents.read(path);
+    return text ? { path, text } : [];
+  });
+  return { path: task.path, text: task.text, specifications };
+}
+
 /** Digests of what a task builds on: its feature and that feature's architecture, then prior tasks and their plans. */
 export function backgroundOf(task: Task, documents: Documents, tokens: Config['digestTokens']): Source[] {
   const feature = documents.featureOf(task);

@@ -8,7 +8,7 @@ import { formatScore } from '../runs/describe.ts';
 import type { Issue } from '../runs/events.ts';
 import { listRuns } from '../runs/history.ts';
 import type { Run } from '../runs/run.ts';
-import { backgroundOf, type Source } from './background.ts';
+import { backgroundOf, type Source, taskSource } from './background.ts';
 
 /** Where a piece of work began. */
 export interface Baseline {
@@ -16,6 +16,8 @@ export interface Baseline {
   tree: string;
   head: string | undefined;
   checks: Check[];
+  /** Paths that differ from `tree` and are no part of the work, such as those brought into a worktree. */
+  ignoring?: string[];
 }
 
 export interface OrchInput {
@@ -52,7 +54,7 @@ export async function takeAssignment(run: Run, checkout: Checkout, input: OrchIn
     const assignment = {
       ...baseline,
       checks: [...baseline.checks, ...browser],
-      task: { path: task.path, text: task.text },
+      task: taskSource(task, documents),
       plan: plan && { path: plan.path, text: plan.text },
       architecture: architecture ? { path: architecturePath, text: architecture } : undefined,
       background: backgroundOf(task, documents, project.config.digestTokens),

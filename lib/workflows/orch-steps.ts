@@ -118,7 +118,7 @@ export class OrchSteps {
   }
 
   #range(from: string, to: string) {
-    return { from, to, ignoring: bookkeepingFolders(this.#run.project) };
+    return { from, to, ignoring: [...bookkeepingFolders(this.#run.project), ...(this.#assignment.ignoring ?? [])] };
   }
 
   #planOnDisk(): string {

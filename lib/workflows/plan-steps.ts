@@ -5,7 +5,7 @@ import { Documents } from '../documents/documents.ts';
 import { render, type TemplateName } from '../documents/templates.ts';
 import type { Issue } from '../runs/events.ts';
 import { InvalidReply, type Run } from '../runs/run.ts';
-import { backgroundOf, type Source } from './background.ts';
+import { backgroundOf, type Source, taskSource } from './background.ts';
 import { judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf } from './gate.ts';
 import { choice, documentReply, jsonReply } from './replies.ts';
 import { research } from './research.ts';
@@ -33,6 +33,14 @@ const PlanReview = z.object({
   issues: z.array(ReviewIssue.extend({ kind: choice(['architecture', 'implementation']).catch('implementation') })),
 });
 
+export interface PlanInput {
+  task: string;
+  /** What to change in the plan that the task has, or to mind in its first. */
+  revise?: string;
+  /** The change is to the architecture as well. */
+  reviseArchitecture?: boolean;
+}
+
 /** A document that the run will write, as it was when the run began. */
 interface Target {
   path: string;
@@ -45,6 +53,7 @@ export interface Brief {
   task: Source;
   background: Source[];
   wish: string | undefined;
+  reviseArchitecture: boolean;
   needsResearch: boolean;
   research: Target;
   architecture: Target;
@@ -58,7 +67,7 @@ export interface Draft {
   plan: string;
 }
 
-export function readBrief({ root, config }: Project, input: { task: string; revise?: string }): Brief {
+export function readBrief({ root, config }: Project, input: PlanInput): Brief {
   const documents = new Documents(root);
   const task = documents.findTask(input.task);
   const target = (path: string) => ({
@@ -68,9 +77,10 @@ export function readBrief({ root, config }: Project, input: { task: string; revi
   });
   const architecture = documents.architecturePath(task);
   return {
-    task: { path: task.path, text: task.text },
+    task: taskSource(task, documents),
     background: backgroundOf(task, documents, config.digestTokens),
     wish: input.revise,
+    reviseArchitecture: input.reviseArchitecture ?? false,
     needsResearch: task.needsResearch,
     research: target(architecture.replace(/\.md$/, '_research.md')),
     architecture: target(architecture),
@@ -94,7 +104,7 @@ export class PlanSteps {
   /** Builds on the documents that exist, and writes those that do not. */
   async firstDraft(): Promise<Draft> {
     const { plan, openIssues } = this.#brief;
-    const architecture = this.#brief.architecture.text ?? (await this.#firstArchitecture());
+    const architecture = await this.#firstArchitecture();
     if (plan.text)
       return { architecture, plan: await this.#refinePlan({ architecture, plan: plan.text }, 0, openIssues) };
     const prompt = this.#prompt('commands/auto_plan', { architecture });
@@ -123,17 +133,7 @@ export class PlanSteps {
     const architectural = issues.filter(({ kind }) => kind === 'architecture');
     const others = issues.filter(({ kind }) => kind !== 'architecture');
     let { architecture, plan } = draft;
-    if (architectural.length) {
-      const prompt = this.#prompt('templates/refine-architecture', { architecture, issues: architectural });
-      architecture = await this.#run.ask({
-        step: 'refine-architecture',
-        round,
-        role: 'reviewer',
-        access: 'research',
-        prompt,
-        read: readArchitecture,
-      });
-    }
+    if (architectural.length) architecture = await this.#refineArchitecture(architecture, round, architectural);
     // A low score with no issue named still needs an answer.
     if (others.length || !architectural.length)
       plan = await this.#refinePlan({ architecture, plan }, round, others, scores);
@@ -141,12 +141,27 @@ export class PlanSteps {
   }
 
   async #firstArchitecture(): Promise<string> {
-    const { task, needsResearch, research: earlier } = this.#brief;
+    const { task, architecture, wish = '', reviseArchitecture, needsResearch, research: earlier } = this.#brief;
+    if (architecture.text) {
+      return reviseArchitecture ? this.#refineArchitecture(architecture.text, 0, [{ text: wish }]) : architecture.text;
+    }
     if (needsResearch && earlier.raw === undefined) this.research = await research(this.#run, task.text);
     const prompt = this.#prompt('templates/architecture', { research: this.research ?? earlier.text });
     return this.#run.ask({
       step: 'architecture',
       role: 'architect',
+      access: 'research',
+      prompt,
+      read: readArchitecture,
+    });
+  }
+
+  #refineArchitecture(architecture: string, round: number, issues: Issue[]): Promise<string> {
+    const prompt = this.#prompt('templates/refine-architecture', { architecture, issues });
+    return this.#run.ask({
+      step: 'refine-architecture',
+      round,
+      role: 'reviewer',
       access: 'research',
       prompt,
       read: readArchitecture,

@@ -6,15 +6,9 @@ import { formatPlan } from '../documents/plan.ts';
 import { formatScore } from '../runs/describe.ts';
 import type { Run } from '../runs/run.ts';
 import type { ScoredRound } from './gate.ts';
-import { type Brief, type Draft, PlanSteps, readBrief } from './plan-steps.ts';
+import { type Brief, type Draft, type PlanInput, PlanSteps, readBrief } from './plan-steps.ts';
 import { replaceDocument } from './saving.ts';
 import type { Workflow } from './workflow.ts';
-
-export interface PlanInput {
-  task: string;
-  /** What to change in the plan that the task has, or to mind in its first. */
-  revise?: string;
-}
 
 interface Version extends Draft {
   review: ScoredRound;
