@@ -72,6 +72,22 @@ export const Config = z.strictObject({
       enabled: z.boolean().default(false),
       concurrency: count.default(4).describe('Jobs at once.'),
       budgetUsd: dollars.default(25).describe('Dollars for one start of the fleet.'),
+      maxTokens: count.default(15_000_000).describe('Stands in for the budget where a model reports no cost.'),
+      maxJobs: count.default(50).describe('Jobs in one start of the fleet.'),
+      maxFailuresInARow: count.default(4).describe('Blocked tickets in a row that end the fleet.'),
+      maxSendBacks: z.int().min(0).default(3).describe('Failed verdicts that a ticket may recover from.'),
+      permissionMinutes: z.number().min(0).default(5).describe('How long a permission request waits for a person.'),
+      setup: z
+        .string()
+        .optional()
+        .describe('A shell command that prepares a worktree. Detected from the lockfile when absent.'),
+      copy: z
+        .array(word)
+        .default(['.env', '.env.local'])
+        .describe('Untracked files to copy into each worktree. Never committed.'),
+      worktrees: word
+        .optional()
+        .describe("The folder for worktrees, outside the checkout. By default under the user's state folder."),
     })
     .prefault({}),
 });

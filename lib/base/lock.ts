@@ -21,17 +21,23 @@ export function tryAcquire(path: string, { shared = false } = {}): Release | und
 }
 
 /** Waits for the lock, and gives up after `timeoutMs`. */
-export async function acquire(path: string, timeoutMs: number): Promise<Release | undefined> {
+export async function acquire(path: string, timeoutMs: number, signal?: AbortSignal): Promise<Release | undefined> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     const release = tryAcquire(path);
     if (release || Date.now() >= deadline) return release;
+    signal?.throwIfAborted();
     await sleep(RETRY_MS * (1 + Math.random()));
   }
 }
 
-export async function withLock<T>(path: string, work: () => T | Promise<T>, timeoutMs = 30_000): Promise<T> {
-  const release = await acquire(path, timeoutMs);
+export async function withLock<T>(
+  path: string,
+  work: () => T | Promise<T>,
+  timeoutMs = 30_000,
+  signal?: AbortSignal,
+): Promise<T> {
+  const release = await acquire(path, timeoutMs, signal);
   if (!release) {
     throw new LemnosError(
       'locked',

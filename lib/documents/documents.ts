@@ -86,7 +86,7 @@ export class Documents {
   }
 
   /** Where the task's plan is, or will be. */
-  planPath(task: Task): string {
+  planPath(task: Named): string {
     return this.#companion(task, '');
   }
 
@@ -161,7 +161,7 @@ export class Documents {
   }
 
   /** Older plans are named by the id alone, which counts only while no other task has that id. */
-  #companion({ stem, id }: Task, prefix: string): string {
+  #companion({ stem, id }: Named, prefix: string): string {
     const path = `${PLAN_FOLDER}/${prefix}${stem}.md`;
     const short = `${PLAN_FOLDER}/${prefix}${id}.md`;
     return id && !this.exists(path) && this.exists(short) && matchExactly(this.taskNames, id).length === 1

@@ -8,6 +8,7 @@ export interface BackgroundRequest {
   operation: string;
   input: unknown;
   directory: string;
+  currentModel?: string;
 }
 
 export type BackgroundReply = { runId: string } | { error: { code: string; message: string; usage: boolean } };
@@ -16,13 +17,18 @@ export type BackgroundReply = { runId: string } | { error: { code: string; messa
  * Starts an operation in a process that outlives this one, and returns the id of its run as soon as there is one.
  * What the operation refuses before that is thrown here.
  */
-export async function startInBackground(operation: string, input: unknown, { directory }: Context): Promise<string> {
+export async function startInBackground(
+  operation: string,
+  input: unknown,
+  { directory, chat }: Context,
+): Promise<string> {
+  const currentModel = await chat?.currentModel();
   const child = spawn(process.execPath, [builtFile('background.js')], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     windowsHide: true,
   });
-  child.send({ operation, input, directory } satisfies BackgroundRequest);
+  child.send({ operation, input, directory, currentModel } satisfies BackgroundRequest);
   const [reply]: (BackgroundReply | undefined)[] = await Promise.race([
     once(child, 'message'),
     once(child, 'disconnect'),

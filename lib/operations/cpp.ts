@@ -21,7 +21,7 @@ function present({ exitCode, timedOut, durationMs, output, diagnostics, diagnost
 
 const exitCode = (result: ToolResult) => (result.exitCode === 0 && !result.timedOut ? 0 : 1);
 
-export const operations: Operation[] = [
+const tools: Operation[] = [
   defineOperation({
     name: 'toolchains_list',
     command: 'cpp toolchains-list',
@@ -134,3 +134,5 @@ export const operations: Operation[] = [
     exitCode,
   }),
 ];
+
+export const operations = tools.map((tool) => ({ ...tool, exitCodeIsError: tool.exitCode !== undefined }));

@@ -9,6 +9,8 @@ export interface Progress {
   live?: string[];
   /** A line that stays. */
   log?: string;
+  /** What Esc does in a chat, where that is not to stop the work. */
+  escape?: string;
   /** Given once the input is accepted and a run has begun. */
   runId?: string;
 }
@@ -43,6 +45,10 @@ export interface Context {
   /** Something the user should know, which does not change the result. */
   warn(message: string): void;
   chat?: Chat;
+  /** The host cannot wait for hours, so fleet work goes to a process of its own. */
+  detach?: boolean;
+  /** The model that the user is chatting with. */
+  currentModel?: string;
 }
 
 /** One action, defined once. The CLI, MCP, opencode and the dashboard are all generated from these. */
@@ -64,6 +70,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   present(output: Output, input: z.output<Input>, spell: Spell): string;
   /** Not zero when the result is bad news; zero when absent. */
   exitCode?(output: Output): number;
+  /** As a tool, too, a non-zero exit code is an error: that of a failed build, and not that of a doctor's report. */
+  exitCodeIsError?: boolean;
 }
 
 export function defineOperation<Input extends z.ZodObject, Output>(

@@ -10,12 +10,17 @@ export interface Toolset {
 
 export const toolsets: Record<string, Toolset> = {
   workflow: { load: () => import('./workflow/index.ts') },
+  auto: { load: () => import('./fleet/auto-run.ts') },
   setup: { load: () => import('./setup/index.ts') },
   tasks: {
     group: { word: 'ticket', description: 'Create, find and move tickets.' },
     load: () => import('./tickets/index.ts'),
   },
   mapping: { load: () => import('./tickets/to-tickets.ts') },
+  fleet: {
+    group: { word: 'fleet', description: 'Work through tickets unattended, in git worktrees.' },
+    load: () => import('./fleet/index.ts'),
+  },
   cpp: {
     group: { word: 'cpp', description: 'Configure, build, test, debug and lint C++.' },
     load: () => import('./cpp.ts'),

@@ -49,7 +49,7 @@ export function canVerify(checks: Check[]): boolean {
   return checks.length > 0 && checks.every(({ gates }) => gates);
 }
 
-async function runCheck({ root, config }: Project, check: Check, signal: AbortSignal): Promise<CheckResult> {
+export async function runCheck({ root, config }: Project, check: Check, signal: AbortSignal): Promise<CheckResult> {
   const { checkMinutes } = config.timeouts;
   prepareForCheck(root, check.command);
   const { onOutput, found } = watchForDiagnostics(root);

@@ -24,8 +24,17 @@ export async function tryGit(cwd: string, args: string[], { env, input = '' }: G
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(cwd, args, options);
-  if (!ok) throw new LemnosError('git-failed', `git ${args[0]} failed in ${cwd}: ${oneLine(stderr)}`);
+  if (!ok) throw gitFailure(cwd, args, stderr);
   return stdout;
+}
+
+export function gitFailure(cwd: string, [verb]: string[], stderr: string): LemnosError {
+  return new LemnosError('git-failed', `git ${verb} failed in ${cwd}: ${oneLine(stderr)}`);
+}
+
+/** The entries that git prints with `-z`. */
+export function nulSeparated(output: string): string[] {
+  return output.split('\0').filter(Boolean);
 }
 
 /** The object that a name stands for, if it exists. */

@@ -11,13 +11,18 @@ export interface SavedIndex {
   modified: Date;
 }
 
-/** The working tree as a git tree, new files included. The user's index and refs are not touched. */
-export async function snapshot(checkout: Checkout): Promise<string> {
+/**
+ * The working tree as a git tree, new files included. The user's index and refs are not touched.
+ * The paths in `asCommitted`, from the checkout's directory, are taken from HEAD instead.
+ */
+export async function snapshot(checkout: Checkout, asCommitted: string[] = []): Promise<string> {
   return withIndexCopy(await readIndex(checkout), async (env) => {
     const { ok, stderr } = await tryGit(checkout.top, ['add', '--all', '--ignore-errors'], { env });
     // An empty nested repository is only an error. Anything fatal would leave changes out of the review.
     if (!ok && /^fatal:/m.test(stderr))
       throw new LemnosError('git-failed', `git cannot read the changes: ${oneLine(stderr)}`);
+    if (asCommitted.length)
+      await git(checkout.directory, ['--literal-pathspecs', 'reset', '--quiet', 'HEAD', '--', ...asCommitted], { env });
     return git(checkout.top, ['write-tree'], { env });
   });
 }

@@ -21,6 +21,8 @@ export interface Tab {
 export interface Purse {
   /** Waits until a turn may start, or throws `Stopped` when none ever can. */
   admit(signal: AbortSignal): Promise<Tab>;
+  /** Why no turn can start any more, if that is so. */
+  exhausted(): Stopped | undefined;
 }
 
 /** The money for one run, or for one start of the fleet. */
@@ -88,7 +90,7 @@ export class Budget implements Purse {
     if (tokens < maxTokens) return undefined;
     return new Stopped(
       'token-cap',
-      `The model reports no cost, and has used ${tokens} of ${maxTokens} tokens. Raise maxTokens in the config.`,
+      `The model reports no cost, and has used ${tokens} of ${maxTokens} tokens. Raise maxTokens (for the fleet, fleet.maxTokens) in the config.`,
     );
   }
 }

@@ -1,6 +1,6 @@
 import { dollars, oneLine, plural, table, truncate } from '../base/text.ts';
 import type { Usage } from '../engines/engine.ts';
-import type { Issue, Round, RunEvent, RunResult } from './events.ts';
+import type { Issue, JobSummary, Round, RunEvent, RunResult } from './events.ts';
 import type { RunState } from './state.ts';
 
 /** Cut and never rounded up, so that 89.96 does not read as a pass. */
@@ -36,7 +36,9 @@ export function logLine(event: RunEvent): string | undefined {
     case 'reply-rejected':
       return `  reply refused: ${event.problem}`;
     case 'working':
-      return event.label;
+      return event.quiet ? undefined : event.label;
+    case 'log':
+      return event.text;
     case 'round':
       return `  ${verdict(event.round)}`;
     default:
@@ -46,11 +48,11 @@ export function logLine(event: RunEvent): string | undefined {
 
 /** The closing summary. `spell` turns the next command into what the user types where they are. */
 export function summarize(result: RunResult, spell: (command: string[]) => string): string {
-  const { message, rounds, issues = [], files, diff, notes, attempts, next } = result;
+  const { message, rounds, jobs = [], issues = [], files, diff, notes, attempts, next } = result;
   const turns = Object.entries(attempts).map(([step, count]) => `${step} ${count}`);
   const facts = [
     ...files.map((file, index) => [index ? '' : 'Files', file]),
-    ['Attempts', turns.join(', ') || 'none'],
+    ...(turns.length ? [['Attempts', turns.join(', ')]] : []),
     ['Cost', formatUsage(result)],
     ['Run', result.runId],
     ...(next ? [['Next', spell(next)]] : []),
@@ -59,7 +61,25 @@ export function summarize(result: RunResult, spell: (command: string[]) => strin
   const gates = [...new Set(rounds.map(({ gate }) => gate))].map((gate) =>
     scoreTable(rounds.filter((round) => round.gate === gate)),
   );
-  return [message, diff?.trimEnd(), ...gates, open, notes.join('\n'), table(facts)].filter(Boolean).join('\n\n');
+  return [message, diff?.trimEnd(), ...gates, jobTable(jobs), open, notes.join('\n'), table(facts)]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function jobTable(jobs: JobSummary[]): string {
+  const result = ({ outcome, verified }: JobSummary) =>
+    outcome === 'passed' ? `landed${verified ? '' : ', unverified'}` : outcome === 'stopped' ? outcome : 'blocked';
+  const rows = jobs.map((job) => [
+    job.ticket,
+    truncate(job.title, 40),
+    result(job),
+    job.score === null ? '-' : formatScore(job.score),
+    formatUsage(job),
+  ]);
+  const blockers = jobs.flatMap(({ ticket, outcome, detail }) =>
+    outcome !== 'stopped' && detail ? `\n${ticket}: ${detail}` : [],
+  );
+  return jobs.length ? [table([['ticket', 'title', 'result', 'score', 'cost'], ...rows]), ...blockers].join('\n') : '';
 }
 
 function scoreTable(rounds: Round[]): string {

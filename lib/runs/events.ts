@@ -38,6 +38,19 @@ export interface Round {
   issues: Issue[];
 }
 
+export interface JobSummary extends Usage {
+  ticket: string;
+  title: string;
+  outcome: Outcome;
+  /** Of the last code review. */
+  score: number | null;
+  verified: boolean;
+  /** On the integration branch. */
+  commit?: string;
+  /** Why it did not land. */
+  detail?: string;
+}
+
 /** What a workflow hands back when it reaches its end. */
 export interface Delivery {
   outcome: Outcome;
@@ -54,6 +67,8 @@ export interface Delivery {
   issues?: Issue[];
   /** How a revised document changed. */
   diff?: string;
+  /** What the fleet did with each ticket. */
+  jobs?: JobSummary[];
 }
 
 export interface RunResult extends Delivery, Usage {
@@ -92,7 +107,9 @@ export type NewEvent =
   | ({ type: 'usage'; turn: number } & Usage)
   | ({ type: 'turn-ended'; turn: number } & TurnEnd)
   | { type: 'reply-rejected'; turn: number; problem: string }
-  | { type: 'working'; label: string }
+  | ({ type: 'charge'; key: string } & Usage)
+  | { type: 'log'; text: string }
+  | { type: 'working'; label: string; quiet?: boolean }
   | { type: 'value'; key: string; value: unknown }
   | { type: 'round'; key: string; round: Round }
   | { type: 'note'; text: string }

@@ -1,22 +1,37 @@
-import { messageOf } from '../base/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import type { Delivery, RunResult } from './events.ts';
 import type { Journal } from './journal.ts';
 import type { RunState } from './state.ts';
 import { Stopped } from './stop.ts';
 
-/** Does the run's work and closes its journal. However the work ends, the journal says so, and there is a result. */
+/**
+ * Does the run's work and closes its journal. However the work ends, the journal says so, and there is a result.
+ * Only bad input that shows before anything is spent is thrown, as it would have been had it shown sooner.
+ */
 export async function finishRun(journal: Journal, work: () => Promise<Delivery>): Promise<RunResult> {
+  const { state } = journal;
+  let refusal: UsageError | undefined;
   try {
-    const delivery = await work().catch((error): Delivery => {
-      const outcome = error instanceof Stopped ? 'stopped' : 'failed';
-      return { outcome, message: messageOf(error), next: nextAfter(error, journal.state.id) };
+    const delivery = await work().catch((error) => {
+      if (error instanceof UsageError && state.spending.length === 0) refusal = error;
+      return deliveryFor(error, state.id);
     });
-    const result = resultOf(journal.state, delivery);
+    const result = resultOf(state, delivery);
     journal.append({ type: 'finished', result });
+    if (refusal) throw refusal;
     return result;
   } finally {
     journal.close();
   }
+}
+
+/** How a run ends when its work throws. */
+export function deliveryFor(error: unknown, runId: string): Delivery {
+  return {
+    outcome: error instanceof Stopped ? 'stopped' : 'failed',
+    message: messageOf(error),
+    next: nextAfter(error, runId),
+  };
 }
 
 function nextAfter(error: unknown, id: string): string[] | undefined {

@@ -14,6 +14,8 @@ export class RunState {
   readonly start: RunStart;
   readonly startedAt: string;
   readonly turns: TurnRecord[] = [];
+  /** The turns of other runs that this one pays for, as a fleet does for its jobs. */
+  readonly charges = new Map<string, Usage>();
   readonly values = new Map<string, unknown>();
   readonly rounds = new Map<string, Round>();
   readonly notes: string[] = [];
@@ -30,8 +32,13 @@ export class RunState {
     this.budgetUsd = start.budgetUsd;
   }
 
+  /** Every turn that this run pays for. */
+  get spending(): Usage[] {
+    return [...this.turns, ...this.charges.values()];
+  }
+
   get usage(): Usage {
-    return sumUsage(this.turns);
+    return sumUsage(this.spending);
   }
 
   apply(event: RunEvent): void {
@@ -54,6 +61,9 @@ export class RunState {
         break;
       case 'reply-rejected':
         this.#updateTurn(event.turn, { problem: event.problem });
+        break;
+      case 'charge':
+        this.charges.set(event.key, { costUsd: event.costUsd, tokens: event.tokens });
         break;
       case 'working':
         this.phase = event.label;

@@ -38,27 +38,26 @@ export function checkGraph(tasks: ProposedTask[]): void {
     const unknown = task.dependsOn.find((title) => !titled(tasks, title));
     if (unknown) throw new InvalidReply(`"${task.title}" depends on "${unknown}", which is not the title of any task.`);
   }
-  const cycle = findCycle(tasks, ({ dependsOn }) => dependsOn.flatMap((title) => titled(tasks, title) ?? []));
+  const cycle = findCycle(tasks, (task) => dependenciesAmong(tasks, task));
   if (cycle)
     throw new InvalidReply(`The dependencies form a cycle: ${cycle.map(({ title }) => `"${title}"`).join(' → ')}.`);
 }
 
-/** Numbers the tasks and renders their files. Each also waits for `inherited`. */
-export function draftTasks(
-  documents: Documents,
-  feature: Feature,
-  proposed: ProposedTask[],
-  inherited: Numbered[] = [],
-): DraftedTask[] {
+/** Numbers the tasks and renders their files. */
+export function draftTasks(documents: Documents, feature: Feature, proposed: ProposedTask[]): DraftedTask[] {
   const nameFor = featureTaskNamer(documents, feature.id);
   const named = proposed
     .toSorted((a, b) => a.phase - b.phase)
     .map((task) => ({ ...task, ...nameFor(task.phase, task.title) }));
   return named.map((task) => {
-    const dependencies = [...inherited, ...new Set(task.dependsOn.flatMap((title) => titled(named, title) ?? []))];
+    const dependencies = dependenciesAmong(named, task);
     const data = { ...task, dependencies, feature, created: today(), researchReason: researchReason(task.research) };
     return { ...task, dependencies, text: render(documents.root, 'templates/feature-task', data) };
   });
+}
+
+export function dependenciesAmong<Task extends ProposedTask>(tasks: Task[], { dependsOn }: Task): Task[] {
+  return [...new Set(dependsOn.flatMap((title) => titled(tasks, title) ?? []))];
 }
 
 function titled<Task extends { title: string }>(tasks: Task[], title: string): Task | undefined {

@@ -40,9 +40,9 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const { state } = journal;
     onChange?.(state);
     journal.onEvent((event) => onChange?.(state, event));
-    const stop = watchForStop(options.signal, [journal.files.stop]);
-    const { budgetUsd, maxTokens } = project.config;
-    const purse = new Budget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.turns);
+    const stop = watchForStop(options.signal, [journal.files.stop, ...(workflow.stopFiles?.(project) ?? [])]);
+    const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
+    const purse = new Budget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const bench = { project, journal, engine, purse, signal: stop.signal, askPermission };
     return await finishRun(journal, async () => workflow.run(new Run(bench, await casting), start.input)).finally(
       stop.close,

@@ -17,6 +17,10 @@ const STEPS: Record<string, string> = {
   'Implement a task': 'implement',
   'Fix an implementation': 'fix',
   'Review an implementation': 'review-code',
+  'Work on a stage': 'stage',
+  'Judge a stage': 'review-stage',
+  'Resolve merge conflicts': 'resolve-conflict',
+  'Replan a task': 'replan',
 };
 
 export interface Request {

@@ -6,7 +6,7 @@ import { createContext } from '../../operations/context.ts';
 import { callOperation } from '../../operations/table.ts';
 import { interruptSignal } from './terminal.ts';
 
-const [{ operation, input, directory }] = (await once(process, 'message')) as [BackgroundRequest];
+const [{ operation, input, directory, currentModel }] = (await once(process, 'message')) as [BackgroundRequest];
 
 let replied = false;
 function reply(message: BackgroundReply): void {
@@ -18,6 +18,7 @@ function reply(message: BackgroundReply): void {
 try {
   const context = createContext({
     directory,
+    currentModel,
     signal: interruptSignal(),
     onProgress: ({ runId }) => runId && reply({ runId }),
   });

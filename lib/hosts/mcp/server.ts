@@ -35,10 +35,14 @@ export function createMcpServer(operations: Operation[], { directory, warn }: Mc
 
     const warnings = new Set<string>();
     // A context for each call, so that a changed config counts at once.
-    const context = createContext({ directory, signal, warn: (message) => warnings.add(message) });
+    const context = createContext({ directory, signal, detach: true, warn: (message) => warnings.add(message) });
     const reply = (text: string) => [text, ...[...warnings].map((message) => `warning: ${message}`)].map(textBlock);
     try {
-      return { content: reply(JSON.stringify((await tool.handler(data, context)) ?? null, null, 2)) };
+      const output = await tool.handler(data, context);
+      return {
+        content: reply(JSON.stringify(output ?? null, null, 2)),
+        isError: tool.exitCodeIsError && tool.exitCode?.(output) !== 0,
+      };
     } catch (failure) {
       return { content: reply(messageOf(failure)), isError: true };
     } finally {

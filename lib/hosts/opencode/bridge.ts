@@ -13,6 +13,7 @@ const handlers: Handlers<BridgeMethods> = {
     const [{ runSlashCommand }, { chatIn }] = await Promise.all([import('./slash-command.ts'), import('./chat.ts')]);
     return runSlashCommand(name, text, {
       signal: stop.signal,
+      detach: true,
       chat: chatIn(sessionID, plugin, eventListeners),
       onProgress: ({ live }) => live?.length && plugin.notify('progress', { lines: live }),
     });
@@ -20,7 +21,11 @@ const handlers: Handlers<BridgeMethods> = {
 
   async tool({ name, input }) {
     const warnings: string[] = [];
-    const context = createContext({ signal: stop.signal, warn: (message) => warnings.push(`warning: ${message}`) });
+    const context = createContext({
+      signal: stop.signal,
+      detach: true,
+      warn: (message) => warnings.push(`warning: ${message}`),
+    });
     const output = await callOperation(name, input, context);
     return [JSON.stringify(output ?? null, null, 2), ...warnings].join('\n');
   },

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
+import { autoWorkflow } from '../../fleet/auto/auto-workflow.ts';
+import { requireEnabled } from '../../fleet/control.ts';
+import { fleetWorkflow } from '../../fleet/fleet-workflow.ts';
 import type { RunResult } from '../../runs/events.ts';
 import { findRun, isRunning, listRuns, runIds, stopRun } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
@@ -9,13 +12,17 @@ import { orchWorkflow } from '../../workflows/orch.ts';
 import { planWorkflow } from '../../workflows/plan.ts';
 import { taskWorkflow } from '../../workflows/task.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
+import { endsInFleetOutput, type FleetOutput, runFleet } from '../fleet/running.ts';
 import { defineOperation } from '../operation.ts';
-import { budget, endsInResult, runWorkflow } from './running.ts';
+import { budget, runWorkflow } from './running.ts';
 
 const WORKFLOWS: Workflow[] = [taskWorkflow, planWorkflow, orchWorkflow, featureWorkflow, decomposeWorkflow];
 
+const FLEETS: Workflow[] = [fleetWorkflow, autoWorkflow];
+
 export const resume = defineOperation({
-  ...endsInResult,
+  ...endsInFleetOutput,
+  terminalOnly: true,
   name: 'orch_resume',
   command: 'resume',
   description: 'Go on with a run that was stopped, killed or failed. No finished turn is paid for again.',
@@ -24,14 +31,20 @@ export const resume = defineOperation({
     budget,
   }),
   positional: ['run'],
-  handler({ run, budget: budgetUsd }, context) {
+  handler({ run, budget: budgetUsd }, context): FleetOutput | Promise<FleetOutput> {
     const { root } = context.project;
     const state = run ? findRun(root, run) : latestToResume(root);
     const result = finalResult(state);
     if (result) return { ...result, notes: [...result.notes, 'This run had already ended, so nothing was done.'] };
-    const workflow = WORKFLOWS.find(({ name }) => name === state.start.workflow);
-    if (!workflow) throw new UsageError('not-resumable', `Run ${state.id} cannot be resumed on its own.`);
-    return runWorkflow(workflow, { ...state.start, budgetUsd }, context, state.id);
+    const start = { ...state.start, budgetUsd };
+    const isNamed = ({ name }: Workflow) => name === start.workflow;
+    const [workflow, fleet] = [WORKFLOWS.find(isNamed), FLEETS.find(isNamed)];
+    if (workflow) return runWorkflow(workflow, start, context, { runId: state.id });
+    if (!fleet)
+      throw new UsageError('not-resumable', `${state.id} is a job of the fleet. \`lemnos fleet run\` goes on with it.`);
+    if (fleet === fleetWorkflow) requireEnabled(context.project);
+    const again = { operation: 'orch_resume', input: { run: state.id, budget: budgetUsd } };
+    return runFleet({ workflow: fleet, start, runId: state.id, again }, context);
   },
 });
 
@@ -63,7 +76,7 @@ function finalResult({ result }: RunState): RunResult | undefined {
 
 /** A run that was started again from scratch has been superseded. */
 function latestToResume(root: string): RunState {
-  const runs = listRuns(root);
+  const runs = listRuns(root).filter(({ start }) => start.workflow !== 'job');
   const isSuperseded = ({ start }: RunState, index: number) =>
     runs
       .slice(0, index)

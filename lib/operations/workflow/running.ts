@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { liveLine, logLine, summarize } from '../../runs/describe.ts';
 import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
+import type { RunState } from '../../runs/state.ts';
 import { launch } from '../../workflows/launch.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
 import type { Context, Spell } from '../operation.ts';
@@ -19,12 +20,17 @@ export async function startRun<Input>(
   start: Omit<RunStart, 'workflow'> & { input: Input },
   context: Context,
 ): Promise<RunResult> {
-  const currentModel = await context.chat?.currentModel();
+  const currentModel = context.currentModel ?? (await context.chat?.currentModel());
   return runWorkflow(workflow, { workflow: workflow.name, currentModel, ...start }, context);
 }
 
 /** In the chat's own opencode when there is a chat, and otherwise on the configured engine. */
-export function runWorkflow(workflow: Workflow, start: RunStart, context: Context, runId?: string): Promise<RunResult> {
+export function runWorkflow(
+  workflow: Workflow,
+  start: RunStart,
+  context: Context,
+  { runId, onState }: { runId?: string; onState?(state: RunState): void } = {},
+): Promise<RunResult> {
   const { project, signal, chat, onProgress } = context;
   return launch(workflow, start, {
     project,
@@ -32,6 +38,9 @@ export function runWorkflow(workflow: Workflow, start: RunStart, context: Contex
     runId,
     engine: project.config.engine.type === 'opencode' ? chat?.engine : undefined,
     askPermission: project.config.engine.type === 'opencode' ? chat?.askPermission : undefined,
-    onChange: (state, event) => onProgress({ runId: state.id, live: [liveLine(state)], log: event && logLine(event) }),
+    onChange(state, event) {
+      onState?.(state);
+      onProgress({ runId: state.id, live: [liveLine(state)], log: event && logLine(event) });
+    },
   });
 }

@@ -1,0 +1,171 @@
+import * as z from 'zod';
+import { LemnosError } from '../../base/errors.ts';
+import { Documents } from '../../documents/documents.ts';
+import type { Feature } from '../../documents/feature.ts';
+import { render } from '../../documents/templates.ts';
+import type { Run } from '../../runs/run.ts';
+import { addComment, unblock, update } from '../../tickets/changes.ts';
+import type { Mapping } from '../../tickets/mapping/map-to-tickets.ts';
+import { pass } from '../../tickets/moves.ts';
+import type { Ticket } from '../../tickets/ticket.ts';
+import { checkGraph, dependenciesAmong, draftTasks, ProposedTask } from '../../workflows/feature-tasks.ts';
+import { choice, jsonReply, Text } from '../../workflows/replies.ts';
+import { createDocuments } from '../../workflows/saving.ts';
+import { FLEET, type Site } from '../site.ts';
+import { NEEDS_HUMAN } from '../ticket-keeper.ts';
+import { type Logbook, REPLACED } from './logbook.ts';
+
+const MAX_NEW_TASKS = 4;
+
+/** On a ticket that was replanned or came of a replan, so that neither is replanned again. */
+const REPLANNED = 'replanned';
+
+const ReplanReply = z.object({
+  action: choice(['split', 'prerequisite']),
+  reason: Text,
+  tasks: z.array(ProposedTask).min(1).max(MAX_NEW_TASKS),
+});
+type Replan = z.output<typeof ReplanReply>;
+
+export interface Undertaking {
+  site: Site;
+  /** The feature or backlog. */
+  file: string;
+  /** Its tickets. New ones are added. */
+  ids: string[];
+  logbook: Logbook;
+  map(): Promise<Mapping>;
+}
+
+/** Gives a ticket that failed once another try, and replans one that failed twice. Says whether any can go on. */
+export async function mendBlocked(run: Run, undertaking: Undertaking): Promise<boolean> {
+  const { site, ids, logbook } = undertaking;
+  let mended = false;
+  for (const id of [...ids]) {
+    const ticket = site.store.get(id);
+    const failures = ticket.history.filter(
+      ({ by, action }) => by === FLEET && action.startsWith(`blocked:${NEEDS_HUMAN}`),
+    );
+    // A replan that this run has begun is replayed, to finish it and to learn its tickets again.
+    const isOurs = run.bench.journal.state.values.has(`replan-${id}/ticket`);
+    const needsHelp = ticket.blocker?.startsWith(NEEDS_HUMAN) ?? false;
+    if (needsHelp && failures.length === 1) {
+      await logbook.decide(`Try ${id} again`, `It failed once: ${ticket.blocker}`);
+      await site.store.edit(id, unblock, { by: FLEET });
+      mended = true;
+    } else if (isOurs || (needsHelp && !ticket.labels.includes(REPLANNED))) {
+      const added = (await replan(run.within(`replan-${id}`), undertaking, ticket)).filter(
+        (other) => !ids.includes(other),
+      );
+      ids.push(...added);
+      mended ||= added.length > 0;
+    }
+  }
+  return mended;
+}
+
+async function replan(run: Run, undertaking: Undertaking, current: Ticket): Promise<string[]> {
+  const { site, ids, logbook } = undertaking;
+  const ticket = await run.once('ticket', () => current);
+  const plan = await propose(
+    run,
+    ticket,
+    ids.map((id) => site.store.get(id)),
+  );
+  if (!plan) return [];
+
+  const feature = new Documents(run.project.root).features().find(({ path }) => path === undertaking.file);
+  const added = await run.once('added', () =>
+    feature ? addTasks(run, undertaking, feature, plan) : addTickets(site, ticket, plan),
+  );
+  await run.once('linked', () => link(site, ticket, added, plan));
+  const title =
+    plan.action === 'split'
+      ? `Split ${ticket.id} into ${added.join(', ')}`
+      : `Build ${added.join(', ')} before ${ticket.id}`;
+  await logbook.decide(title, `${ticket.id} failed twice. ${plan.reason}`);
+  return added;
+}
+
+/** Undefined when the planner cannot give a valid answer either; the ticket then stays blocked. */
+async function propose(run: Run, ticket: Ticket, all: Ticket[]): Promise<Replan | undefined> {
+  const failures = ticket.comments.map(({ text }) => text).filter((text) => text.startsWith('fleet failed:'));
+  const others = all.filter(({ id, stage }) => stage && id !== ticket.id);
+  try {
+    return await run.ask({
+      step: 'replan',
+      role: 'planner',
+      access: 'read',
+      prompt: () =>
+        render(run.project.root, 'templates/replan', { ticket, failures, others, maxTasks: String(MAX_NEW_TASKS) }),
+      read(reply) {
+        const plan = jsonReply(ReplanReply)(reply);
+        checkGraph(plan.tasks);
+        return plan;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof LemnosError) || error.code !== 'attempts-used') throw error;
+    run.note(`${ticket.id} could not be replanned. ${error.message}`);
+    return undefined;
+  }
+}
+
+async function addTasks(run: Run, { map }: Undertaking, feature: Feature, { tasks }: Replan): Promise<string[]> {
+  const paths = await createDocuments(run, (documents) =>
+    draftTasks(documents, feature, tasks).map(({ path, text }) => ({ path, text })),
+  );
+  return (await map()).tickets.filter(({ source }) => paths.includes(source)).map(({ id }) => id);
+}
+
+/** A backlog is someone else's file, so its new tasks are tickets alone. */
+function addTickets({ store }: Site, { id, epic, route }: Ticket, { tasks }: Replan): Promise<string[]> {
+  return store.transact(
+    (transaction) => {
+      const created = tasks.map(({ title, problem, description, requirements, priority, files }) => {
+        const fields = {
+          title,
+          description: `${problem}\n\n${description}`,
+          acceptance_criteria: requirements,
+          priority,
+          files,
+        };
+        return transaction.create({ ...fields, epic, route, stage: 'system' });
+      });
+      for (const [index, task] of tasks.entries()) {
+        transaction.edit(created[index]?.id ?? '', (ticket) => {
+          ticket.depends_on = dependenciesAmong(tasks, task).flatMap(
+            (other) => created[tasks.indexOf(other)]?.id ?? [],
+          );
+          pass(ticket, `covered by the replan of ${id}`);
+        });
+      }
+      return created.map((ticket) => ticket.id);
+    },
+    { by: FLEET },
+  );
+}
+
+/** The new tickets wait for what the old one did. The old one then waits for them, or hands them its dependents. */
+function link({ store }: Site, old: Ticket, added: string[], { action, reason }: Replan): Promise<void> {
+  const plus = (list: string[], more: string[]) => [...new Set([...list, ...more])];
+  return store.transact(
+    (transaction) => {
+      const extend = (id: string, depends_on: string[], labels: string[]) =>
+        transaction.edit(id, (ticket) =>
+          update(ticket, { depends_on: plus(ticket.depends_on, depends_on), labels: plus(ticket.labels, labels) }),
+        );
+      for (const id of added) extend(id, old.depends_on, [REPLANNED]);
+      const waiting = transaction.all().filter(({ depends_on }) => action === 'split' && depends_on.includes(old.id));
+      for (const { id } of waiting) extend(id, added, []);
+
+      extend(old.id, added, action === 'split' ? [REPLANNED, REPLACED] : [REPLANNED]);
+      transaction.edit(old.id, (ticket) => {
+        addComment(ticket, `${action === 'split' ? 'replaced by' : 'waits for'} ${added.join(', ')}: ${reason}`);
+        unblock(ticket);
+        if (action === 'split') update(ticket, { status: 'done' });
+      });
+    },
+    { by: FLEET },
+  );
+}

@@ -1,0 +1,54 @@
+import { posix } from 'node:path';
+import { portablePath } from '../base/files.ts';
+import { DOCUMENT_FOLDERS, slugify, TASK_FOLDER } from '../documents/names.ts';
+import { render } from '../documents/templates.ts';
+import type { Roles } from '../engines/casting.ts';
+import type { Check } from '../repo/checks.ts';
+import { taskDocumentOf } from '../tickets/sources.ts';
+import type { Ticket } from '../tickets/ticket.ts';
+import type { JobSpec } from './job/executor.ts';
+import { branchOf, type Site } from './site.ts';
+import { uncommittedFiles } from './uncommitted.ts';
+
+/** What all jobs of one fleet have in common. */
+export interface Terms {
+  checks: Check[];
+  /** Uncommitted settings. */
+  settings: string[];
+  roles: Roles;
+  currentModel?: string;
+  /** Wins even over a ticket's own. */
+  model?: string;
+}
+
+export async function specify(
+  site: Site,
+  ticket: Ticket,
+  base: string,
+  terms: Terms,
+  earlierFailure?: string,
+): Promise<JobSpec> {
+  const { project, store } = site;
+  const fromRoot = (ref: string) => posix.relative(`/${store.folder.location.subfolder}`, `/${ref}`);
+  const documents = ticket.artifacts.filter(({ kind }) => kind === 'doc').map(({ ref }) => fromRoot(ref));
+  const elsewhere = documents.filter((path) => !DOCUMENT_FOLDERS.includes(posix.dirname(path)));
+  const source = taskDocumentOf(store, ticket);
+  const task = source
+    ? { path: fromRoot(portablePath(store.root, source)) }
+    : {
+        path: `${TASK_FOLDER}/${ticket.id}-${slugify(ticket.title, 'ticket')}.md`,
+        text: render(project.root, 'templates/ticket-task', { ...ticket, documents }),
+      };
+  const model = terms.model ?? ticket.model ?? undefined;
+  return {
+    ticket,
+    task,
+    branch: branchOf(site, ticket.id),
+    base,
+    checks: terms.checks,
+    bring: [...DOCUMENT_FOLDERS, ...terms.settings, ...(await uncommittedFiles(site, elsewhere))],
+    roles: Object.fromEntries(Object.entries(terms.roles).map(([name, role]) => [name, { ...role, model }])),
+    currentModel: terms.currentModel,
+    earlierFailure,
+  };
+}

@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
+import { writeAtomic } from '../../base/files.ts';
+import { castCrew } from '../../engines/casting.ts';
+import { type Catalog, type Engine, EngineError } from '../../engines/engine.ts';
+import { mergeWithoutCommit } from '../../repo/commits.ts';
+import { git } from '../../repo/git.ts';
+import { Run } from '../../runs/run.ts';
+import { Stopped } from '../../runs/stop.ts';
+import { type Repository, worktreeOf } from '../site.ts';
+import { Workspace } from '../workspace.ts';
+import type { Executor, JobBench, JobResult, JobSpec } from './executor.ts';
+import { walkRoute } from './route.ts';
+
+/** Runs jobs in this process, each in a worktree of its own, all on one engine. */
+export function localExecutor(repository: Repository, engine: Engine): Executor {
+  let catalog: Promise<Catalog> | undefined;
+  return {
+    close: async () => {},
+    async run(spec, bench) {
+      catalog ??= engine.catalog();
+      const { workspace, run } = await openJob(repository, engine, await catalog, spec, bench);
+      const save = () => workspace.commit(`wip(${spec.ticket.id}): ${spec.ticket.title}`);
+      try {
+        const base = await run.once('base', () => begin(repository, workspace, spec));
+        return { ...(await walkRoute(run, { spec, workspace, base })), commit: await save() };
+      } catch (error) {
+        const commit = await save();
+        if (stopsEveryJob(error)) throw error;
+        return { outcome: 'failed', message: messageOf(error), commit } satisfies JobResult;
+      }
+    },
+  };
+}
+
+export function stopsEveryJob(error: unknown): boolean {
+  return error instanceof Stopped || (error instanceof EngineError && error.kind === 'set-up');
+}
+
+/** The job's worktree, and a run whose agents work in it. */
+export async function openJob(
+  repository: Repository,
+  engine: Engine,
+  catalog: Catalog,
+  spec: JobSpec,
+  { config, ...bench }: JobBench,
+) {
+  const crew = castCrew(spec.roles, repository.project, catalog, spec.currentModel);
+  const workspace = await Workspace.open(repository, {
+    path: worktreeOf(repository, spec.branch),
+    branch: spec.branch,
+    start: spec.base,
+    bring: [...spec.bring, ...config.fleet.copy],
+    // Once a job has begun, its own documents are the newer ones.
+    refresh: !bench.journal.state.values.has('base'),
+    signal: bench.signal,
+  });
+  if (spec.task.text) await writeAtomic(join(workspace.project.root, spec.task.path), spec.task.text);
+  const project = { root: workspace.project.root, config };
+  return { workspace, run: new Run({ ...bench, project, engine, ticket: spec.ticket.id }, crew) };
+}
+
+/** The commit that the job's changes are measured from. Work kept from an earlier job is first brought up to date. */
+async function begin({ identity }: Repository, workspace: Workspace, { base, ticket }: JobSpec): Promise<string> {
+  const { top } = workspace.checkout;
+  if ((await git(top, ['rev-parse', 'HEAD'])) === base) return base;
+  const head = await workspace.commit(`wip(${ticket.id}): what was left in the worktree`);
+  const forkPoint = await git(top, ['merge-base', head, base]);
+  if (forkPoint === base) return base;
+  const conflicts = await mergeWithoutCommit(top, base, identity).catch(() => undefined);
+  if (conflicts?.length === 0) {
+    await workspace.advance(await git(top, ['write-tree']), [head, base], `wip(${ticket.id}): catch up`);
+    return base;
+  }
+  // The merge queue will have it repaired.
+  await git(top, ['reset', '--quiet', '--merge']);
+  return forkPoint;
+}

@@ -1,0 +1,21 @@
+import { oneLine, truncate } from '../../base/text.ts';
+import { formatScore } from '../../runs/describe.ts';
+import type { Ticket } from '../../tickets/ticket.ts';
+import type { JobResult } from '../job/executor.ts';
+
+const TYPES: Record<string, string> = { bug: 'fix', spike: 'chore' };
+
+export function jobTrailer(runId: string): string {
+  return `Lemnos-Job: ${runId}`;
+}
+
+/** A conventional commit that names its ticket. The trailers let anyone with the branch see what stands behind it. */
+export function commitMessage({ id, type, title }: Ticket, { score, verified }: JobResult, runId: string): string {
+  const trailers = [
+    `Lemnos-Ticket: ${id}`,
+    ...(typeof score === 'number' ? [`Lemnos-Score: ${formatScore(score)}`] : []),
+    `Lemnos-Verified: ${verified ? 'yes' : 'no'}`,
+    jobTrailer(runId),
+  ];
+  return `${TYPES[type] ?? 'feat'}(${id}): ${truncate(oneLine(title), 100)}\n\n${trailers.join('\n')}`;
+}

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { UsageError } from '../../base/errors.ts';
+import { withLock } from '../../base/lock.ts';
+import { isAncestor } from '../../repo/commits.ts';
+import { git, revision } from '../../repo/git.ts';
+import { clearBranchLock, listWorktrees } from '../../repo/worktrees.ts';
+import { INTEGRATION_BRANCH, type Repository } from '../site.ts';
+
+const REF = `refs/heads/${INTEGRATION_BRANCH}`;
+
+/** Others ahead in the queue may each have checks to run and a conflict to repair. */
+const LOCK_WAIT_MS = 24 * 60 * 60_000;
+
+export function integrationTip({ checkout }: Repository): Promise<string | undefined> {
+  return revision(checkout.top, REF);
+}
+
+/** Keeps every other writer of the integration branch out, in any process. */
+export function holdingIntegration<T>(
+  { checkout }: Repository,
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  return withLock(join(checkout.commonDir, 'lemnos/integration.lock'), work, LOCK_WAIT_MS, signal);
+}
+
+/** Fails if the branch is no longer at `from`. Call it while holding the branch. */
+export async function moveIntegration(
+  { checkout, identity }: Repository,
+  to: string,
+  from: string | undefined,
+): Promise<void> {
+  await clearBranchLock(checkout, INTEGRATION_BRANCH);
+  await git(checkout.top, ['update-ref', '-m', 'lemnos', REF, to, from ?? ''], { env: identity });
+}
+
+/** Where a fleet starts from: the user's HEAD, unless the branch holds work that they have not accepted. */
+export async function startingPoint(
+  repository: Repository,
+): Promise<{ commit: string; tip: string | undefined; lacksHead: boolean }> {
+  const { top } = repository.checkout;
+  const [head, tip, worktrees] = await Promise.all([
+    revision(top, 'HEAD'),
+    integrationTip(repository),
+    listWorktrees(repository.checkout),
+  ]);
+  if (!head)
+    throw new UsageError(
+      'no-commit',
+      'The fleet forks from your last commit, and there is none yet. Commit your project first.',
+    );
+  const holder = worktrees.find(({ branch }) => branch === INTEGRATION_BRANCH);
+  if (holder) {
+    throw new UsageError(
+      'integration-checked-out',
+      `${INTEGRATION_BRANCH} is checked out in ${holder.path}, and the fleet must move it. Switch to another branch there.`,
+    );
+  }
+  if (!tip || (await isAncestor(top, tip, head))) return { commit: head, tip, lacksHead: false };
+  return { commit: tip, tip, lacksHead: !(await isAncestor(top, head, tip)) };
+}

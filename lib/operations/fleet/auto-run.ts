@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { UsageError } from '../../base/errors.ts';
+import { Documents } from '../../documents/documents.ts';
+import { matchExactly } from '../../documents/references.ts';
+import { type AutoInput, autoWorkflow } from '../../fleet/auto/auto-workflow.ts';
+import { mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
+import { openStore } from '../../tickets/store.ts';
+import { rolesOf } from '../../workflows/commands.ts';
+import { makeRequest, subjectOf } from '../../workflows/request.ts';
+import { type Context, defineOperation } from '../operation.ts';
+import { budget } from '../workflow/running.ts';
+import { allowUnverified, endsInFleetOutput, runFleet, ticketProject } from './running.ts';
+
+const autoRun = defineOperation({
+  ...endsInFleetOutput,
+  name: 'auto_run',
+  command: 'auto',
+  description: 'Take a goal, a feature or a backlog to a reviewed, checked branch.',
+  input: z.object({
+    goal: z.string().optional().describe('what you want, or the file to work from'),
+    project: ticketProject,
+    concurrency: z.int().min(1).optional().describe('jobs at once'),
+    budget,
+    full: z.boolean().optional().describe('walk all ten stages'),
+    allow_unverified: allowUnverified,
+    conversation: z.string().optional().describe('what was said before, for context'),
+  }),
+  positional: ['goal...'],
+  terminalOnly: true,
+  async handler(values, context) {
+    const { root } = context.project;
+    const { goal = '', project, concurrency, full } = values;
+    const conversation = values.conversation ?? (await context.chat?.conversation());
+    const file = await fileNamedBy(goal.trim(), project, context);
+    const from = file ? { file } : makeRequest(goal, conversation);
+    const input: AutoInput = { from, project, concurrency, full, allowUnverified: values.allow_unverified };
+    const roles = { ...rolesOf(root, 'fleet'), ...rolesOf(root, 'auto_run') };
+    const start = {
+      workflow: autoWorkflow.name,
+      subject: 'file' in from ? from.file : subjectOf(from),
+      input,
+      roles,
+      budgetUsd: values.budget,
+    };
+    // Typing the command is the consent, so `fleet enable` is not needed.
+    return runFleet(
+      { workflow: autoWorkflow, start, again: { operation: 'auto_run', input: { ...values, conversation } } },
+      context,
+    );
+  },
+});
+
+/** The file that the goal names, if it is a path or a feature's id. One that cannot become tickets is refused here. */
+async function fileNamedBy(
+  goal: string,
+  name: string | undefined,
+  { project, directory }: Context,
+): Promise<string | undefined> {
+  const documents = new Documents(project.root);
+  const isFeatureId =
+    /^\d+$/.test(goal) || matchExactly(documents.featureNames, goal).some(({ stem }) => stem === goal);
+  const file = isFeatureId ? documents.findFeature(goal).path : documents.locate(goal, directory);
+  if (!file && /^\S+\.(?:md|json)$/i.test(goal))
+    throw new UsageError('no-file', `There is no file ${goal}. Check the path, or describe the goal in words.`);
+  if (file) await mapToTickets(openStore(project, { name }), file, { root: project.root, dryRun: true });
+  return file;
+}
+
+export const operations = [autoRun];

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { LemnosError } from '../../base/errors.ts';
+import { table, truncate } from '../../base/text.ts';
+import { requireNoShutdown } from '../../fleet/control.ts';
+import { isLive, listJobRecords } from '../../fleet/job-records.ts';
+import { homeOf } from '../../fleet/site.ts';
+import { formatUsage, liveLine, summarize } from '../../runs/describe.ts';
+import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
+import { findRun, isRunning } from '../../runs/history.ts';
+import type { RunState } from '../../runs/state.ts';
+import type { Workflow } from '../../workflows/workflow.ts';
+import { startInBackground } from '../background.ts';
+import type { Context, Spell } from '../operation.ts';
+import { runWorkflow } from '../workflow/running.ts';
+
+const REDRAW_MS = 500;
+
+export const ticketProject = z.string().optional().describe('the ticket project');
+export const allowUnverified = z.boolean().optional().describe('start even though no check is green');
+
+/** A fleet that works on in a process of its own. */
+export interface Started {
+  runId: string;
+  running: true;
+  poll: string;
+}
+
+export type FleetOutput = RunResult | Started;
+
+export const endsInFleetOutput = {
+  present: (output: FleetOutput, _: unknown, spell: Spell) =>
+    'outcome' in output
+      ? summarize(output, spell)
+      : `The fleet goes on in the background, as ${output.runId}. Watch it with ${spell(['fleet', 'jobs'])}, or end it with ${spell(['fleet', 'stop'])}.`,
+  exitCode: (output: FleetOutput) => ('outcome' in output ? EXIT_CODES[output.outcome] : 0),
+};
+
+export interface FleetCall {
+  workflow: Workflow;
+  start: RunStart;
+  runId?: string;
+  /** The same call, for a process of its own to make. */
+  again: { operation: string; input: unknown };
+}
+
+/** In the foreground where the host can wait. Elsewhere in a process of its own, which a chat then follows. */
+export async function runFleet({ workflow, start, runId, again }: FleetCall, context: Context): Promise<FleetOutput> {
+  requireNoShutdown(context.project);
+  if (context.detach) {
+    const id = await startInBackground(again.operation, again.input, context);
+    return (context.chat && (await follow(id, context))) || { runId: id, running: true, poll: 'fleet_jobs' };
+  }
+
+  const home = homeOf(context.project);
+  let state: RunState | undefined;
+  const timer = setInterval(() => state && context.onProgress({ live: liveLines(home, state) }), REDRAW_MS);
+  const quiet: Context = { ...context, onProgress: ({ runId, log }) => context.onProgress({ runId, log }) };
+  const onState = (latest: RunState) => {
+    state = latest;
+  };
+  return runWorkflow(workflow, { currentModel: context.currentModel, ...start }, quiet, { runId, onState }).finally(
+    () => clearInterval(timer),
+  );
+}
+
+/** The run's result, or undefined when the user stops watching first. That does not stop the fleet. */
+async function follow(id: string, { project, signal, onProgress }: Context): Promise<RunResult | undefined> {
+  const home = homeOf(project);
+  while (isRunning(project.root, id)) {
+    if (signal.aborted) return undefined;
+    onProgress({ live: liveLines(home, findRun(project.root, id)), escape: 'leaves it running' });
+    await sleep(REDRAW_MS);
+  }
+  const { result } = findRun(project.root, id);
+  if (!result)
+    throw new LemnosError(
+      'interrupted',
+      `The fleet's process was killed. /orch_resume ${id} goes on from where it was.`,
+    );
+  return result;
+}
+
+/** The overall bar with the spend, then a row for each job. */
+function liveLines(home: string, state: RunState): string[] {
+  const rows = listJobRecords(home)
+    .filter((job) => isLive(job) && job.fleet_run_id === state.id)
+    .map((job) => [
+      job.ticket_id,
+      truncate(job.title, 28),
+      job.stage ?? '-',
+      job.phase,
+      formatUsage({ costUsd: job.cost_usd, tokens: job.tokens }),
+    ]);
+  return [liveLine(state), ...(rows.length ? table(rows).split('\n') : [])];
+}

@@ -1,0 +1,175 @@
+import * as z from 'zod';
+import { projectConfigPath, setConfigValue } from '../../base/config.ts';
+import type { Project } from '../../base/project.ts';
+import { dollars, plural, table, truncate } from '../../base/text.ts';
+import { meanCost } from '../../fleet/actuals.ts';
+import { requireDispatchable, requireEnabled } from '../../fleet/control.ts';
+import { type FleetInput, fleetWorkflow } from '../../fleet/fleet-workflow.ts';
+import { isUnfinished, listJobRecords } from '../../fleet/job-records.ts';
+import { forecast } from '../../fleet/schedule.ts';
+import { openStore } from '../../tickets/store.ts';
+import { rolesOf } from '../../workflows/commands.ts';
+import { type Context, defineOperation, type Operation } from '../operation.ts';
+import { budget } from '../workflow/running.ts';
+import {
+  allowUnverified,
+  endsInFleetOutput,
+  type FleetCall,
+  type FleetOutput,
+  runFleet,
+  ticketProject,
+} from './running.ts';
+
+export function startFleet(
+  input: FleetInput,
+  budgetUsd: number | undefined,
+  again: FleetCall['again'],
+  context: Context,
+): Promise<FleetOutput> {
+  const { project } = context;
+  requireEnabled(project);
+  const name = openStore(project, { name: input.project }).name;
+  const subject = input.scope.ids?.join(' ') ?? `${input.mode} ${name}`;
+  const start = {
+    workflow: fleetWorkflow.name,
+    subject,
+    input: { ...input, project: name },
+    roles: rolesOf(project.root, 'fleet'),
+    budgetUsd,
+  };
+  return runFleet({ workflow: fleetWorkflow, start, again }, context);
+}
+
+function toggle(word: string, enabled: boolean, description: string): Operation {
+  return defineOperation({
+    name: `fleet_${word}`,
+    command: `fleet ${word}`,
+    description,
+    input: z.object({}),
+    // An agent may not give itself leave to spend.
+    terminalOnly: true,
+    async handler(_, { project }) {
+      await setConfigValue(projectConfigPath(project.root), ['fleet', 'enabled'], enabled);
+      return { ...project.config.fleet, enabled };
+    },
+    present: ({ concurrency, budgetUsd }, _, spell) =>
+      enabled
+        ? `The fleet is on: ${plural(concurrency, 'job')} at once, and ${dollars(budgetUsd)} each time it starts. Next: ${spell(['fleet', 'run', '--dry-run'])}`
+        : 'The fleet is off. Work that has started goes on until you stop it.',
+  });
+}
+
+const run = defineOperation({
+  name: 'fleet_run',
+  command: 'fleet run',
+  description: 'Work through every ready ticket, and land each on lemnos/integration.',
+  input: z.object({
+    project: ticketProject,
+    concurrency: z.int().min(1).optional().describe('jobs at once'),
+    budget,
+    include_stale: z.boolean().optional().describe('also redo tickets whose plan has changed'),
+    allow_unverified: allowUnverified,
+    dry_run: z.boolean().optional().describe('show the order and a cost estimate, and start nothing'),
+  }),
+  async handler(values, context): Promise<FleetOutput | ReturnType<typeof dryRun>> {
+    const { project, concurrency, allow_unverified, include_stale } = values;
+    const input: FleetInput = {
+      mode: 'run',
+      project,
+      concurrency,
+      allowUnverified: allow_unverified,
+      scope: { includeStale: include_stale },
+    };
+    return values.dry_run
+      ? dryRun(context.project, input, values.budget)
+      : startFleet(input, values.budget, { operation: 'fleet_run', input: values }, context);
+  },
+  present: (output, input, spell) =>
+    'order' in output ? presentDryRun(output) : endsInFleetOutput.present(output, input, spell),
+  exitCode: (output) => ('order' in output ? 0 : endsInFleetOutput.exitCode(output)),
+});
+
+const dispatch = defineOperation({
+  ...endsInFleetOutput,
+  name: 'fleet_dispatch',
+  command: 'fleet dispatch',
+  description: 'Run one ticket, with or without a stage, and land it.',
+  input: z.object({
+    ticket_id: z.string(),
+    project: ticketProject,
+    model: z.string().optional().describe("wins over the ticket's"),
+    timeout_minutes: z.number().optional().describe('for each turn, from 1 to 1440'),
+    budget,
+    allow_unverified: allowUnverified,
+  }),
+  positional: ['ticket_id'],
+  async handler(values, context) {
+    const { project, model, timeout_minutes, allow_unverified } = values;
+    requireEnabled(context.project);
+    const store = openStore(context.project, { name: project, warn: context.warn });
+    const ticket = store.get(values.ticket_id);
+    requireDispatchable(context.project, store, ticket);
+    const turnMinutes = timeout_minutes === undefined ? undefined : Math.min(1440, Math.max(1, timeout_minutes));
+    const input: FleetInput = {
+      mode: 'dispatch',
+      project,
+      model,
+      turnMinutes,
+      allowUnverified: allow_unverified,
+      scope: { ids: [ticket.id], force: true },
+    };
+    const output = await startFleet(input, values.budget, { operation: 'fleet_dispatch', input: values }, context);
+    return {
+      ticket_id: ticket.id,
+      ...('running' in output && { state: 'RUNNING' }),
+      model: model ?? ticket.model ?? undefined,
+      ...output,
+    };
+  },
+});
+
+function dryRun(
+  project: Project,
+  { project: name, concurrency, scope }: FleetInput,
+  budgetUsd = project.config.fleet.budgetUsd,
+) {
+  const { fleet } = project.config;
+  const store = openStore(project, { name });
+  const tickets = store.all({ archived: true });
+  const unfinished = listJobRecords(store.root).filter((job) => job.project === store.name && isUnfinished(job));
+  const waves = forecast(
+    tickets,
+    scope,
+    new Set(unfinished.map(({ ticket_id }) => ticket_id)),
+    concurrency ?? fleet.concurrency,
+    fleet.maxJobs,
+  );
+  const order = waves.flatMap((wave, index) =>
+    wave.map(({ id, title, stage }) => ({ wave: index + 1, id, title, stage })),
+  );
+  const mean = meanCost(tickets);
+  return {
+    dryRun: true,
+    order,
+    estimateUsd: mean ? mean.costUsd * order.length : null,
+    samples: mean?.samples ?? 0,
+    budgetUsd,
+  };
+}
+
+function presentDryRun({ order, estimateUsd, samples, budgetUsd }: ReturnType<typeof dryRun>): string {
+  if (order.length === 0) return 'No ticket is ready. `lemnos ticket readiness` says why.';
+  const rows = order.map(({ wave, id, title, stage }) => [String(wave), id, stage ?? '-', truncate(title, 60)]);
+  const estimate =
+    estimateUsd === null
+      ? 'No cost estimate yet: the fleet has finished no ticket here.'
+      : `Estimated cost: ${dollars(estimateUsd)}, from ${plural(samples, 'finished ticket')}.`;
+  return `${table([['WAVE', 'ID', 'STAGE', 'TITLE'], ...rows])}\n\n${estimate} The budget is ${dollars(budgetUsd)}.`;
+}
+
+export const starting: Operation[] = [
+  toggle('enable', true, 'Allow the fleet to run in this project.'),
+  toggle('disable', false, 'Refuse new fleet work in this project.'),
+  run,
+  dispatch,
+];

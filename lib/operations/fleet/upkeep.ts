@@ -1,0 +1,125 @@
+import * as z from 'zod';
+import { plural, table, truncate } from '../../base/text.ts';
+import { resetTicket, runningFleets, shutDown, undoShutdown } from '../../fleet/control.ts';
+import { isLive } from '../../fleet/job-records.ts';
+import { acceptIntegration } from '../../fleet/landing/accept.ts';
+import { type IntegrationReport, integrationReport } from '../../fleet/report.ts';
+import { homeOf, openRepository, openSite } from '../../fleet/site.ts';
+import { recoverStore, storeStatus, syncStore } from '../../fleet/store-sync.ts';
+import { formatScore, formatUsage } from '../../runs/describe.ts';
+import { stopRun } from '../../runs/history.ts';
+import { openStore, type TicketStore } from '../../tickets/store.ts';
+import { defineOperation, type Operation } from '../operation.ts';
+import { ticketProject } from './running.ts';
+import { findJob, presentFields } from './watching.ts';
+
+const accept = defineOperation({
+  name: 'fleet_accept',
+  command: 'fleet accept',
+  description: 'Show what has landed, and merge it into your branch.',
+  input: z.object({ project: ticketProject, dry_run: z.boolean().optional().describe('only show it') }),
+  // The user's branch moves on their word alone.
+  terminalOnly: true,
+  async handler({ project: name, dry_run }, { project, signal }) {
+    const report = await integrationReport(project, name);
+    const { tip, tickets, files } = report;
+    const merged = !dry_run && tip !== null && tickets.length + files.length > 0;
+    if (merged) await acceptIntegration(await openRepository(project), tip, signal);
+    return { merged, ...report };
+  },
+  present: presentAcceptance,
+});
+
+const stop = defineOperation({
+  name: 'fleet_stop',
+  command: 'fleet stop',
+  description: 'Stop one job, or every fleet. The next start goes on from there.',
+  input: z.object({ ticket_id: z.string().optional(), project: ticketProject }),
+  positional: ['ticket_id'],
+  async handler(query, { project }) {
+    const job = findJob(project, query);
+    const [root, ids] = query.ticket_id
+      ? [homeOf(project), job && isLive(job) ? [job.run_id] : []]
+      : [project.root, runningFleets(project).map(({ id }) => id)];
+    await Promise.all(ids.map((id) => stopRun(root, id)));
+    return { stopped: ids };
+  },
+  present: ({ stopped }) => stopped.map((id) => `Stopped ${id}.`).join('\n') || 'Nothing to stop.',
+});
+
+const reset = defineOperation({
+  name: 'fleet_reset',
+  command: 'fleet reset',
+  description: "Delete a ticket's branch and worktree, then release and unblock it.",
+  input: z.object({ ticket_id: z.string(), project: ticketProject }),
+  positional: ['ticket_id'],
+  async handler({ ticket_id, project: name }, { project, warn }) {
+    const { id, discarded } = await resetTicket(await openSite(project, { name, warn }), ticket_id);
+    return `${id} is free to start again.${discarded ? ` Its deleted branch was at ${discarded.slice(0, 12)}.` : ''}`;
+  },
+  present: (text) => text,
+});
+
+const shutdown = defineOperation({
+  name: 'fleet_shutdown',
+  command: 'fleet shutdown',
+  description: 'Stop every fleet, save and pause its work, and refuse more until undone.',
+  input: z.object({
+    project: ticketProject,
+    reason: z.string().default('shutdown'),
+    undo: z.boolean().optional().describe('allow work again, and hand the paused tickets back'),
+  }),
+  handler: ({ reason, undo }, { project }): Promise<object> =>
+    undo ? undoShutdown(project) : shutDown(project, reason),
+  present: presentFields,
+});
+
+function storeOperation(
+  verb: string,
+  description: string,
+  act: (store: TicketStore, message: string) => Promise<string>,
+): Operation {
+  const message = z.string().min(1).optional().describe('for the commit');
+  return defineOperation({
+    name: `fleet_${verb}_store`,
+    command: `fleet ${verb}-store`,
+    description,
+    input: z.object(verb === 'sync' ? { message } : {}) as z.ZodObject<{ message: typeof message }>,
+    handler: ({ message = 'chore: update tickets' }, { project, warn }) => act(openStore(project, { warn }), message),
+    present: (text) => text,
+  });
+}
+
+function presentAcceptance({
+  merged,
+  branch,
+  tickets,
+  files,
+  insertions,
+  deletions,
+  ...usage
+}: IntegrationReport & { merged: boolean }): string {
+  if (tickets.length + files.length === 0) return `${branch} holds nothing that your branch lacks.`;
+  const rows = tickets.map((ticket) => [
+    ticket.commit.slice(0, 8),
+    truncate(ticket.subject, 60),
+    ticket.score === null ? '-' : formatScore(ticket.score),
+    ticket.verified ? 'green' : 'unverified',
+    formatUsage(ticket),
+  ]);
+  return [
+    table([['COMMIT', 'CHANGE', 'SCORE', 'CHECKS', 'COST'], ...rows]),
+    `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}.`,
+    merged ? 'Merged into your branch. Nothing was pushed.' : `Not merged. To read it first: git diff HEAD...${branch}`,
+  ].join('\n\n');
+}
+
+export const upkeep: Operation[] = [
+  accept,
+  stop,
+  reset,
+  shutdown,
+  storeOperation('sync', 'Commit the tickets on your branch, pull with a rebase, and push.', syncStore),
+  storeOperation('status', 'Show how the tickets stand in git.', storeStatus),
+  storeOperation('recover', 'Undo a rebase that a sync left in conflict.', recoverStore),
+];

@@ -1,0 +1,65 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { withLock } from '../base/lock.ts';
+import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
+
+const LOCK_WAIT_MS = 10 * 60_000;
+
+export interface Worktree {
+  path: string;
+  /** Undefined when detached. */
+  branch: string | undefined;
+}
+
+export async function listWorktrees({ top }: Checkout): Promise<Worktree[]> {
+  const records = (await git(top, ['worktree', 'list', '--porcelain'])).split('\n\n');
+  return records.map((record) => ({
+    path: /^worktree (.*)$/m.exec(record)?.[1] ?? '',
+    branch: /^branch refs\/heads\/(.*)$/m.exec(record)?.[1],
+  }));
+}
+
+/** Checks out `start` at `path`: on a `branch` that is set to it, or detached. Whatever was at `path` is replaced. */
+export async function addWorktree(repository: Checkout, path: string, start: string, branch?: string): Promise<void> {
+  await rm(path, { recursive: true, force: true });
+  // Forced twice, to take over what git remembers of a worktree whose making was cut short.
+  const args = ['worktree', 'add', '--quiet', '--force', '--force', '--no-checkout'];
+  await exclusively(repository, () =>
+    git(repository.top, [...args, ...(branch ? ['-B', branch] : ['--detach']), path, start]),
+  );
+  await git(path, ['reset', '--quiet', '--hard']);
+}
+
+/** Removes the worktree and, if one is named, its branch. Either may be gone already. */
+export async function removeWorktree(repository: Checkout, path: string, branch?: string): Promise<void> {
+  await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  await exclusively(repository, async () => {
+    await tryGit(repository.top, ['worktree', 'remove', '--force', '--force', path]);
+    if (branch) await git(repository.top, ['update-ref', '-d', `refs/heads/${branch}`]);
+  });
+}
+
+/** Untracked files that git does not ignore, from the checkout's directory. A wholly new folder is one entry. */
+export async function untrackedPaths({ directory }: Checkout): Promise<string[]> {
+  return nulSeparated(
+    await git(directory, [
+      'ls-files',
+      '--others',
+      '--exclude-standard',
+      '--directory',
+      '--no-empty-directory',
+      '-z',
+      ':/',
+    ]),
+  );
+}
+
+/** A git that was killed leaves its lock on a branch. Only the branch's one writer may call this. */
+export function clearBranchLock({ commonDir }: Checkout, branch: string): Promise<void> {
+  return rm(join(commonDir, 'refs/heads', `${branch}.lock`), { force: true });
+}
+
+/** git reads every worktree's files when it adds one, and fails on any that another git has half written. */
+function exclusively<T>({ commonDir }: Checkout, work: () => Promise<T>): Promise<T> {
+  return withLock(join(commonDir, 'lemnos/worktrees.lock'), work, LOCK_WAIT_MS);
+}
