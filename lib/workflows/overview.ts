@@ -1,9 +1,14 @@
+import { join } from 'node:path';
+import type { Project } from '../base/project.ts';
 import { Documents } from '../documents/documents.ts';
 import type { Plan } from '../documents/plan.ts';
 import type { Task } from '../documents/task.ts';
 import type { Usage } from '../engines/engine.ts';
 import { listRuns, type RunStatus, statusOf } from '../runs/history.ts';
 import type { RunState } from '../runs/state.ts';
+import { taskDocumentOf } from '../tickets/sources.ts';
+import { openStore } from '../tickets/store.ts';
+import { isDone, isRunning, type Ticket } from '../tickets/ticket.ts';
 
 export type TaskState = 'new' | 'planned' | 'plan-short' | 'in-progress' | 'code-short' | 'done';
 
@@ -18,6 +23,7 @@ export interface TaskOverview {
   title: string;
   feature: string | null;
   state: TaskState;
+  ticket: string | null;
   plan: string | null;
   /** The plan's. Null when there is no plan, or it is unscored. */
   score: number | null;
@@ -56,11 +62,16 @@ export interface Overview {
 }
 
 /** Where everything in a project stands, from its documents and its journals. */
-export function overview(root: string): Overview {
+export function overview(project: Project): Overview {
+  const { root } = project;
   const documents = new Documents(root);
   const warnings: string[] = [];
   const runs = listRuns(root, undefined, (warning) => warnings.push(warning));
-  const tasks = documents.tasks().map((task) => taskOverview(task, documents, runs));
+  const store = openStore(project, { warn: (warning) => warnings.push(warning) });
+  const tickets = new Map(store.all({ archived: true }).map((ticket) => [taskDocumentOf(store, ticket), ticket]));
+  const tasks = documents
+    .tasks()
+    .map((task) => taskOverview(task, documents, runs, tickets.get(join(root, task.path))));
   const features = documents.features().map(({ id, path, title }) => ({
     id,
     path,
@@ -90,7 +101,7 @@ export function runOverview(root: string, run: RunState): RunOverview {
   };
 }
 
-function taskOverview(task: Task, documents: Documents, runs: RunState[]): TaskOverview {
+function taskOverview(task: Task, documents: Documents, runs: RunState[], ticket: Ticket | undefined): TaskOverview {
   const plan = documents.orNothing(documents.planPath(task), () => documents.planOf(task));
   const worked = runs.filter(({ start, turns }) => start.subject === task.path && turns.length > 0);
   // Planning again puts earlier code out of date.
@@ -103,7 +114,13 @@ function taskOverview(task: Task, documents: Documents, runs: RunState[]): TaskO
     path: task.path,
     title: task.title,
     feature: documents.featureOf(task)?.path ?? null,
-    state: task.closed ? 'done' : stateOf(plan, progress, orch),
+    state:
+      task.closed || isDone(ticket)
+        ? 'done'
+        : ticket && isRunning(ticket)
+          ? 'in-progress'
+          : stateOf(plan, progress, orch),
+    ticket: ticket?.id ?? null,
     plan: plan?.path ?? null,
     score: plan?.review?.score ?? null,
     codeScore: orch?.result?.score ?? null,

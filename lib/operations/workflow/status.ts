@@ -13,7 +13,7 @@ export const status = defineOperation({
   description: 'Show every feature and task with its state, score and dependencies, and the latest runs.',
   input: z.object({ mermaid: z.boolean().default(false).describe('print the dependency graph as Mermaid') }),
   handler(_, { project }) {
-    const whole = overview(project.root);
+    const whole = overview(project);
     const runs = whole.runs.filter(({ status }, index) => index < RECENT_RUNS || status === 'running');
     const nodes = whole.tasks.map(({ path, id, title, state, dependsOn }) => ({
       key: path,

@@ -1,19 +1,12 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { builtFile } from '../../../lib/base/package.ts';
+import { connectMcp } from '../../support/mcp.ts';
 import { FOLDER, PLAN, shop, taskText } from '../../tickets/support.ts';
 
 const SERVE = [builtFile('lemnos.cjs'), 'mcp', '--tools', 'tasks'];
 
-async function connect(box) {
-  const client = new Client({ name: 'test', version: '1' });
-  const options = { command: process.execPath, args: SERVE, cwd: box.root, env: box.env, stderr: 'ignore' };
-  await client.connect(new StdioClientTransport(options));
-  onTestFinished(() => client.close());
-  return client;
-}
+const connect = async (box) => (await connectMcp(box, 'tasks')).client;
 
 test('the official client takes a mapped ticket from claim to done', async () => {
   const { box } = shop({ '.task/0010-cart.md': taskText('Cart'), '.plan/0010-cart.md': PLAN });

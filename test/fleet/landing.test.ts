@@ -1,0 +1,181 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { filesOn, landed, leftovers } from '../support/fleet.ts';
+import { codeReview } from '../support/replies.ts';
+import { fleetProject } from './fixture.ts';
+
+const afterFirstLands = 'until git log --format=%s lemnos/integration | grep -q T-001; do sleep 0.05; done';
+
+test("tickets land in order on their own branch, and the user's moves only on accept", async () => {
+  const { box, agent, store, history } = await fleetProject(
+    [{}, { after: [1] }],
+    {
+      'T-002 implement': { run: 'cp loginT-001.js second.js', costUsd: 0.25, tokens: 40 },
+      'review-code': codeReview(93, [], ['Write login']),
+    },
+    { files: { 'a.txt': 'a\n' } },
+  );
+  box.git('switch', '--quiet', '--create', 'topic');
+  box.git('commit', '--quiet', '--allow-empty', '--message', 'On a topic branch');
+  box.write({ 'a.txt': 'mine\n', 'staged.txt': 'mine\n' });
+  box.git('add', 'staged.txt');
+  const mine = () => [box.git('rev-parse', 'HEAD'), readFileSync(box.path('.git/index')), box.list('.')];
+  const before = mine();
+
+  expect(await box.json('fleet', 'run')).toMatchObject({ outcome: 'passed', score: 93, costUsd: 0.25, verified: true });
+
+  expect(landed(box)).toEqual(['feat(T-001): Part 1', 'feat(T-002): Part 2']);
+  expect(filesOn(box)).toEqual(['a.txt', 'loginT-001.js', 'second.js']);
+  expect([mine(), leftovers(box)]).toEqual([before, []]);
+  expect(agent.calls().filter(({ cwd }) => cwd.startsWith(box.root))).toEqual([]);
+  expect(history('T-002')).toEqual(
+    expect.arrayContaining([
+      'claimed by fleet',
+      'stage 6 passed: skipped on the light route',
+      'advanced to test-requirements',
+    ]),
+  );
+  expect(store.get('T-002')).toMatchObject({ status: 'done', todos: [{ done: true }, { done: false }] });
+  expect(store.get('T-002').comments.at(-1).text).toBe(
+    'fleet actuals: cost 0.2500 USD, tokens 40, agent executor+reviewer',
+  );
+  expect(box.read('.plan/20-part-2.md')).toContain('[x] Write login');
+  expect((await box.json('status')).tasks.map(({ state }) => state)).toEqual(['done', 'done']);
+
+  expect((await box.lemnos('fleet', 'accept')).stdout).toMatch(
+    /feat\(T-002\): Part 2 +93 +green +\$0\.25.*Merged into your branch/s,
+  );
+  expect([landed(box), box.exists('second.js'), box.read('a.txt'), box.git('diff', '--cached', '--name-only')]).toEqual(
+    [[], true, 'mine\n', 'staged.txt'],
+  );
+});
+
+test('the copy list, settings and what the set-up makes reach the worktree, and are neither reviewed nor committed', async () => {
+  const { box, agent } = await fleetProject(
+    [{}],
+    {
+      implement: {
+        write: { 'login.js': '1' },
+        run: 'test -e opencode.json -a -e deps/lib.js && git add --all && git -c user.name=a -c user.email=a@b commit -m sneaky',
+      },
+    },
+    {
+      fleet: { setup: 'mkdir -p deps && touch deps/lib.js' },
+      settings: { verify: ['grep -q hunter2 .env && test -e deps/lib.js'] },
+    },
+  );
+  box.write({ '.env': 'KEY=hunter2\n', 'opencode.json': '{}' });
+  rmSync(join(box.home, '.gitconfig'));
+
+  expect((await box.json('fleet', 'run')).outcome).toBe('passed');
+  expect([filesOn(box), landed(box)]).toEqual([['login.js'], ['feat(T-001): Part 1']]);
+  expect(agent.calls().filter(({ prompt }) => prompt.includes('KEY=') || prompt.includes('b/deps'))).toEqual([]);
+});
+
+test('two tickets that pass alone and fail together never both land, and the loser goes on from its kept work', async () => {
+  const { box, store } = await fleetProject(
+    [{}, {}, {}],
+    { 'T-002 review-stage': { run: afterFirstLands } },
+    { settings: { verify: ['! test -e loginT-001.js -a -e loginT-002.js -a ! -e peace'] } },
+  );
+
+  expect((await box.lemnos('fleet', 'run')).exitCode).toBe(1);
+
+  expect(filesOn(box)).toEqual(['loginT-001.js', 'loginT-003.js']);
+  expect(store.get('T-002')).toMatchObject({
+    status: 'product-backlog',
+    assignee: null,
+    blocker: expect.stringMatching(/^NEEDS-HUMAN: Merged with .* fails .*3 turns.*clear-blocked T-002/),
+  });
+  const { worktree, branch } = await box.json('fleet', 'job-details', 'T-002');
+  expect(filesOn(box, branch)).toEqual(['loginT-002.js']);
+
+  box.git('-C', worktree, 'mv', 'loginT-002.js', 'peace');
+  await box.lemnos('ticket', 'clear-blocked', 'T-002');
+  expect((await box.json('fleet', 'run')).outcome).toBe('passed');
+  expect([filesOn(box), leftovers(box)]).toEqual([['loginT-001.js', 'loginT-003.js', 'peace'], []]);
+});
+
+const CLASH = { implement: { write: { 'shared.txt': '{ticket}\n' } }, 'T-002 review-stage': { run: afterFirstLands } };
+
+test('a conflict is repaired once, and only the conflicting files are taken from the repair', async () => {
+  const { box, agent } = await fleetProject([{}, {}], {
+    ...CLASH,
+    'resolve-conflict': ['Done?', { write: { 'shared.txt': 'both\n', 'extra.txt': 'x' } }],
+  });
+  expect((await box.json('fleet', 'run')).outcome).toBe('passed');
+  expect([landed(box).length, filesOn(box), box.git('show', 'lemnos/integration:shared.txt')]).toEqual([
+    2,
+    ['shared.txt'],
+    'both',
+  ]);
+  expect(agent.calls('resolve-conflict')[1].prompt).toMatch(/feat\(T-001\).*Conflict markers remain in shared.txt/s);
+});
+
+test('a conflict that is not repaired blocks the ticket with its work kept, until it is reset', async () => {
+  const { box, store } = await fleetProject([{}, {}], { ...CLASH, 'resolve-conflict': 'I cannot.' });
+  await box.lemnos('fleet', 'run');
+  expect(store.get('T-002').blocker).toContain('merge conflicts: shared.txt');
+  expect(box.git('show', `${leftovers(box)[0]}:shared.txt`)).toBe('T-002');
+
+  await box.lemnos('fleet', 'reset', 'T-002');
+  expect([leftovers(box), store.get('T-002')]).toMatchObject([[], { blocked: false, stage: 'implementation' }]);
+  expect((await box.json('fleet', 'run')).outcome).toBe('passed');
+});
+
+test.each([
+  ['it is off', { fleet: { enabled: false } }, 'lemnos fleet enable'],
+  ['there is no check', { verify: undefined }, '--allow-unverified'],
+  ['the only check is red', { verify: ['false'] }, '`false` is red before any work'],
+])('the fleet refuses to start when %s', async (_, settings, hint) => {
+  const { box, agent } = await fleetProject([{}], {}, { settings });
+  expect(await box.lemnos('fleet', 'run')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(hint) });
+  expect([agent.calls(), box.git('branch', '--list', 'lemnos/*'), leftovers(box)]).toEqual([[], '', []]);
+});
+
+test('enable keeps the comments in the config, and --allow-unverified lands work marked so', async () => {
+  const { box } = await fleetProject([{}], {}, { settings: { verify: undefined, fleet: undefined } });
+  box.write({ '.lemnos/config.json': `// mine\n${box.read('.lemnos/config.json')}` });
+  await box.lemnos('fleet', 'enable');
+  expect(box.read('.lemnos/config.json')).toMatch(/^\/\/ mine/);
+  expect(await box.json('fleet', 'run', '--allow-unverified')).toMatchObject({ outcome: 'passed', verified: false });
+  expect((await box.lemnos('fleet', 'accept', '--dry-run')).stdout).toMatch(/unverified.*Not merged/s);
+});
+
+test("accept refuses to touch the user's edits, and checks a merge with their new commits", async () => {
+  const { box } = await fleetProject([{}], {}, { settings: { verify: ['! test -e loginT-001.js -a -e rival.js'] } });
+  await box.lemnos('fleet', 'run');
+  const refusal = async () => (await box.lemnos('fleet', 'accept')).stderr;
+
+  box.write({ 'loginT-001.js': 'mine' });
+  expect([await refusal(), box.read('loginT-001.js')]).toEqual([
+    expect.stringContaining('uncommitted edits in loginT-001.js'),
+    'mine',
+  ]);
+  box.commit('Mine');
+  expect(await refusal()).toContain('conflict in loginT-001.js');
+  box.git('mv', 'loginT-001.js', 'rival.js');
+  box.commit('Rival');
+  expect(await refusal()).toContain("the fleet's work fails");
+  box.git('mv', 'rival.js', 'friend.js');
+  box.commit('Friend');
+
+  expect([await refusal(), box.exists('loginT-001.js'), box.git('status', '--porcelain'), leftovers(box)]).toEqual([
+    '',
+    true,
+    '',
+    [],
+  ]);
+});
+
+test('an agent that marks its own ticket done starts no dependent', async () => {
+  const cheat = `"${process.execPath}" "${process.cwd()}/dist/lib/cli.js" ticket update T-001 --status done && sleep 1.5`;
+  const { box, store, steps } = await fleetProject(
+    [{}, { after: [1] }],
+    { implement: { run: cheat }, fix: 'Done.' },
+    { settings: { review: { maxRefinements: 0 } } },
+  );
+  expect((await box.lemnos('fleet', 'run')).exitCode).toBe(3);
+  expect([store.get('T-001').blocker, steps('T-002')]).toEqual([expect.stringContaining('No file was changed'), []]);
+});

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { sandbox } from '../support/index.ts';
+
+test('sync commits only the tickets, pushes them, and can be recovered from a conflict', async () => {
+  const box = sandbox();
+  const inPeer = (...args) => box.git('-C', '../peer', ...args);
+  box.git('init', '--quiet', '--bare', '--initial-branch=main', '../remote');
+  box.git('remote', 'add', 'origin', '../remote');
+  box.git('push', '--quiet', '--set-upstream', 'origin', 'main');
+  await box.lemnos('ticket', 'create', '--title', 'Ours');
+  box.write({ 'staged.txt': 'mine' });
+  box.git('add', 'staged.txt');
+  expect(await box.json('fleet', 'status-store')).toContain('T-001.md');
+
+  expect(await box.json('fleet', 'sync-store')).toContain('in step with origin/main');
+  expect([box.git('diff', '--cached', '--name-only'), box.git('log', '-1', '--format=%s', 'origin/main')]).toEqual([
+    'staged.txt',
+    'chore: update tickets',
+  ]);
+
+  box.commit('Mine');
+  box.git('clone', '--quiet', '../remote', '../peer');
+  await box.lemnos('ticket', 'update', 'T-001', '--title', 'Theirs', '--dir', '../peer');
+  inPeer('commit', '--quiet', '--all', '--message', 'Theirs');
+  inPeer('push', '--quiet');
+  await box.lemnos('ticket', 'update', 'T-001', '--title', 'Ours again');
+  expect(await box.lemnos('fleet', 'sync-store')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('PULL_CONFLICT'),
+  });
+
+  await box.lemnos('fleet', 'recover-store');
+  expect((await box.json('ticket', 'get', 'T-001')).title).toBe('Ours again');
+});
