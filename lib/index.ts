@@ -32,6 +32,7 @@ export function createLemnos(options: Options = {}) {
     feature: (input: { text: string } & Budgeted) => call<RunResult>('auto_feature', input),
     decompose: (input: { feature: string; planner?: string } & Budgeted) => call<RunResult>('feature_decompose', input),
     resume: (input: { run?: string } & Budgeted = {}) => call<RunResult>('orch_resume', input),
+    auto: (input: { goal: string } & Budgeted) => call<RunResult>('auto_run', input),
     stop: (input: { run?: string } = {}) => call<{ stopped: string[]; stopping: string[] }>('workflow_stop', input),
     status: () => call<Overview>('workflow_status'),
   };

@@ -12,7 +12,9 @@ import { INTEGRATION_BRANCH, type Site } from './site.ts';
 const MAX_LISTED = 10;
 
 /** What the fleet did, and what is left and why. */
-export function deliver(run: Run, { jobs, halt }: Fleet, { store }: Site, scope: Scope): Delivery {
+export function deliver(run: Run, fleet: Fleet, { store }: Site, scope: Scope): Delivery {
+  // A failure no longer stands once its ticket has been closed, as one that was split is.
+  const jobs = fleet.jobs.filter(({ outcome, ticket }) => outcome === 'passed' || !isDone(store.find(ticket)));
   const landed = jobs.filter(({ outcome }) => outcome === 'passed');
   const failed = jobs.filter(({ outcome }) => outcome === 'failed' || outcome === 'below-threshold');
   const scores = landed.flatMap(({ score }) => score ?? []);
@@ -27,7 +29,7 @@ export function deliver(run: Run, { jobs, halt }: Fleet, { store }: Site, scope:
     score: scores.length ? Math.min(...scores) : null,
     verified: landed.length > 0 && landed.every(({ verified }) => verified),
   };
-  const stop = halt ?? (jobs.some(({ outcome }) => outcome === 'stopped') ? stoppedOnRequest() : undefined);
+  const stop = fleet.halt ?? (jobs.some(({ outcome }) => outcome === 'stopped') ? stoppedOnRequest() : undefined);
   if (stop) {
     const ending = deliveryFor(stop, run.bench.journal.state.id);
     return { ...ending, ...facts, message: `${ending.message} ${tally}.` };

@@ -60,8 +60,9 @@ export class Fleet {
   /** Starts what can start. Says whether more could, once other processes' jobs have ended. */
   #admit(scope: Scope, signal: AbortSignal): boolean {
     const { site, config, bench } = this.#yard;
-    const tickets = site.store.all({ archived: true });
+    // Records first: a job changes its ticket before it ends, so no ticket is then older than its record.
     const everyRecord = listJobRecords(site.store.root);
+    const tickets = site.store.all({ archived: true });
     const records = everyRecord.filter(({ project }) => project === site.store.name);
     const ids = (which: (record: JobRecord) => boolean) =>
       new Set(records.filter(which).map(({ ticket_id }) => ticket_id));

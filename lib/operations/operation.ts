@@ -10,7 +10,7 @@ export interface Progress {
   /** A line that stays. */
   log?: string;
   /** What Esc does in a chat, where that is not to stop the work. */
-  escape?: string;
+  escHint?: string;
   /** Given once the input is accepted and a run has begun. */
   runId?: string;
 }

@@ -76,7 +76,6 @@ test('a backlog item that still fails after its prerequisite stays blocked', asy
   box.write({ 'openspec/changes/x/tasks.md': '## 1. Login\n\n- [ ] 1.1 Build the login\n' });
   const agent = scriptAgent(box, {
     'T-001 architecture': { exit: 1 },
-    'T-002 architecture': { exit: 1 },
     replan: replan('prerequisite', 'Storage'),
   });
   box.configure({ verify: ['true'], maxAttempts: 1 });

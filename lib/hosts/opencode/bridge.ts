@@ -15,7 +15,8 @@ const handlers: Handlers<BridgeMethods> = {
       signal: stop.signal,
       detach: true,
       chat: chatIn(sessionID, plugin, eventListeners),
-      onProgress: ({ live }) => live?.length && plugin.notify('progress', { lines: live }),
+      onProgress: ({ live: [first, ...rest] = [], escHint = 'esc stops' }) =>
+        first && plugin.notify('progress', { lines: [`${first} · ${escHint}`, ...rest] }),
     });
   },
 

@@ -71,6 +71,6 @@ export function createTui(renderText: (text: () => string) => unknown) {
   };
 }
 
-function describe({ name, lines: [first, ...rest] }: ProgressEvent): string {
-  return [`/${name} · ${first} · esc stops`, ...rest].join('\n');
+function describe({ name, lines }: ProgressEvent): string {
+  return `/${name} · ${lines.join('\n')}`;
 }

@@ -69,7 +69,10 @@ async function follow(id: string, { project, signal, onProgress }: Context): Pro
   const home = homeOf(project);
   while (isRunning(project.root, id)) {
     if (signal.aborted) return undefined;
-    onProgress({ live: liveLines(home, findRun(project.root, id)), escape: 'leaves it running' });
+    onProgress({
+      live: liveLines(home, findRun(project.root, id)),
+      escHint: 'esc stops watching, /fleet stop ends it',
+    });
     await sleep(REDRAW_MS);
   }
   const { result } = findRun(project.root, id);
