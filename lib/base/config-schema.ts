@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Pack } from './packs.ts';
 
 export const TIERS = ['very-low', 'low', 'medium', 'high', 'very-high'] as const;
 export const Tier = z.enum(TIERS);
@@ -61,6 +62,7 @@ export const Config = z.strictObject({
     .prefault({})
     .describe('The size of a background document in a prompt.'),
   tools: z.array(word).default(['tasks']).describe('The tool sets that agents get in opencode.'),
+  packs: z.array(Pack).default([]).describe('Agents and skills beyond the core. Each pack brings its tool sets.'),
   tickets: z
     .strictObject({
       root: word.optional().describe('The ticket store. By default .opencode/tasks, or an existing .harness/tasks.'),

@@ -1,22 +1,43 @@
 import * as z from 'zod';
 import { listAssets, readAsset } from '../base/assets.ts';
-import { Tier } from '../base/config-schema.ts';
+import { loadConfig } from '../base/config.ts';
+import { type Config, TIERS, Tier } from '../base/config-schema.ts';
 import { readDefinition } from '../base/front-matter.ts';
+import { Pack } from '../base/packs.ts';
 
 const AgentFrontMatter = z.object({
   description: z.string().default(''),
   tier: Tier.default('medium'),
+  /** A critic takes the highest tier whose model is not from the vendor of this one's, where there is such a tier. */
+  otherVendorThan: Tier.optional(),
   /** What the agent may do when used on its own. In a workflow, the step decides. */
   access: z.enum(['read', 'research', 'write']).default('read'),
   aliases: z.array(z.string()).default([]),
+  /** Only decides whether a host lists the agent. A workflow may name any. */
+  pack: Pack.optional(),
 });
 
 export type AgentDefinition = z.output<typeof AgentFrontMatter> & { name: string; body: string };
 
 /** The shipped agents, and the project's own in `.lemnos/agents`. */
-export function agentDefinitions(root: string): AgentDefinition[] {
-  return listAssets(root, 'agents').map((name) => ({
-    name,
-    ...readDefinition(readAsset(root, 'agents', name), AgentFrontMatter),
-  }));
+export function agentDefinitions(root: string, { tiers }: Config = loadConfig(root)): AgentDefinition[] {
+  return listAssets(root, 'agents').map((name) => {
+    const definition = readDefinition(readAsset(root, 'agents', name), AgentFrontMatter);
+    const { otherVendorThan, tier } = definition;
+    return { ...definition, name, tier: (otherVendorThan && tierOfAnotherVendor(otherVendorThan, tiers)) ?? tier };
+  });
+}
+
+function tierOfAnotherVendor(than: Tier, tiers: Config['tiers']): Tier | undefined {
+  const vendor = vendorOf(tiers[than]);
+  return vendor ? TIERS.findLast((tier) => (vendorOf(tiers[tier]) ?? vendor) !== vendor) : undefined;
+}
+
+/** The first word of the model's own name. Its provider would not do, since one may resell many vendors. */
+function vendorOf(model: string | undefined): string | undefined {
+  return model
+    ?.toLowerCase()
+    .split('/')
+    .at(-1)
+    ?.match(/[a-z]+/)?.[0];
 }

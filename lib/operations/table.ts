@@ -29,6 +29,14 @@ export const toolsets: Record<string, Toolset> = {
     group: { word: 'graphics', description: 'Compare renders, take screenshots and inspect frames.' },
     load: () => import('./graphics.ts'),
   },
+  code: {
+    group: { word: 'code', description: 'Map a repository, its imports and its licences.' },
+    load: () => import('./code.ts'),
+  },
+  models: {
+    group: { word: 'models', description: 'Compare models by price and quality.' },
+    load: () => import('./models.ts'),
+  },
 };
 
 export async function loadOperations(sets: Toolset[] = Object.values(toolsets)): Promise<Operation[]> {

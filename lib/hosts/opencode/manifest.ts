@@ -3,6 +3,7 @@ import { listAssets, readAsset } from '../../base/assets.ts';
 import { loadConfig } from '../../base/config.ts';
 import { Config } from '../../base/config-schema.ts';
 import { readDefinition } from '../../base/front-matter.ts';
+import { isInstalled, Pack, toolsetsOf } from '../../base/packs.ts';
 import { findRoot } from '../../base/project.ts';
 import { agentDefinitions } from '../../engines/agent-definitions.ts';
 import { inputSchema } from '../../operations/operation.ts';
@@ -13,19 +14,14 @@ import type { Manifest } from './channel.ts';
 export async function buildManifest(directory: string): Promise<Manifest> {
   const root = findRoot(directory);
   const config = orElse(() => loadConfig(root), Config.parse({}));
-  const operations = await loadOperations(config.tools.flatMap((name) => toolsets[name] ?? []));
+  const operations = await loadOperations(toolsetsOf(config).flatMap((name) => toolsets[name] ?? []));
   return {
     commands: listAssets(root, 'commands').map((name) => ({
       name,
       description: orElse(() => describeCommand(root, name), ''),
     })),
-    agents: orElse(() => agentDefinitions(root), []).map(({ name, description, body, access }) => ({
-      name,
-      description,
-      instructions: body,
-      access,
-    })),
-    skills: listAssets(root, 'skills').flatMap((name) => orElse(() => [readSkill(root, name)], [])),
+    agents: orElse(() => listAgents(root, config), []),
+    skills: listAssets(root, 'skills').flatMap((name) => orElse(() => readSkill(root, name, config), [])),
     tools: operations
       .filter(({ terminalOnly }) => !terminalOnly)
       .map((operation) => ({
@@ -41,10 +37,25 @@ function describeCommand(root: string, name: string): string {
   return `${description}  ${hint}`.trim();
 }
 
-function readSkill(root: string, name: string): Manifest['skills'][number] {
+/** opencode knows no aliases, so each is listed as an agent, unless a real one has its name. */
+function listAgents(root: string, config: Config): Manifest['agents'] {
+  const definitions = agentDefinitions(root, config).filter((agent) => isInstalled(agent, config.packs));
+  const isFree = (alias: string) => !definitions.some(({ name }) => name === alias);
+  return definitions.flatMap(({ name, description, body: instructions, access, aliases }) =>
+    [
+      { name, description },
+      ...aliases.filter(isFree).map((alias) => ({ name: alias, description: `Another name for ${name}.` })),
+    ].map((naming) => ({ ...naming, instructions, access })),
+  );
+}
+
+/** Nothing, when its pack is not installed. */
+function readSkill(root: string, name: string, { packs }: Config): Manifest['skills'] {
   const asset = readAsset(root, 'skills', name);
-  const { description, body } = readDefinition(asset, z.object({ description: z.string() }));
-  return { name, description, path: asset.path, content: body };
+  const skill = readDefinition(asset, z.object({ description: z.string(), pack: Pack.optional() }));
+  return isInstalled(skill, packs)
+    ? [{ name, description: skill.description, path: asset.path, content: skill.body }]
+    : [];
 }
 
 /** A damaged file must not make the commands vanish: the first one typed will say what is wrong with it. */

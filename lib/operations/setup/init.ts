@@ -2,13 +2,15 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { projectConfigPath, userConfigPath } from '../../base/config.ts';
+import { parseSettings, projectConfigPath, setConfigValue, userConfigHome, userConfigPath } from '../../base/config.ts';
 import { UsageError } from '../../base/errors.ts';
 import { createNew, portablePath, readText, writeAtomic } from '../../base/files.ts';
 import { packageRoot } from '../../base/package.ts';
+import { Pack } from '../../base/packs.ts';
 import { findRoot } from '../../base/project.ts';
 import { copyCppTemplate } from '../../toolpacks/cpp/template.ts';
 import { defineOperation } from '../operation.ts';
+import { addSection, checkSection, removeSection } from './agents-section.ts';
 import { installPlugin, pluginFolder, removeEmpty, removePlugin } from './plugin-files.ts';
 
 const input = z.object({ global: z.boolean().default(false).describe('for all your projects, not just this one') });
@@ -18,13 +20,21 @@ export const init = defineOperation({
   command: 'init',
   description: 'Add the slash commands to opencode. Safe to run again.',
   input: input.extend({
+    with: z
+      .array(Pack)
+      .default([])
+      .meta({ uniqueItems: true, description: `packs to add: ${Pack.options.join(', ')}` }),
+    agents_md: z.boolean().default(false).describe('add a short section of workflow conventions to AGENTS.md'),
     template: z.enum(['cpp']).optional().describe('also start a project from this template'),
     name: z.string().optional().describe("the template project's name; the folder's when left out"),
   }),
   terminalOnly: true,
-  async handler({ global, template, name }, { directory, warn }) {
+  async handler({ global, with: packs, agents_md, template, name }, { directory, warn }) {
     if (template && global) throw new UsageError('bad-arguments', 'A template is for one project. Leave --global out.');
     const place = placeFor(global, directory);
+    // Both of these refuse a damaged file, which must happen before anything is written.
+    const allPacks = packsAfterAdding(packs, place.config);
+    if (agents_md) checkSection(place.agentsMd);
     const copied = template && (await copyCppTemplate(directory, name ?? basename(directory)));
     if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(place.shown).join(', ')}.`);
     const written = [...(copied?.written ?? []), ...(await installPlugin(place.plugin))];
@@ -36,7 +46,12 @@ export const init = defineOperation({
       await writeAtomic(place.schema, configSchema());
       written.push(place.schema);
     }
-    return { files: written.map(place.shown) };
+    if (allPacks) {
+      await setConfigValue(place.config, ['packs'], allPacks);
+      written.push(place.config);
+    }
+    if (agents_md && (await addSection(place.agentsMd))) written.push(place.agentsMd);
+    return { files: [...new Set(written)].map(place.shown) };
   },
   present: ({ files }) =>
     [
@@ -53,6 +68,9 @@ export const uninstall = defineOperation({
   terminalOnly: true,
   async handler({ global }, { directory }) {
     const place = placeFor(global, directory);
+    const section = (await removeSection(place.agentsMd))
+      ? [`the Lemnos section of ${place.shown(place.agentsMd)}`]
+      : [];
     const removed = await removePlugin(place.plugin);
     // A config that the user has edited is theirs, and still needs its schema.
     if ((readText(place.config) ?? place.starterConfig) === place.starterConfig) {
@@ -61,11 +79,20 @@ export const uninstall = defineOperation({
       await removeEmpty([dirname(place.config)]);
       removed.push(...unused);
     }
-    return { files: removed.map(place.shown) };
+    return { files: [...removed.map(place.shown), ...section] };
   },
   present: ({ files }) =>
     files.length ? `Removed\n${files.map((file) => `  ${file}`).join('\n')}` : 'There was nothing to remove.',
 });
+
+/** Undefined when there is nothing to add. A project's list replaces the user's, so it starts from that. */
+function packsAfterAdding(added: Pack[], config: string): Pack[] | undefined {
+  if (added.length === 0) return undefined;
+  const packsIn = (path: string) => parseSettings(readText(path) ?? '', path).packs as Pack[] | undefined;
+  const own = packsIn(config);
+  if (added.every((pack) => own?.includes(pack))) return undefined;
+  return [...new Set([...(own ?? packsIn(userConfigPath()) ?? []), ...added])];
+}
 
 function placeFor(global: boolean, directory: string) {
   const root = global ? undefined : findRoot(directory);
@@ -73,6 +100,7 @@ function placeFor(global: boolean, directory: string) {
   return {
     plugin: pluginFolder(root),
     config,
+    agentsMd: join(root ?? join(userConfigHome(), 'opencode'), 'AGENTS.md'),
     schema: join(dirname(config), 'config.schema.json'),
     starterConfig: readText(join(packageRoot, 'templates', root ? 'project-config.jsonc' : 'user-config.jsonc')) ?? '',
     shown: (path: string) => (root ? portablePath(root, path) : path),

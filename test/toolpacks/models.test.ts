@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { sandbox } from '../support/index.ts';
+import { serveOnLoopback } from '../support/loopback.ts';
+import { toolsOf } from './client.ts';
+
+const model = (name, creator, pricing, intelligence, coding) => ({
+  name,
+  model_creator: { name: creator },
+  pricing,
+  evaluations: { artificial_analysis_intelligence_index: intelligence, artificial_analysis_coding_index: coding },
+});
+const BOARD = JSON.stringify({
+  data: [
+    model('Large', 'Acme', { price_1m_blended_3_to_1: 10 }, 70, 60),
+    model('Dear', 'Zeta', { price_1m_blended_3_to_1: 9 }, 50, 65),
+    model('Middle', 'Acme', { price_1m_input_tokens: 1, price_1m_output_tokens: 5 }, 50, null),
+    model('Small', 'Zeta', { price_1m_blended_3_to_1: 0.2 }, 30, 20),
+    model('Unpriced', 'Zeta', { price_1m_blended_3_to_1: 0 }, 99, 99),
+    { name: 'Bare' },
+  ],
+});
+
+test('a saved leaderboard is sorted by cost, and a price of zero is not taken for free', async () => {
+  const box = sandbox({ 'models.json': BOARD });
+  const call = await toolsOf(box, 'models');
+  const table = (query) => call('models_table', { source: 'models.json', ...query });
+  const names = async (query) => (await table(query)).models.map(({ name }) => name);
+
+  const { models, unmeasured_count } = await table();
+  expect(models.map(({ name, blended_usd, best_value }) => [name, blended_usd, best_value])).toEqual([
+    ['Small', 0.2, true],
+    ['Middle', 2, true],
+    ['Dear', 9, false],
+    ['Large', 10, true],
+  ]);
+  expect(unmeasured_count).toBe(2);
+  expect(await names({ index: 'coding', best_value: true })).toEqual(['Small', 'Dear']);
+  expect(await names({ match: ['zeta', 'large'], min_score: 40, limit: 1 })).toEqual(['Dear']);
+  expect((await box.lemnos('models', 'table', 'models.json')).stdout).toMatch(
+    /^Middle +Acme +\$2.00 +\$1.00 +\$5.00 +50 +- +yes$/m,
+  );
+});
+
+test('a URL is read, and a refusal, a page or a flood gets a clear error', async () => {
+  const bodies = { '/models': BOARD, '/page': '<html>', '/other': '{"data":[{}]}', '/flood': ' '.repeat(21 * 2 ** 20) };
+  const host = await serveOnLoopback(({ url }, response) =>
+    response.writeHead(url in bodies ? 200 : 401).end(bodies[url]),
+  );
+  const call = await toolsOf(sandbox(), 'models');
+  const read = (path) => call('models_table', { source: `http://${host}${path}` });
+
+  expect((await read('/models')).model_count).toBe(4);
+  expect((await read('/private')).error).toMatch(/HTTP 401.*give the file/);
+  expect((await read('/page')).error).toContain('not JSON');
+  expect((await read('/other')).error).toContain('data.0.name');
+  expect((await read('/flood')).error).toMatch(/over \d+ bytes/);
+});
