@@ -63,6 +63,13 @@ export const Config = z.strictObject({
     .describe('The size of a background document in a prompt.'),
   tools: z.array(word).default(['tasks']).describe('The tool sets that agents get in opencode.'),
   packs: z.array(Pack).default([]).describe('Agents and skills beyond the core. Each pack brings its tool sets.'),
+  forge: z
+    .strictObject({
+      remote: word.default('origin').describe('The git remote on GitHub or GitLab.'),
+      url: word.optional().describe("The repository's web address, where the remote's does not show it."),
+      type: z.enum(['github', 'gitlab']).optional().describe("Needed where the host's name holds neither word."),
+    })
+    .prefault({}),
   tickets: z
     .strictObject({
       root: word.optional().describe('The ticket store. By default .opencode/tasks, or an existing .harness/tasks.'),

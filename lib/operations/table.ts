@@ -37,6 +37,10 @@ export const toolsets: Record<string, Toolset> = {
     group: { word: 'models', description: 'Compare models by price and quality.' },
     load: () => import('./models.ts'),
   },
+  forge: {
+    group: { word: 'forge', description: 'Import issues from GitHub or GitLab, report back, and open a pull request.' },
+    load: () => import('./forges.ts'),
+  },
 };
 
 export async function loadOperations(sets: Toolset[] = Object.values(toolsets)): Promise<Operation[]> {

@@ -1,0 +1,103 @@
+import { LemnosError, UsageError } from '../../base/errors.ts';
+import { oneLine, plural } from '../../base/text.ts';
+import { type IntegrationReport, integrationReport } from '../../fleet/report.ts';
+import { git, tryGit } from '../../repo/git.ts';
+import { formatScore, formatUsage } from '../../runs/describe.ts';
+import { openStore } from '../../tickets/store.ts';
+import { connectForge } from '../../toolpacks/forges/connect.ts';
+import type { Context } from '../operation.ts';
+import { issueNumberOf } from './issues.ts';
+
+const [START, END] = ['<!-- lemnos:start -->', '<!-- lemnos:end -->'];
+const OWN_PART = new RegExp(`^${START}$.*?^${END}$`, 'ms');
+
+export interface PullRequestInput {
+  project?: string;
+  base?: string;
+  branch?: string;
+  title?: string;
+  draft: boolean;
+  dry_run: boolean;
+}
+
+/** Pushes the integration branch, then opens its pull request or renews the report in the open one. */
+export async function publishIntegration(input: PullRequestInput, { project, signal, warn }: Context) {
+  const { root, config } = project;
+  const { remote } = config.forge;
+  const report = await integrationReport(project, input.project);
+  const { tip, tickets } = report;
+  if (!tip || tickets.length === 0) {
+    throw new UsageError(
+      'nothing-landed',
+      `${report.branch} holds no ticket that your branch lacks. Run the fleet first; after \`fleet accept\`, push your own branch instead.`,
+    );
+  }
+  const forge = await connectForge(project, signal);
+  const head = input.branch ?? report.branch;
+  const base = input.base ?? (await upstreamBranch(root, remote)) ?? forge.defaultBranch;
+  if (head === base || head === forge.defaultBranch) {
+    throw new UsageError('bad-arguments', `Pushing to ${head} would skip the review. Give --branch another name.`);
+  }
+  const fork = await git(root, ['merge-base', 'HEAD', tip]);
+  const unpushed = Number(await git(root, ['rev-list', '--count', fork, '--not', `--remotes=${remote}`]));
+  if (unpushed) warn(`The branch also holds ${plural(unpushed, 'commit')} of yours that ${remote} does not have yet.`);
+
+  const store = openStore(project, { name: input.project });
+  const closes = tickets.flatMap(({ id }) => issueNumberOf(store.find(id)?.mapped_from, forge) ?? []);
+  const [only] = tickets.length === 1 ? tickets : [];
+  const title = input.title ?? only?.subject ?? `${plural(tickets.length, 'ticket')} from the Lemnos fleet`;
+  const body = describe(report, [...new Set(closes)]);
+  const open = await forge.findPullRequest({ head, base });
+  const result = { head, base, title, body };
+  if (input.dry_run) return { action: 'none', url: open?.url ?? null, ...result };
+
+  const pushed = await tryGit(root, ['push', '--quiet', '--', remote, `${tip}:refs/heads/${head}`]);
+  if (!pushed.ok) {
+    throw new LemnosError(
+      'push-failed',
+      `The push to ${remote} failed: ${oneLine(pushed.stderr)} Lemnos never forces one: if ${head} holds other work there, give --branch another name.`,
+    );
+  }
+  if (!open)
+    return { action: 'opened', url: (await forge.openPullRequest({ ...result, draft: input.draft })).url, ...result };
+  // What people wrote around the report stays.
+  await forge.editPullRequest(
+    open.number,
+    OWN_PART.test(open.body) ? open.body.replace(OWN_PART, () => body) : `${open.body}\n\n${body}`,
+  );
+  return { action: 'updated', url: open.url, ...result };
+}
+
+/** The branch of `remote` that the user's own follows, since the fleet forked from that. */
+async function upstreamBranch(root: string, remote: string): Promise<string | undefined> {
+  const { stdout } = await tryGit(root, ['rev-parse', '--symbolic-full-name', '@{upstream}']);
+  const prefix = `refs/remotes/${remote}/`;
+  return stdout.startsWith(prefix) ? stdout.slice(prefix.length) : undefined;
+}
+
+function describe(
+  { tickets, files, insertions, deletions, checks, ...usage }: IntegrationReport,
+  closes: number[],
+): string {
+  const rows = tickets.map((ticket) => [
+    ticket.commit.slice(0, 8),
+    code(ticket.subject).replace(/\\*\|/g, '\\|'),
+    ticket.score === null ? '-' : formatScore(ticket.score),
+    ticket.verified ? 'green' : 'unverified',
+    formatUsage(ticket),
+  ]);
+  const table = [['Commit', 'Change', 'Score', 'Checks', 'Cost'], Array(5).fill('---'), ...rows];
+  return [
+    START,
+    table.map((cells) => `| ${cells.join(' | ')} |`).join('\n'),
+    `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}. Models wrote and scored these changes.`,
+    checks.length ? `Checks: ${checks.map(code).join(', ')}` : 'The project has no checks.',
+    ...closes.map((number) => `Closes #${number}`),
+    END,
+  ].join('\n\n');
+}
+
+/** In a code span, a stranger's title mentions nobody and links nowhere. */
+function code(text: string): string {
+  return `\`${oneLine(text).replaceAll('`', "'")}\``;
+}
