@@ -16,7 +16,8 @@ describe.each([
   { type: 'github', program: 'gh' },
   { type: 'gitlab', program: 'glab' },
 ])('$type', (kind) => {
-  const check = test.skipIf(lacks(kind.program, 'openssl'));
+  const isExcused = kind.program === 'glab' && process.env.LEMNOS_TEST_WITHOUT_GLAB;
+  const check = test.skipIf(isExcused || lacks(kind.program, 'openssl'));
 
   check('labelled open issues become tickets once, and their text stays text', async () => {
     const box = sandbox();
