@@ -2,6 +2,7 @@ import { chmod, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { Config } from '../lib/base/config-schema.ts';
+import { buildDashboard } from './dashboard.ts';
 import { thirdPartyNotices } from './notices.ts';
 import { precompile } from './precompile.ts';
 
@@ -39,4 +40,5 @@ const require = __createRequire(import.meta.url), __filename = import.meta.filen
 await chmod('dist/lib/cli.js', 0o755);
 await precompile('dist/lib');
 await writeFile('dist/config.schema.json', JSON.stringify(z.toJSONSchema(Config, { io: 'input' }), null, 2));
-await writeFile('dist/THIRD_PARTY_NOTICES.md', await thirdPartyNotices(Object.keys(metafile.inputs)));
+const bundled = [...Object.keys(metafile.inputs), ...(await buildDashboard('dist/dashboard'))];
+await writeFile('dist/THIRD_PARTY_NOTICES.md', await thirdPartyNotices(bundled));

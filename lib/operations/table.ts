@@ -21,6 +21,10 @@ export const toolsets: Record<string, Toolset> = {
     group: { word: 'fleet', description: 'Work through tickets unattended, in git worktrees.' },
     load: () => import('./fleet/index.ts'),
   },
+  ui: {
+    group: { word: 'ui', description: 'What the dashboard reads and writes, as JSON.' },
+    load: () => import('./dashboard/index.ts'),
+  },
   cpp: {
     group: { word: 'cpp', description: 'Configure, build, test, debug and lint C++.' },
     load: () => import('./cpp.ts'),

@@ -1,0 +1,99 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Hono } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { LemnosError, messageOf, UsageError } from '../../base/errors.ts';
+import { packageRoot } from '../../base/package.ts';
+import { createContext } from '../../operations/context.ts';
+import { type Operation, parseInput } from '../../operations/operation.ts';
+import type { Credentials } from './credentials.ts';
+import { changeStream } from './events.ts';
+import { guards } from './guards.ts';
+import { openApiDocument } from './openapi.ts';
+
+export interface AppOptions {
+  directory: string;
+  signal: AbortSignal;
+  credentials: Credentials;
+  hostNames: string[];
+  operations: Operation[];
+  /** Those that are offered over MCP. */
+  tools: Operation[];
+}
+
+/** Every file that is served. No path from a request ever reaches the disk. */
+const FILES = [
+  { route: '/', file: 'index.html', type: 'text/html' },
+  { route: '/main.js', file: 'main.js', type: 'text/javascript' },
+  { route: '/main.css', file: 'main.css', type: 'text/css' },
+  { route: '/icon.svg', file: 'icon.svg', type: 'image/svg+xml' },
+];
+
+const STATUSES: Record<string, ContentfulStatusCode> = {
+  unauthorized: 401,
+  'foreign-host': 403,
+  'foreign-origin': 403,
+  'no-route': 404,
+  stale: 409,
+  'body-too-large': 413,
+  'not-json': 415,
+  'too-many-tries': 429,
+};
+
+export function createApp({ directory, signal, credentials, hostNames, operations, tools }: AppOptions): Hono {
+  const app = new Hono();
+  app.use(...guards(hostNames, credentials));
+
+  for (const { route, file, type } of FILES) {
+    const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-store' };
+    app.get(route, async (c) =>
+      c.body(await readFile(join(packageRoot, 'dist/dashboard', file), 'utf8'), 200, headers),
+    );
+  }
+
+  app.get('/api/openapi.json', (c) => c.json(openApiDocument(operations)));
+  app.get('/api/events', changeStream(directory));
+  for (const operation of operations) {
+    app.post(`/api/${operation.name}`, async (c) => {
+      const input = parseInput(operation, await jsonBody(c.req.raw));
+      const warn = (message: string) => c.header('lemnos-warning', encodeURI(message), { append: true });
+      // A context for each call, so that a changed config counts at once.
+      const context = createContext({ directory, signal, detach: true, warn: firstFew(warn) });
+      return c.json((await operation.handler(input, context)) ?? null);
+    });
+  }
+
+  app.all('/mcp', async (c) => (await import('./mcp.ts')).answerMcp(c.req.raw, tools, directory));
+
+  app.all('*', () => {
+    throw new UsageError('no-route', 'There is no such route. /api/openapi.json lists them.');
+  });
+  app.onError((error, c) => {
+    const code = error instanceof LemnosError ? error.code : 'unexpected';
+    const status = STATUSES[code] ?? (error instanceof UsageError ? 400 : 500);
+    return c.json({ error: { code, message: messageOf(error) } }, status);
+  });
+  return app;
+}
+
+/** No form can send JSON, and no foreign script may, so this alone would stop a forged request. */
+async function jsonBody(request: Request): Promise<unknown> {
+  if (!/^application\/json\b/i.test(request.headers.get('content-type') ?? '')) {
+    throw new UsageError('not-json', 'Send the input with "Content-Type: application/json".');
+  }
+  const text = await request.text();
+  try {
+    return JSON.parse(text || '{}');
+  } catch (error) {
+    throw new UsageError('bad-arguments', `The body is not JSON: ${messageOf(error)}. Correct it.`);
+  }
+}
+
+/** Clients refuse a response whose headers are too long. */
+function firstFew(warn: (message: string) => void): (message: string) => void {
+  let room = 4000;
+  return (message) => {
+    room -= encodeURI(message).length;
+    if (room >= 0) warn(message);
+  };
+}

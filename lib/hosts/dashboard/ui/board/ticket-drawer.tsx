@@ -1,0 +1,211 @@
+import type { ComponentChildren } from 'preact';
+import type { Stage } from '../../../../tickets/stages.ts';
+import { PRIORITIES, STATUSES } from '../../../../tickets/ticket.ts';
+import { change, orToast, toast } from '../core/actions.ts';
+import { BY, type Input } from '../core/api.ts';
+import { cost } from '../core/format.ts';
+import { type Phrase, t, word } from '../core/i18n.ts';
+import { useQuery } from '../core/live.ts';
+import { href, hrefWith, setParams } from '../core/route.ts';
+import { Button, Field, Select } from '../parts/controls.tsx';
+import { confirmFirst, Dialog, FormDialog, modal } from '../parts/dialog.tsx';
+import { Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
+import { Markdown } from '../parts/markdown.tsx';
+import { Badge } from '../parts/marks.tsx';
+import { legOf } from './kanban.tsx';
+import { type Ticket, TicketForm } from './ticket-form.tsx';
+import { Activity, Artifacts, Todos } from './ticket-records.tsx';
+
+type Edit = Omit<Input<'ui_edit_ticket'>, 'ticket_id' | 'revision'>;
+
+/** A ticket as it is shown, and the ways to change it. */
+export interface Shown {
+  ticket: Ticket;
+  /** Refused when the ticket has changed since. */
+  edit(edit: Edit): Promise<unknown>;
+  /** Another operation on the ticket, which overwrites nothing. */
+  run(operation: string, input?: object): Promise<unknown>;
+}
+
+export function TicketDrawer({ id, project }: { id: string; project?: string }) {
+  const query = useQuery('ui_ticket', { project, ticket_id: id }, ['tickets', 'runs']);
+  const ticket = query.data;
+  const close = () => setParams({ ticket: undefined });
+  const about = { project, ticket_id: id, by: BY };
+  const shown: Shown | undefined = ticket && {
+    ticket,
+    edit: (edit) => change('ui_edit_ticket', { ...about, revision: ticket.revision, ...edit }),
+    run: (operation, input) => change(operation, { ...about, ...input }),
+  };
+  const dispatch = async () => {
+    await shown?.run('fleet_dispatch');
+    toast(t('The fleet has taken {id}.', { id }));
+  };
+  return (
+    <Dialog label={id} kind="drawer" onClose={close}>
+      <div tabIndex={-1}>
+        <header class="page-header">
+          <Button kind="quiet" icon="close" label={t('Close')} onClick={close} />
+          <span class="id">{id}</span>
+          {ticket?.archived && <span class="badge plain">{t('Archived')}</span>}
+          <Spacer />
+          <Button
+            icon="edit"
+            disabled={!ticket}
+            onClick={() => modal.set(<TicketForm project={project} ticket={ticket} />)}
+          >
+            {t('Edit')}
+          </Button>
+          <Button kind="primary" icon="play" disabled={!ticket || ticket.status === 'done'} onClick={dispatch}>
+            {t('Dispatch')}
+          </Button>
+        </header>
+        {shown ? (
+          <div class="ticket">
+            <Story {...shown} />
+            <aside>
+              <Facts {...shown} />
+              <Moves {...shown} />
+            </aside>
+          </div>
+        ) : (
+          <Pending query={query} />
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Story(shown: Shown) {
+  const { ticket, edit } = shown;
+  const reached = ticket.status === 'done' ? Infinity : ticket.stages.indexOf(ticket.stage as Stage);
+  return (
+    <article>
+      <h2>{ticket.title}</h2>
+      {ticket.stages.length > 0 && (
+        <div class="route">
+          {ticket.stages.map((stage, index) => (
+            <span key={stage} class={`${legOf(stage)} ${index <= reached ? 'reached' : ''}`} title={word(stage)} />
+          ))}
+          {word(ticket.stage ?? '')}
+        </div>
+      )}
+      {ticket.blocked && (
+        <Notice tone="warn">
+          <Markdown text={ticket.blocker ?? t('Blocked')} />
+          <Button onClick={() => edit({ unblock: true })}>{t('Unblock')}</Button>
+        </Notice>
+      )}
+      {ticket.stale && <Notice tone="warn">{ticket.stale}</Notice>}
+      {ticket.description ? <Markdown text={ticket.description} /> : <p class="faint">{t('No description.')}</p>}
+      {ticket.acceptance_criteria.length > 0 && (
+        <Section title={t('Acceptance criteria')}>
+          <Markdown text={ticket.acceptance_criteria.map((criterion) => `- ${criterion}`).join('\n')} />
+        </Section>
+      )}
+      {ticket.sections.map(({ title, text }) => (
+        <Section key={title} title={title}>
+          <Markdown text={text} />
+        </Section>
+      ))}
+      <Todos {...shown} />
+      <Artifacts {...shown} />
+      <Activity {...shown} />
+    </article>
+  );
+}
+
+function Facts({ ticket, edit }: Shown) {
+  const { job, usage, mapped_from: source } = ticket;
+  const choice = (key: 'status' | 'priority', label: Phrase, options: readonly string[]) => (
+    <Select
+      label={t(label)}
+      value={ticket[key]}
+      options={options}
+      onChange={(value) => orToast(() => edit({ [key]: value }))}
+    />
+  );
+  const ticketLink = (id: string) => (
+    <a key={id} class="chip" href={hrefWith({ ticket: id })}>
+      {id}
+    </a>
+  );
+  const facts: [Phrase, ComponentChildren][] = [
+    ['Status', choice('status', 'Status', STATUSES)],
+    ['Priority', choice('priority', 'Priority', PRIORITIES)],
+    ['Type', word(ticket.type)],
+    ['Role', word(ticket.role)],
+    ['Assignee', ticket.assignee],
+    ['Sprint', ticket.sprint],
+    ['Points', ticket.story_points],
+    ['Epic', ticket.epic],
+    ['Labels', ticket.labels.join(', ')],
+    ['Depends on', ticket.depends_on.length && ticket.depends_on.map(ticketLink)],
+    ['Model', ticket.model],
+    ['Cost', usage ? cost(usage) : job ? cost({ costUsd: job.cost_usd, tokens: job.tokens }) : '–'],
+    [
+      'Job',
+      job && (
+        <a href={href('runs', { run: job.run_id })}>
+          <Badge state={job.state} />
+        </a>
+      ),
+    ],
+    [
+      'Source',
+      source && /^\.\w+\/[^/]+\.md$/.test(source) ? (
+        <a href={href('documents', { path: source })}>{source.split('/')[1]}</a>
+      ) : (
+        source
+      ),
+    ],
+  ];
+  return (
+    <dl>
+      {facts.map(([label, value]) =>
+        value ? (
+          <div key={label}>
+            <dt>{t(label)}</dt>
+            <dd>{value}</dd>
+          </div>
+        ) : null,
+      )}
+    </dl>
+  );
+}
+
+function Moves({ ticket, edit, run }: Shown) {
+  const withReason = (key: 'block' | 'pass_stage' | 'send_back', title: Phrase) => {
+    const ask = () =>
+      modal.set(
+        <FormDialog
+          title={`${t(title)}: ${ticket.id}`}
+          submit={t(title)}
+          onSubmit={(values) => edit({ [key]: values.text('reason') })}
+        >
+          <Field label={t('Reason')}>{(id) => <input id={id} name="reason" required />}</Field>
+        </FormDialog>,
+      );
+    return <Button onClick={ask}>{t(title)}</Button>;
+  };
+  const archive = () =>
+    confirmFirst(
+      t('Archive {id}?', { id: ticket.id }),
+      t('Archive'),
+      t('It leaves the board, and still counts as a dependency.'),
+      () => run('task_archive'),
+    );
+  const { stage, stages, status } = ticket;
+  const hasNext = stage !== null && stage !== stages.at(-1);
+  return (
+    <div class="stack">
+      {hasNext && ['in-review', 'done'].includes(status) && (
+        <Button onClick={() => edit({ advance: true })}>{t('Advance')}</Button>
+      )}
+      {hasNext && withReason('pass_stage', 'Skip the stage')}
+      {stage && stage !== stages[0] && withReason('send_back', 'Send back')}
+      {!ticket.blocked && status !== 'done' && withReason('block', 'Block')}
+      {!ticket.archived && <Button onClick={archive}>{t('Archive')}</Button>}
+    </div>
+  );
+}

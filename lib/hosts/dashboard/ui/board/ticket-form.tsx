@@ -1,0 +1,81 @@
+import { isStage, roleOf, STAGES } from '../../../../tickets/stages.ts';
+import { blankTicket, PRIORITIES, TYPES } from '../../../../tickets/ticket.ts';
+import { change, toast } from '../core/actions.ts';
+import { BY, type Output } from '../core/api.ts';
+import { t } from '../core/i18n.ts';
+import { Field, Select } from '../parts/controls.tsx';
+import { FormDialog, type FormValues } from '../parts/dialog.tsx';
+
+export type Ticket = Output<'ui_ticket'>;
+
+/** Creates a ticket, or edits the given one as it was when the form opened. */
+export function TicketForm({ project, ticket }: { project?: string; ticket?: Ticket }) {
+  const start = ticket ?? blankTicket();
+  const save = async (values: FormValues) => {
+    const typed = {
+      title: values.text('title'),
+      description: values.text('description'),
+      type: values.text('type'),
+      priority: values.text('priority'),
+      stage: values.text('stage') || null,
+      story_points: values.number('story_points') ?? 0,
+      labels: values.list('labels', /,/),
+      depends_on: values.list('depends_on', /[\s,]/),
+      acceptance_criteria: values.list('acceptance_criteria', /\n/),
+    };
+    const isChanged = ([key, value]: [string, unknown]) =>
+      JSON.stringify(value) !== JSON.stringify(start[key as keyof typeof typed]);
+    const fields = { project, by: BY, ...Object.fromEntries(Object.entries(typed).filter(isChanged)) };
+    if (ticket) return change('ui_edit_ticket', { ...fields, ticket_id: ticket.id, revision: ticket.revision });
+    const { id = '' } = await change('task_create', {
+      ...fields,
+      role: isStage(typed.stage) ? roleOf(typed.stage) : undefined,
+    });
+    toast(t('Created {id}.', { id }));
+  };
+  return (
+    <FormDialog
+      title={ticket ? t('Edit {id}', { id: ticket.id }) : t('New ticket')}
+      submit={t(ticket ? 'Save' : 'Create')}
+      onSubmit={save}
+    >
+      <Field label={t('Title')}>{(id) => <input id={id} name="title" defaultValue={start.title} required />}</Field>
+      <Field label={t('Description')}>
+        {(id) => (
+          <textarea id={id} name="description" rows={5} defaultValue={start.description} placeholder="Markdown" />
+        )}
+      </Field>
+      <Field label={t('Acceptance criteria')}>
+        {(id) => (
+          <textarea
+            id={id}
+            name="acceptance_criteria"
+            rows={3}
+            defaultValue={start.acceptance_criteria.join('\n')}
+            placeholder={t('One to a line')}
+          />
+        )}
+      </Field>
+      <div class="fields">
+        <Field label={t('Type')}>{(id) => <Select id={id} name="type" value={start.type} options={TYPES} />}</Field>
+        <Field label={t('Priority')}>
+          {(id) => <Select id={id} name="priority" value={start.priority} options={PRIORITIES} />}
+        </Field>
+        <Field label={t('Stage')}>
+          {(id) => <Select id={id} name="stage" value={start.stage} options={STAGES} none="–" />}
+        </Field>
+        <Field label={t('Labels')}>
+          {(id) => <input id={id} name="labels" defaultValue={start.labels.join(', ')} />}
+        </Field>
+        <Field label={t('Depends on')}>
+          {(id) => <input id={id} name="depends_on" defaultValue={start.depends_on.join(', ')} />}
+        </Field>
+        <Field label={t('Points')}>
+          {(id) => (
+            <input id={id} name="story_points" type="number" min="0" defaultValue={String(start.story_points || '')} />
+          )}
+        </Field>
+      </div>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,38 @@
+import { ApiError, call, type Input, type Output } from './api.ts';
+import { t } from './i18n.ts';
+import { reloadEverything } from './live.ts';
+import { Store } from './store.ts';
+
+export interface Toast {
+  text: string;
+  tone: 'good' | 'bad';
+}
+
+export const toasts = new Store<Toast[]>([]);
+
+export function toast(text: string, tone: Toast['tone'] = 'good'): void {
+  const added = { text, tone };
+  toasts.set([...toasts.value.slice(-2), added]);
+  setTimeout(() => toasts.set(toasts.value.filter((each) => each !== added)), tone === 'bad' ? 10_000 : 3500);
+}
+
+/** Runs an operation that changes something. Whatever comes of it, the views are read again. */
+export function change<Name extends string>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+  return call(name, input).finally(reloadEverything);
+}
+
+/** For work that has no form to show its failure in. */
+export async function orToast(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    toast(explain(error), 'bad');
+  }
+}
+
+export function explain(error: unknown): string {
+  const code = error instanceof ApiError ? error.code : '';
+  if (code === 'stale') return t('Someone changed this in the meantime, so nothing was done. Look at it again.');
+  if (code === 'offline') return t('The dashboard does not answer.');
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,39 @@
+import type * as z from 'zod';
+import type { UiOperation } from '../../../../operations/dashboard/index.ts';
+import type { doctor } from '../../../../operations/setup/doctor.ts';
+
+/** The operations whose input and result the page knows the types of. */
+type Typed = UiOperation | (typeof doctor & { name: 'doctor' });
+
+export type UiName = Typed['name'];
+type Named<Name> = Extract<Typed, { name: Name }>;
+export type Input<Name> = Name extends UiName ? z.input<Named<Name>['input']> : object;
+export type Output<Name> = Name extends UiName ? Awaited<ReturnType<Named<Name>['handler']>> : Record<string, string>;
+
+/** Signs what is done here in a ticket's history. */
+export const BY = 'dashboard';
+
+export class ApiError extends Error {
+  /** The server's, or `offline`. */
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Runs the operation of that name. */
+export async function call<Name extends string>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(input) };
+  let response: Response;
+  let body: { error: ApiError };
+  try {
+    response = await fetch(`/api/${name}`, request);
+    body = await response.json();
+  } catch {
+    throw new ApiError('offline', 'The dashboard does not answer.');
+  }
+  if (!response.ok) throw new ApiError(body.error.code, body.error.message);
+  return body as unknown as Output<Name>;
+}

@@ -1,0 +1,17 @@
+import { useLayoutEffect } from 'preact/hooks';
+
+/** Single keys, by their place on the keyboard, so that they work in a Russian layout too. */
+export function useKeys(handlers: Record<string, () => void>): void {
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      const isTyping = (event.target as Element).closest('input, textarea, select');
+      if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
+      const handler = handlers[event.key] ?? handlers[(event.shiftKey ? 'Shift+' : '') + event.code];
+      if (!handler) return;
+      event.preventDefault();
+      handler();
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  });
+}

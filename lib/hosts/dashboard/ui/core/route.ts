@@ -1,0 +1,39 @@
+import { Store, useStore } from './store.ts';
+
+export type Params = Record<string, string | undefined>;
+
+const hash = new Store(location.hash);
+addEventListener('hashchange', () => hash.set(location.hash));
+
+/** The address holds the view, its filters and what is open in it, so that each can be linked to and reloaded. */
+export function useRoute() {
+  return parse(useStore(hash));
+}
+
+export function href(view: string, params: Params = {}): string {
+  const query = new URLSearchParams(Object.entries(params).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+  return `#/${view}${query.size ? `?${query}` : ''}`;
+}
+
+/** The present address, with some parameters changed. */
+export function hrefWith(changed: Params): string {
+  const { view, params } = parse(hash.value);
+  return href(view, { ...params, ...changed });
+}
+
+export function go(address: string): void {
+  history.pushState(null, '', address);
+  hash.set(address);
+}
+
+/** Leaves no step in the history, as for each letter of a search. */
+export function setParams(changed: Params): void {
+  const address = hrefWith(changed);
+  history.replaceState(null, '', address);
+  hash.set(address);
+}
+
+function parse(address: string): { view: string; params: Params } {
+  const [, view, query] = /^#\/(\w*)\??(.*)$/.exec(address) ?? [];
+  return { view: view || 'board', params: Object.fromEntries(new URLSearchParams(query)) };
+}

@@ -1,0 +1,99 @@
+import { change, toast } from '../core/actions.ts';
+import { type Phrase, t } from '../core/i18n.ts';
+import { useQuery } from '../core/live.ts';
+import { href, hrefWith } from '../core/route.ts';
+import { Button, Tabs } from '../parts/controls.tsx';
+import { Notice, Pending, Spacer } from '../parts/layout.tsx';
+import { Markdown } from '../parts/markdown.tsx';
+import { Badge, Meter, Score } from '../parts/marks.tsx';
+import { startWorkflow } from '../runs/start-form.tsx';
+import type { Entry } from './documents-view.tsx';
+
+const KINDS: [RegExp, Phrase][] = [
+  [/^\.feature\/arch_.*_research\.md$/, 'Research'],
+  [/\/arch_/, 'Architecture'],
+  [/^\.feature\/\d+-decomposition\.md$/, 'Decomposition'],
+  [/^\.plan\/requirements_/, 'Requirements'],
+  [/^\.plan\/system_/, 'System'],
+  [/^\.plan\//, 'Plan'],
+  [/^\.feature\//, 'Feature'],
+];
+
+export function Reader({ path, owner, threshold }: { path: string; owner?: Entry; threshold: number }) {
+  const query = useQuery('ui_document', { path }, ['documents']);
+  const tabs = (owner ? [owner.path, ...owner.companions] : []).map((each) => ({
+    label: t(KINDS.find(([pattern]) => pattern.test(each))?.[1] ?? 'Task'),
+    href: href('documents', { path: each }),
+    current: each === path,
+  }));
+  return (
+    <div class="detail">
+      <div class="sheet narrow">
+        {owner && <Standing entry={owner} threshold={threshold} />}
+        <div class="tab-row">
+          <Tabs kind="underlined" tabs={tabs} />
+          <span class="id clipped">{path}</span>
+        </div>
+        {query.data ? <Markdown text={query.data.text} path={path} /> : <Pending query={query} />}
+      </div>
+    </div>
+  );
+}
+
+function Standing({ entry, threshold }: { entry: Entry; threshold: number }) {
+  const { path, state, progress } = entry;
+  const task = 'plan' in entry ? entry : undefined;
+  const [workflow, label] = nextStep(entry);
+  const toTickets = async () => {
+    await change('to_tickets', { file: path });
+    toast(t('The tickets are on the board.'));
+  };
+  return (
+    <>
+      <div class="row wraps">
+        <Badge state={state} />
+        {task?.plan && (
+          <span class="fact">
+            {t('Plan')} {task.score === null ? t('unscored') : <Score score={task.score} threshold={threshold} />}
+          </span>
+        )}
+        {typeof task?.codeScore === 'number' && (
+          <span class="fact">
+            {t('Code')} <Score score={task.codeScore} threshold={threshold} />
+          </span>
+        )}
+        {progress.total > 0 && (
+          <span class="fact">
+            <Meter value={progress.done} max={progress.total} tone="good" />
+            {progress.done}/{progress.total}
+          </span>
+        )}
+        <Spacer />
+        {task?.ticket ? (
+          <a class="button" href={hrefWith({ ticket: task.ticket })}>
+            {task.ticket}
+          </a>
+        ) : (
+          <Button icon="board" onClick={toTickets}>
+            {t('Make tickets')}
+          </Button>
+        )}
+        {state !== 'done' && (task || state === 'new') && (
+          <Button icon="play" onClick={() => startWorkflow(workflow, path)}>
+            {t(label)}
+          </Button>
+        )}
+      </div>
+      {task && task.unresolved.length > 0 && (
+        <Notice tone="warn">
+          {t('These dependencies match no task: {names}', { names: task.unresolved.join(', ') })}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function nextStep(entry: Entry): [workflow: string, label: Phrase] {
+  if (!('plan' in entry)) return ['decompose', 'Split into tasks'];
+  return entry.plan && entry.state !== 'plan-short' ? ['orch', 'Build it'] : ['plan', 'Plan it'];
+}

@@ -1,0 +1,85 @@
+import { useState } from 'preact/hooks';
+import { truncate } from '../../../../base/text.ts';
+import { count } from '../core/format.ts';
+import { t, word } from '../core/i18n.ts';
+import { useQuery } from '../core/live.ts';
+import { hrefWith, setParams, useRoute } from '../core/route.ts';
+import { Button, Select } from '../parts/controls.tsx';
+import { Empty, Pending, Stat, Table } from '../parts/layout.tsx';
+import { Badge } from '../parts/marks.tsx';
+
+export function Traceability() {
+  const { project } = useRoute().params;
+  const [limit, setLimit] = useState(100);
+  const query = useQuery('ui_traceability', { project, limit }, ['tickets']);
+  if (!query.data) return <Pending query={query} />;
+  const { rows, total, unverified, verifyingNothing, projects } = query.data;
+  const chooser = projects.length > 1 && (
+    <div class="row">
+      <Select
+        label={t('Project')}
+        value={query.data.project}
+        options={projects}
+        show={String}
+        onChange={(project) => setParams({ project })}
+      />
+    </div>
+  );
+  if (total === 0) {
+    return (
+      <Empty icon="table" title={t('No tickets yet')} text={t('The matrix shows which ticket verifies which.')}>
+        {chooser}
+      </Empty>
+    );
+  }
+  const link = (id: string) => (
+    <a key={id} class="chip" href={hrefWith({ ticket: id })}>
+      {id}
+    </a>
+  );
+  return (
+    <div class="detail">
+      <div class="sheet">
+        {chooser}
+        <div class="panel stats">
+          <Stat label={t('Tickets')}>{count(total)}</Stat>
+          <Stat label={t('Verified by nothing')}>{count(unverified)}</Stat>
+          <Stat label={t('Verifying nothing')}>{count(verifyingNothing)}</Stat>
+        </div>
+        <Table columns={[t('Ticket'), t('Source'), t('Role'), t('Status'), t('Verifies'), t('Verified by')]}>
+          {rows.map((row) => {
+            const gap = row.orphan && <span class="badge warn">{t('Nothing')}</span>;
+            const isTester = row.role === 'tester';
+            return (
+              <tr key={row.id}>
+                <td class="wide">
+                  <a class="row" href={hrefWith({ ticket: row.id })}>
+                    <span class="id">{row.id}</span>
+                    <span class="clipped">{row.title}</span>
+                  </a>
+                </td>
+                <td class="id" title={row.source ?? ''}>
+                  {row.source && truncate(row.source, 32)}
+                </td>
+                <td class="muted">{word(row.role)}</td>
+                <td>
+                  <Badge state={row.status} />
+                </td>
+                <td>{row.verifies ? link(row.verifies) : isTester && gap}</td>
+                <td>
+                  {row.verified_by.slice(0, 4).map(link)}
+                  {row.verified_by.length > 4 && ' …'}
+                  {row.self_verified && <span class="badge good">{t('Itself')}</span>}
+                  {!isTester && gap}
+                </td>
+              </tr>
+            );
+          })}
+        </Table>
+        {total > rows.length && (
+          <Button onClick={() => setLimit(limit * 2)}>{t('{n} more', { n: total - rows.length })}</Button>
+        )}
+      </div>
+    </div>
+  );
+}

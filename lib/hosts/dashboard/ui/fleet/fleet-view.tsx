@@ -1,0 +1,181 @@
+import { change } from '../core/actions.ts';
+import type { Output } from '../core/api.ts';
+import { dollars } from '../core/format.ts';
+import { t } from '../core/i18n.ts';
+import { useQuery } from '../core/live.ts';
+import { href } from '../core/route.ts';
+import { Button, Field, Select } from '../parts/controls.tsx';
+import { FormDialog, type FormValues, modal } from '../parts/dialog.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { Empty, Notice, PageHeader, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
+import { Markdown } from '../parts/markdown.tsx';
+import { Badge, toneOf } from '../parts/marks.tsx';
+import { Spend } from '../parts/spend.tsx';
+import { BudgetField, UnverifiedField } from '../runs/start-form.tsx';
+import { JobTable } from './job-table.tsx';
+import { Landed } from './landed.tsx';
+
+type Fleet = Output<'ui_fleet'>;
+type Jobs = Fleet['jobs'];
+
+export function FleetView() {
+  const query = useQuery('ui_fleet', {}, ['runs', 'branches']);
+  const fleet = query.data;
+  const isRunning = fleet?.fleets.some(({ status }) => status === 'running');
+  const toggle = () => change(fleet?.enabled ? 'fleet_disable' : 'fleet_enable', {});
+  return (
+    <>
+      <PageHeader title={t('Fleet')}>
+        {fleet && <span class={`badge ${fleet.enabled ? 'good' : 'plain'}`}>{t(fleet.enabled ? 'On' : 'Off')}</span>}
+        <Spacer />
+        {fleet && (
+          <Button kind={fleet.enabled ? 'quiet' : 'primary'} onClick={toggle}>
+            {t(fleet.enabled ? 'Disable' : 'Enable the fleet')}
+          </Button>
+        )}
+        {isRunning && (
+          <Button kind="danger" icon="stop" onClick={() => change('fleet_stop', {})}>
+            {t('Stop the fleet')}
+          </Button>
+        )}
+        {fleet?.enabled && !isRunning && (
+          <Button kind="primary" icon="play" onClick={() => modal.set(<RunForm fleet={fleet} />)}>
+            {t('Run ready tickets')}
+          </Button>
+        )}
+      </PageHeader>
+      {fleet ? <Yard fleet={fleet} /> : <Pending query={query} />}
+    </>
+  );
+}
+
+function Yard({ fleet }: { fleet: Fleet }) {
+  const { fleets, jobs, concurrency, shutdown } = fleet;
+  if (jobs.length === 0 && shutdown === null && !fleet.hasBranch) {
+    const terms = { n: concurrency, budget: dollars(fleet.budgetUsd) };
+    return (
+      <Empty
+        icon="fleet"
+        title={t(fleet.enabled ? 'The fleet is ready' : 'The fleet is off')}
+        text={t(
+          'It works through ready tickets unattended, {n} at once, for up to {budget} a start. Your branch moves only when you accept.',
+          terms,
+        )}
+      />
+    );
+  }
+  // What landed in earlier starts is on the board.
+  const current = jobs.filter(
+    (job) => job.state !== 'MERGED' || fleets.some(({ runId }) => runId === job.fleet_run_id),
+  );
+  return (
+    <div class="detail">
+      <div class="sheet">
+        {shutdown !== null && (
+          <Notice tone="warn">
+            <p>{t('The fleet is shut down: {reason}', { reason: shutdown })}</p>
+            <Button onClick={() => change('fleet_shutdown', { undo: true })}>{t('Allow work again')}</Button>
+          </Notice>
+        )}
+        {fleets.map((run) => (
+          <Standing key={run.runId} run={run} jobs={jobs.filter(({ fleet_run_id }) => fleet_run_id === run.runId)} />
+        ))}
+        <Section title={t('Jobs')} total={current.length}>
+          {current.length ? <JobTable jobs={current} /> : <p class="panel blank">{t('Nothing here.')}</p>}
+        </Section>
+        {current.some(({ state }) => state !== 'MERGED') && (
+          <div class="halves">
+            <MergeQueue jobs={jobs.filter(({ state }) => state === 'COMPLETED')} />
+            <Worktrees jobs={jobs.filter(({ hasWorktree }) => hasWorktree)} />
+          </div>
+        )}
+        <Landed project={current.find(({ state }) => state === 'MERGED')?.project} />
+      </div>
+    </div>
+  );
+}
+
+function Standing({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs }) {
+  const total = (wanted: string) => jobs.filter(({ state }) => state === wanted).length;
+  return (
+    <div class="stack">
+      <div class="panel stats">
+        <Stat label={run.subject}>
+          <a href={href('runs', { run: run.runId })} title={run.phase}>
+            <Badge state={run.status} />
+          </a>
+        </Stat>
+        <Spend usage={run} budgetUsd={run.budgetUsd} />
+        <Stat label={t('Working')}>{total('RUNNING')}</Stat>
+        <Stat label={t('Landed')}>{total('MERGED')}</Stat>
+        <Stat label={t('Blocked')}>{total('FAILED')}</Stat>
+      </div>
+      {run.message && (
+        <Notice tone={toneOf(run.status)}>
+          <Markdown text={run.message} />
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+function MergeQueue({ jobs }: { jobs: Jobs }) {
+  return (
+    <Section title={t('Merge queue')} total={jobs.length}>
+      <div class="panel lines">
+        {jobs.map(({ run_id, ticket_id, title, phase }) => (
+          <div key={run_id}>
+            <span class="id">{ticket_id}</span>
+            <span class="clipped">{title}</span>
+            <Spacer />
+            <span class="clipped faint">{phase}</span>
+          </div>
+        ))}
+        {jobs.length === 0 && <p class="blank">{t('No job waits to land.')}</p>}
+      </div>
+    </Section>
+  );
+}
+
+function Worktrees({ jobs }: { jobs: Jobs }) {
+  return (
+    <Section title={t('Worktrees')} total={jobs.length}>
+      <div class="panel lines">
+        {jobs.map(({ branch, worktree }) => (
+          <div key={branch}>
+            <Icon name="branch" />
+            <span class="mono nowrap">{branch}</span>
+            <span class="id clipped path" title={worktree}>
+              {worktree}
+            </span>
+          </div>
+        ))}
+        {jobs.length === 0 && <p class="blank">{t('No job has a worktree.')}</p>}
+      </div>
+    </Section>
+  );
+}
+
+function RunForm({ fleet }: { fleet: Fleet }) {
+  const run = (values: FormValues) =>
+    change('fleet_run', {
+      project: values.text('project') || undefined,
+      budget: values.number('budget'),
+      concurrency: values.number('concurrency'),
+      allow_unverified: values.has('unverified'),
+    });
+  return (
+    <FormDialog title={t('Run ready tickets')} submit={t('Start')} onSubmit={run}>
+      {fleet.projects.length > 1 && (
+        <Field label={t('Project')}>
+          {(id) => <Select id={id} name="project" value={fleet.project} options={fleet.projects} show={String} />}
+        </Field>
+      )}
+      <BudgetField placeholder={dollars(fleet.budgetUsd)} />
+      <Field label={t('Jobs at once')}>
+        {(id) => <input id={id} name="concurrency" type="number" min="1" placeholder={String(fleet.concurrency)} />}
+      </Field>
+      <UnverifiedField />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,76 @@
+import type { JobRecord } from '../../../../fleet/job-records.ts';
+import { change } from '../core/actions.ts';
+import { cost } from '../core/format.ts';
+import { t, word } from '../core/i18n.ts';
+import { href, hrefWith } from '../core/route.ts';
+import { Button } from '../parts/controls.tsx';
+import { confirmFirst } from '../parts/dialog.tsx';
+import { Table } from '../parts/layout.tsx';
+import { Badge, Score } from '../parts/marks.tsx';
+
+/** What needs a person first, and what is over last. */
+const ORDER = ['FAILED', 'INTERRUPTED', 'RUNNING', 'COMPLETED', 'STOPPED', 'MERGED'];
+
+export function JobTable({ jobs }: { jobs: JobRecord[] }) {
+  return (
+    <Table columns={[t('Ticket'), t('State'), t('Stage'), t('Score'), t('Cost'), '']}>
+      {jobs
+        .toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state))
+        .map((job) => (
+          <JobRow key={job.run_id} job={job} />
+        ))}
+    </Table>
+  );
+}
+
+function JobRow({ job }: { job: JobRecord }) {
+  const { ticket_id, project, state } = job;
+  const isLive = state === 'RUNNING' || state === 'COMPLETED';
+  const now = isLive ? [job.phase, job.activity].filter(Boolean).join(' · ') : job.detail;
+  const reset = () =>
+    confirmFirst(
+      t('Reset {id}?', { id: ticket_id }),
+      t('Reset'),
+      t('Its branch and worktree are deleted, and the ticket is free to start again.'),
+      () => change('fleet_reset', { ticket_id, project }),
+      true,
+    );
+  return (
+    <tr>
+      <td class="wide">
+        <a class="row" href={hrefWith({ ticket: ticket_id, project })}>
+          <span class="id">{ticket_id}</span>
+          <span class="clipped">{job.title}</span>
+        </a>
+        {now && (
+          <p class="clipped faint" title={now}>
+            {now}
+          </p>
+        )}
+      </td>
+      <td>
+        <Badge state={state} />
+      </td>
+      <td class="muted">{job.stage && state !== 'MERGED' ? word(job.stage) : '–'}</td>
+      <td>
+        <Score score={job.score} />
+      </td>
+      <td class="muted">{cost({ costUsd: job.cost_usd, tokens: job.tokens })}</td>
+      <td class="actions">
+        {isLive && (
+          <Button kind="quiet" onClick={() => change('fleet_stop', { ticket_id, project })}>
+            {t('Stop')}
+          </Button>
+        )}
+        {!isLive && state !== 'MERGED' && (
+          <Button kind="quiet" onClick={reset}>
+            {t('Reset')}
+          </Button>
+        )}
+        <a class="button quiet" href={href('runs', { run: job.run_id })}>
+          {t('Details')}
+        </a>
+      </td>
+    </tr>
+  );
+}

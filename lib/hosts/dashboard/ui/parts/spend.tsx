@@ -1,0 +1,25 @@
+import type { Usage } from '../../../../engines/engine.ts';
+import { cost, dollars } from '../core/format.ts';
+import { t } from '../core/i18n.ts';
+import { Stat } from './layout.tsx';
+import { Meter } from './marks.tsx';
+
+const NEARLY_SPENT = 0.8;
+
+export function Spend({ usage, budgetUsd }: { usage: Usage; budgetUsd: number | null }) {
+  return (
+    <Stat label={t('Spend')}>
+      {cost(usage)}
+      {budgetUsd !== null && (
+        <>
+          <small>{t('of {budget}', { budget: dollars(budgetUsd) })}</small>
+          <Meter
+            value={usage.costUsd}
+            max={budgetUsd}
+            tone={usage.costUsd >= NEARLY_SPENT * budgetUsd ? 'warn' : 'busy'}
+          />
+        </>
+      )}
+    </Stat>
+  );
+}

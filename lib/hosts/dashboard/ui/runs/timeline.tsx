@@ -1,0 +1,114 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { cost, duration } from '../core/format.ts';
+import { t } from '../core/i18n.ts';
+import { useQuery } from '../core/live.ts';
+import { Icon } from '../parts/icon.tsx';
+import { Notice, Pending, Section } from '../parts/layout.tsx';
+import { Dot, toneOf } from '../parts/marks.tsx';
+import type { Run } from './run-detail.tsx';
+
+interface Step {
+  key: string;
+  label: ComponentChildren;
+  who: string;
+  state: string;
+  start: number;
+  end: number;
+  cost?: string;
+  body: ComponentChildren;
+}
+
+/** Turns and checks in order, each with a bar for when it ran. `end` is the run's, or now. */
+export function Timeline({ run, end }: { run: Run; end: number }) {
+  const steps = [...run.turns.map((turn) => turnStep(run, turn, end)), ...run.checks.flatMap(checkSteps)];
+  if (steps.length === 0) return null;
+  const start = Date.parse(run.startedAt);
+  const share = (time: number) => `${(100 * time) / Math.max(1, end - start)}%`;
+  return (
+    <Section title={t('Timeline')} total={steps.length}>
+      <div class="panel">
+        {steps
+          .sort((a, b) => a.start - b.start)
+          .map((step) => (
+            <StepRow
+              key={step.key}
+              step={step}
+              bar={{ left: share(step.start - start), width: share(step.end - step.start) }}
+            />
+          ))}
+      </div>
+    </Section>
+  );
+}
+
+function StepRow({ step, bar }: { step: Step; bar: { left: string; width: string } }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="step" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <Icon name="chevron" />
+        <Dot state={step.state} />
+        <span class="clipped">{step.label}</span>
+        <span class="clipped faint">{step.who}</span>
+        <span class={`track ${toneOf(step.state)}`}>
+          <span style={bar} />
+        </span>
+        <span class="figure">{duration(step.end - step.start)}</span>
+        <span class="figure">{step.cost}</span>
+      </summary>
+      {open && <div class="stack">{step.body}</div>}
+    </details>
+  );
+}
+
+function turnStep(run: Run, turn: Run['turns'][number], end: number): Step {
+  const problem = turn.error ?? turn.problem;
+  const next = run.turns[turn.turn];
+  const isGoing = !turn.endedAt && !next && run.status === 'running';
+  const endedAt = turn.endedAt ?? next?.startedAt;
+  return {
+    key: `turn ${turn.turn}`,
+    label: turn.attempt > 1 ? `${turn.label} · ${t('attempt {n}', { n: turn.attempt })}` : turn.label,
+    who: [turn.agent, turn.model].filter(Boolean).join(' · '),
+    state: problem ? 'failed' : turn.replied ? 'passed' : isGoing ? 'running' : 'interrupted',
+    start: Date.parse(turn.startedAt),
+    end: endedAt ? Date.parse(endedAt) : end,
+    cost: cost(turn),
+    body: (
+      <>
+        {problem && <Notice tone="bad">{problem}</Notice>}
+        <Exchange key={turn.endedAt} run={run.runId} turn={turn.turn} />
+      </>
+    ),
+  };
+}
+
+/** Checks run one after another, and are recorded together when the last has ended. */
+function checkSteps({ key, endedAt, results }: Run['checks'][number]): Step[] {
+  return results.map(({ command, passed, gates, output, durationMs }, index) => {
+    const end = Date.parse(endedAt) - results.slice(index + 1).reduce((sum, later) => sum + later.durationMs, 0);
+    return {
+      key: `${key} ${index}`,
+      label: <span class="mono">$ {command}</span>,
+      who: t(gates ? 'check' : 'advisory check'),
+      state: passed ? 'passed' : 'failed',
+      start: end - durationMs,
+      end,
+      body: <pre class="output">{output || t('No output.')}</pre>,
+    };
+  });
+}
+
+function Exchange({ run, turn }: { run: string; turn: number }) {
+  const query = useQuery('ui_turn', { run, turn }, []);
+  if (!query.data) return <Pending query={query} />;
+  return (
+    <div class="exchange">
+      <h4>{t('Prompt')}</h4>
+      <pre class="output">{query.data.prompt ?? '–'}</pre>
+      <h4>{t('Reply')}</h4>
+      <pre class="output">{query.data.reply ?? '–'}</pre>
+    </div>
+  );
+}

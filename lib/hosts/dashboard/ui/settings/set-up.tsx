@@ -1,0 +1,84 @@
+import { t, word } from '../core/i18n.ts';
+import { useQuery } from '../core/live.ts';
+import { Notice, Pending, Section, Table } from '../parts/layout.tsx';
+import { Dot } from '../parts/marks.tsx';
+
+/** What the doctor and the engine find. Both start the engine, so they are asked only once. */
+export function SetUp() {
+  return (
+    <>
+      <Findings />
+      <Crew />
+    </>
+  );
+}
+
+function Findings() {
+  const query = useQuery('doctor', {}, []);
+  return (
+    <Section title={t('Set-up')}>
+      {query.data ? (
+        <div class="panel lines">
+          {query.data.findings.map(({ area, level, message }) => (
+            <div key={area + message}>
+              <Dot state={level} />
+              <strong class="area">{word(area)}</strong>
+              <span class="muted">{message}</span>
+            </div>
+          ))}
+        </div>
+      ) : (
+        <Pending query={query} />
+      )}
+    </Section>
+  );
+}
+
+function Crew() {
+  const query = useQuery('ui_catalog', {}, []);
+  if (!query.data) return <Pending query={query} />;
+  const { engine, problem, agents, engineAgents, models, tiers } = query.data;
+  const found = (title: string, names: string[]) =>
+    names.length > 0 && (
+      <Section title={title} total={names.length}>
+        <div class="chips found">
+          {names.map((name) => (
+            <span key={name} class="chip mono">
+              {name}
+            </span>
+          ))}
+        </div>
+      </Section>
+    );
+  return (
+    <>
+      <Section title={t('Tiers and agents')}>
+        {problem && <Notice tone="bad">{problem}</Notice>}
+        <Table columns={[t('Tier'), t('Model'), t('Agents')]}>
+          {tiers.map(({ tier, model }) => (
+            <tr key={tier}>
+              <td>{word(tier)}</td>
+              <td class={model ? 'mono' : 'faint'}>{model ?? t('Chosen by the engine')}</td>
+              <td class="wide">
+                <div class="chips">
+                  {agents
+                    .filter((agent) => agent.tier === tier)
+                    .map(({ name, description }) => (
+                      <span key={name} class="chip" title={description}>
+                        {name}
+                      </span>
+                    ))}
+                </div>
+              </td>
+            </tr>
+          ))}
+        </Table>
+      </Section>
+      {found(
+        t('Agents in {engine}', { engine }),
+        engineAgents.map(({ name }) => name),
+      )}
+      {found(t('Models in {engine}', { engine }), models ?? [])}
+    </>
+  );
+}

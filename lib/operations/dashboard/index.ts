@@ -1,0 +1,21 @@
+import type { Operation } from '../operation.ts';
+import { board } from './board.ts';
+import { document, documents, trace } from './documents.ts';
+import { accept, fleet, landed } from './fleet.ts';
+import { run, runDiff, runs, turn } from './runs.ts';
+import { catalog, saveSettings, settings } from './settings.ts';
+import { summary } from './summary.ts';
+import { editTicket, planSeenSprint, ticket } from './ticket.ts';
+
+const all = [
+  ...[summary, board, ticket, editTicket, planSeenSprint],
+  ...[documents, document, trace],
+  ...[runs, run, turn, runDiff],
+  ...[fleet, landed, accept],
+  ...[settings, saveSettings, catalog],
+];
+
+/** The page takes the types of its requests and their results from this. */
+export type UiOperation = (typeof all)[number];
+
+export const operations: Operation[] = all;

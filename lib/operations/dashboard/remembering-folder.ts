@@ -1,0 +1,36 @@
+import { statSync } from 'node:fs';
+import { type DamagedFile, TicketFolder } from '../../tickets/folder.ts';
+import type { TicketStore } from '../../tickets/store.ts';
+import type { TicketFile } from '../../tickets/ticket-file.ts';
+
+type Found = TicketFile | DamagedFile | undefined;
+type Memory = Map<string, { stamp: string; found: Found }>;
+
+const memories = new Map<string, Memory>();
+
+/** The live tickets. Only the files that changed since this process last asked are read again. */
+export function liveTickets({ folder: { location, warn } }: TicketStore): TicketFile[] {
+  const folder = new RememberingFolder(location, warn);
+  const tickets = folder.readAll();
+  memories.set(location.folder, folder.memory);
+  return tickets;
+}
+
+/** Differs whenever the file does. Empty when it is missing. */
+export function stampOf(path: string): string {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  return stat ? `${stat.ino} ${stat.size} ${stat.ctimeMs}` : '';
+}
+
+class RememberingFolder extends TicketFolder {
+  readonly memory: Memory = new Map();
+  readonly #earlier = memories.get(this.location.folder);
+
+  override read(file: string): Found {
+    const stamp = stampOf(this.path(file));
+    const known = this.#earlier?.get(file);
+    const entry = known?.stamp === stamp ? known : { stamp, found: super.read(file) };
+    this.memory.set(file, entry);
+    return entry.found;
+  }
+}

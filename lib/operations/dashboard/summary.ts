@@ -1,0 +1,25 @@
+import { basename } from 'node:path';
+import * as z from 'zod';
+import { Documents } from '../../documents/documents.ts';
+import { isLive, listJobRecords } from '../../fleet/job-records.ts';
+import { pendingPermissions } from '../../fleet/permissions.ts';
+import { homeOf } from '../../fleet/site.ts';
+import { isRunning, runIds } from '../../runs/history.ts';
+import { uiOperation } from './define.ts';
+
+export const summary = uiOperation('summary', {
+  description: 'How much is going on, and the permission requests that wait.',
+  input: z.object({}),
+  handler(_, { project }) {
+    const { root } = project;
+    const home = homeOf(project);
+    const { taskNames, featureNames } = new Documents(root);
+    return {
+      name: basename(root),
+      documents: taskNames.length + featureNames.length,
+      running: runIds(root).filter((id) => isRunning(root, id)).length,
+      jobs: listJobRecords(home).filter(isLive).length,
+      permissions: pendingPermissions(home),
+    };
+  },
+});
