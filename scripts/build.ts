@@ -17,6 +17,7 @@ const { metafile } = await build({
     background: 'lib/hosts/cli/background.ts',
     bridge: 'lib/hosts/opencode/bridge.ts',
     plugin: 'lib/hosts/opencode/plugin.ts',
+    'plugin-v1': 'lib/hosts/opencode/plugin-v1.ts',
     tui: 'lib/hosts/opencode/tui.ts',
     reaper: 'lib/base/reaper.ts',
   },

@@ -13,11 +13,29 @@ const minutes = z
   .positive()
   .max(24 * 60);
 const dollars = z.number().min(0);
+const inOrder = z.union([word, z.array(word).min(1)]);
+const program = (name: string) => argv.optional().describe(`The program to start, when it is not \`${name}\` on PATH.`);
+
+const Price = z.strictObject({ input: dollars, cachedInput: dollars.optional(), output: dollars });
+export type Price = z.infer<typeof Price>;
+
+export const LENSES = ['correctness', 'tests', 'security', 'conventions', 'scope'] as const;
+
+const Panel = z
+  .strictObject({
+    lenses: z.array(z.enum(LENSES)).min(1).describe('One reviewer for each.'),
+    approvals: count.optional().describe('How many must pass the work. All of them when absent.'),
+  })
+  .refine(({ lenses }) => new Set(lenses).size === lenses.length, 'A lens is listed twice')
+  .refine(({ lenses, approvals = 0 }) => approvals <= lenses.length, 'There are more approvals than lenses');
 
 export const EngineConfig = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('opencode'), command: program('opencode') }),
+  z.strictObject({ type: z.literal('claude'), command: program('claude') }),
   z.strictObject({
-    type: z.literal('opencode'),
-    command: argv.optional().describe('The program to start, when it is not `opencode` on PATH.'),
+    type: z.literal('codex'),
+    command: program('codex'),
+    prices: z.record(word, Price).optional().describe('Dollars per million tokens, by model. "*" stands for any.'),
   }),
   z.strictObject({
     type: z.literal('command'),
@@ -29,20 +47,38 @@ export type EngineConfig = z.infer<typeof EngineConfig>;
 export const Config = z.strictObject({
   $schema: z.string().optional(),
   engine: EngineConfig.default({ type: 'opencode' }),
-  tiers: z.partialRecord(Tier, word).default({}).describe('The model of each tier, as provider/model.'),
-  agents: z
-    .record(z.string(), word)
+  engines: z
+    .record(z.string().regex(/^[\w-]+$/), EngineConfig)
     .default({})
-    .describe('The default agent or model of a role: writer, researcher, architect, planner, coder or reviewer.'),
+    .describe('More engines, for a role or tier to choose as name:model. opencode, claude and codex need no entry.'),
+  tiers: z
+    .partialRecord(Tier, inOrder)
+    .default({})
+    .describe('The model of each tier, as provider/model or engine:model, or several to fall back through.'),
+  agents: z
+    .record(z.string(), inOrder)
+    .default({})
+    .describe('The agent or model of a role, such as coder or reviewer, or several to fall back through.'),
   verify: z.array(word).optional().describe('Shell commands that must pass. Detected from the project when absent.'),
   browserCheck: word.optional().describe('A shell command that also must pass when a task changes a user interface.'),
   review: z
     .strictObject({
       threshold: z.number().min(0).max(100).default(90).describe('The lowest score that passes.'),
       maxRefinements: z.int().min(0).default(3).describe('Rounds of repair after the first.'),
+      panels: z
+        .strictObject({ plan: Panel.optional(), code: Panel.optional() })
+        .default({})
+        .describe('Several reviewers at a gate, instead of one.'),
     })
     .prefault({}),
   maxAttempts: count.default(3).describe('Tries for one step.'),
+  outage: z
+    .strictObject({
+      firstWaitSeconds: z.number().min(0).max(3600).default(5).describe('Each later wait is twice as long.'),
+      maxWaits: z.int().min(0).max(12).default(7),
+    })
+    .prefault({})
+    .describe('How long a step waits out a rate limit or an outage.'),
   budgetUsd: dollars.default(10).describe('Dollars for one run.'),
   maxTokens: count.default(5_000_000).describe('Stands in for the budget where a model reports no cost.'),
   web: z.boolean().default(true).describe("Whether architecture and research may use the engine's web tools."),

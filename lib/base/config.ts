@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { Config } from './config-schema.ts';
 import { describeIssues, UsageError } from './errors.ts';
 import { readRaw, readText, writeAtomic } from './files.ts';
+import { parseJsonc, withJsoncValue } from './jsonc.ts';
 
 type Settings = Record<string, unknown>;
 
@@ -24,23 +24,24 @@ export function loadConfig(root: string): Config {
   return Config.parse(overlay(readSettings(userConfigPath()), readSettings(projectConfigPath(root))));
 }
 
+/** For what must work even while the config is damaged. The next command will say what is wrong with it. */
+export function loadConfigOrDefaults(root: string): Config {
+  try {
+    return loadConfig(root);
+  } catch {
+    return Config.parse({});
+  }
+}
+
 /** Changes one key in a config file, and leaves its comments and layout as they are. */
 export async function setConfigValue(path: string, key: string[], value: unknown): Promise<void> {
   readSettings(path);
-  const [, bom = '', text = ''] = /^(\uFEFF?)(.*)$/s.exec(readRaw(path) ?? '{}\n') ?? [];
-  const edits = modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
-  await writeAtomic(path, bom + applyEdits(text, edits));
+  await writeAtomic(path, withJsoncValue(readRaw(path) ?? '', key, value));
 }
 
 /** Parses and validates the text of a config file; `path` names it in errors. */
 export function parseSettings(text: string, path: string): Settings {
-  const errors: ParseError[] = [];
-  const settings = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  if (errors[0]) {
-    const line = text.slice(0, errors[0].offset).split('\n').length;
-    const cause = printParseErrorCode(errors[0].error);
-    throw new UsageError('bad-config', `${path} is not valid JSON: ${cause} on line ${line}. Correct that line.`);
-  }
+  const settings = parseJsonc(text, path) as Settings;
   const { error } = Config.safeParse(settings);
   if (error) {
     throw new UsageError('bad-config', `${path}: ${describeIssues(error)}. The keys are in docs/configuration.md.`);
@@ -56,8 +57,9 @@ function overlay(base: Settings, top: Settings): Settings {
   const merged = { ...base };
   for (const [key, value] of Object.entries(top)) {
     const under = base[key];
-    // Half of one engine's settings make no sense under another.
-    merged[key] = key !== 'engine' && isSettings(under) && isSettings(value) ? overlay(under, value) : value;
+    // Half of one engine's or one panel's settings make no sense under another.
+    const mixes = isSettings(under) && isSettings(value) && !('type' in value || 'lenses' in value);
+    merged[key] = mixes ? overlay(under, value) : value;
   }
   return merged;
 }

@@ -3,6 +3,7 @@ export const PLAN_FOLDER = '.plan';
 export const FEATURE_FOLDER = '.feature';
 /** Where tasks lived before they were called tasks. Read, never written. */
 export const OLD_TASK_FOLDER = '.issue';
+export const REVIEWS_FOLDER = '.reviews';
 export const DOCUMENT_FOLDERS = [TASK_FOLDER, PLAN_FOLDER, FEATURE_FOLDER, OLD_TASK_FOLDER];
 
 const SLUG_WORDS = 7;

@@ -20,17 +20,22 @@ const AgentFrontMatter = z.object({
 export type AgentDefinition = z.output<typeof AgentFrontMatter> & { name: string; body: string };
 
 /** The shipped agents, and the project's own in `.lemnos/agents`. */
-export function agentDefinitions(root: string, { tiers }: Config = loadConfig(root)): AgentDefinition[] {
+export function agentDefinitions(root: string, config: Config = loadConfig(root)): AgentDefinition[] {
   return listAssets(root, 'agents').map((name) => {
     const definition = readDefinition(readAsset(root, 'agents', name), AgentFrontMatter);
     const { otherVendorThan, tier } = definition;
-    return { ...definition, name, tier: (otherVendorThan && tierOfAnotherVendor(otherVendorThan, tiers)) ?? tier };
+    return { ...definition, name, tier: (otherVendorThan && tierOfAnotherVendor(otherVendorThan, config)) ?? tier };
   });
 }
 
-function tierOfAnotherVendor(than: Tier, tiers: Config['tiers']): Tier | undefined {
-  const vendor = vendorOf(tiers[than]);
-  return vendor ? TIERS.findLast((tier) => (vendorOf(tiers[tier]) ?? vendor) !== vendor) : undefined;
+/** In the order in which they are tried. */
+export function tierModels({ tiers }: Config, tier: Tier): string[] {
+  return [tiers[tier] ?? []].flat();
+}
+
+function tierOfAnotherVendor(than: Tier, config: Config): Tier | undefined {
+  const vendor = vendorOf(tierModels(config, than)[0]);
+  return vendor ? TIERS.findLast((tier) => (vendorOf(tierModels(config, tier)[0]) ?? vendor) !== vendor) : undefined;
 }
 
 /** The first word of the model's own name. Its provider would not do, since one may resell many vendors. */

@@ -2,19 +2,22 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
-import { type AgentDefinition, agentDefinitions } from './agent-definitions.ts';
+import { type AgentDefinition, agentDefinitions, tierModels } from './agent-definitions.ts';
 import type { Agent, Catalog } from './engine.ts';
+import { engineSettings } from './programs.ts';
 
 const MAX_LISTED = 30;
 
 export interface Role {
   /** The agent that plays the role unless someone chooses otherwise. */
   agent: string;
-  /** What the user typed: an agent, `provider/model`, or a word from one model's name. */
+  /** What the user typed: an agent, `provider/model`, `engine:model` or a word of a model's name. Commas add fallbacks. */
   choice?: string;
   /** Wins over the tier and the agent's own model, as a ticket's does. */
   model?: string;
 }
+
+type Place = Pick<Agent, 'engine' | 'model'>;
 
 export type Roles = Record<string, Role>;
 export type Crew = Record<string, Agent>;
@@ -22,9 +25,15 @@ export type Crew = Record<string, Agent>;
 /** Decides who plays each role, and on which model. `currentModel` serves where nothing names one. */
 export function castCrew(roles: Roles, project: Project, catalog: Catalog, currentModel?: string): Crew {
   const casting = new Casting(project, catalog, currentModel);
+  const { agents } = project.config;
+  // A panel's seat, such as security-reviewer, is a role only where the config fills it.
+  const { reviewer } = roles;
+  const seats = Object.keys(agents).flatMap((name): [string, Role][] =>
+    reviewer && name.endsWith('-reviewer') ? [[name, { agent: reviewer.agent }]] : [],
+  );
   const cast = (name: string, role: Role) =>
-    casting.cast({ ...role, choice: role.choice ?? project.config.agents[name] });
-  return Object.fromEntries(Object.entries(roles).map(([name, role]) => [name, cast(name, role)]));
+    casting.cast(role, role.choice?.split(',') ?? [agents[name] ?? role.agent].flat());
+  return Object.fromEntries([...seats, ...Object.entries(roles)].map(([name, role]) => [name, cast(name, role)]));
 }
 
 class Casting {
@@ -37,17 +46,20 @@ class Casting {
     this.#project = project;
     this.#catalog = catalog;
     this.#currentModel = currentModel;
-    this.#definitions = agentDefinitions(project.root);
+    this.#definitions = agentDefinitions(project.root, project.config);
   }
 
-  cast({ agent, choice = agent, model }: Role): Agent {
-    const name = choice.replace(/^@/, '');
-    const chosen = this.#agent(name, model) ?? this.#agent(agent, model ?? name);
-    if (!chosen) throw this.#unknown(agent);
-    return chosen;
+  cast({ agent, model }: Role, choices: string[]): Agent {
+    const [first, ...fallbacks] = choices.flatMap((choice) => {
+      const name = choice.trim().replace(/^@/, '');
+      return this.#agents(name, model) ?? this.#agents(agent, model ?? name) ?? [];
+    });
+    if (!first) throw this.#unknown(agent);
+    return { ...first, fallbacks };
   }
 
-  #agent(name: string, model: string | undefined): Agent | undefined {
+  /** The agent of that name, once for each model that it may run on. */
+  #agents(name: string, model: string | undefined): Agent[] | undefined {
     const isNamed = (candidate: string) => candidate.toLowerCase() === name.toLowerCase();
     const native = this.#catalog.agents.find((agent) => isNamed(agent.name));
     const definition =
@@ -55,18 +67,37 @@ class Casting {
       this.#definitions.find(({ aliases }) => aliases.some(isNamed));
     const found = native ?? definition;
     if (!found) return undefined;
-    return {
+    const chosen = model === undefined ? undefined : [this.#place(model, (own) => this.#model(own))];
+    // The plugin gives our agents their tier's model, which is then no choice of the user's.
+    const ofTier = definition ? tierModels(this.#project.config, definition.tier) : [];
+    const own: Place[] | undefined =
+      native?.model && !ofTier.includes(native.model) ? [{ model: native.model }] : undefined;
+    return (chosen ?? own ?? this.#tierPlaces(definition)).map((place) => ({
+      ...place,
       name: found.name,
-      model: model ? this.#model(model) : (native?.model ?? this.#tierModel(definition) ?? this.#currentModel),
-      native: native !== undefined,
+      native: native !== undefined && place.engine === undefined,
       instructions: definition?.body ?? '',
-    };
+      twice: definition?.tier === 'very-high',
+    }));
   }
 
-  #tierModel(definition: AgentDefinition | undefined): string | undefined {
-    const model = definition && this.#project.config.tiers[definition.tier];
-    if (!model || !this.#catalog.models) return model;
-    return this.#model(model, ` (the config's tiers.${definition.tier})`);
+  #tierPlaces(definition: AgentDefinition | undefined): Place[] {
+    const models = definition && tierModels(this.#project.config, definition.tier);
+    if (!definition || !models?.length)
+      return [{ model: this.#catalog.ownModelNames ? undefined : this.#currentModel }];
+    const source = ` (the config's tiers.${definition.tier})`;
+    return models.map((model) => this.#place(model, (own) => (this.#catalog.models ? this.#model(own, source) : own)));
+  }
+
+  /** `claude:sonnet` is a model of another engine, and `claude:` its default. `resolve` checks the project's own. */
+  #place(reference: string, resolve: (model: string) => string): Place {
+    const { config } = this.#project;
+    const [, engine = '', model = ''] = /^([\w-]+):(.*)$/s.exec(reference) ?? [];
+    const settings = engineSettings(config, engine);
+    if (!settings) return { model: resolve(reference) };
+    return settings === config.engine
+      ? { model: model ? resolve(model) : undefined }
+      : { engine, model: model || undefined };
   }
 
   #model(reference: string, source = ''): string {
@@ -77,6 +108,7 @@ class Casting {
       const advice = 'If autocomplete replaced the name, type it without @, or end the line with a space.';
       throw new UsageError('path-as-agent', `"${name}" is a file, not an agent or model. ${advice} ${this.#choices()}`);
     }
+    if (name && this.#catalog.ownModelNames) return reference;
     if (!this.#catalog.models && /^[^/\s]+\/\S+$/.test(name)) return reference;
 
     const word = name.toLowerCase();
@@ -95,7 +127,7 @@ class Casting {
   }
 
   #models(): string[] {
-    return this.#catalog.models ?? [...new Set(Object.values(this.#project.config.tiers))];
+    return this.#catalog.models ?? [...new Set(Object.values(this.#project.config.tiers).flat())];
   }
 
   #unknown(name: string, source = ''): UsageError {

@@ -9,6 +9,8 @@ import { oneLine } from '../base/text.ts';
 import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './engine.ts';
 
 const USAGE_POLL_MS = 1000;
+/** EX_TEMPFAIL: the program asks to be tried again later. */
+const EXIT_UNAVAILABLE = 75;
 const amount = z.number().min(0).catch(0);
 const UsageFile = z.object({ costUsd: amount, tokens: amount }).catch({ costUsd: 0, tokens: 0 });
 
@@ -53,6 +55,8 @@ async function runTurn(command: [string, ...string[]], turn: Turn, usageFile: st
       `Cannot start ${command[0]} (${startError}). Install it, or correct engine.command in the config.`,
     );
   }
+  if (exitCode === EXIT_UNAVAILABLE)
+    throw new EngineError('outage', `${command[0]} is unavailable: ${lastWords(stderr)}`);
   if (exitCode !== 0) {
     const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
     throw new EngineError('failed', `${command[0]} ${ending}: ${lastWords(stderr || stdout) || 'it printed nothing'}`);

@@ -1,4 +1,5 @@
 import { LemnosError } from '../base/errors.ts';
+import { oneLine, truncate } from '../base/text.ts';
 
 /** `read`: read, search and load skills. `research`: also the web. `write`: also edit and run commands. */
 export type Access = 'read' | 'research' | 'write';
@@ -8,9 +9,15 @@ export interface Agent {
   name: string;
   /** `provider/model`, perhaps with `#variant`. The engine's own choice when absent. */
   model?: string;
+  /** One of the other engines, by name. The project's own when absent. */
+  engine?: string;
   /** The engine has an agent of this name, and with it the instructions. */
   native: boolean;
   instructions: string;
+  /** Of the very-high tier: its steps run twice, and are reconciled. */
+  twice?: boolean;
+  /** Who takes over, in order, while this one's provider is unavailable. */
+  fallbacks?: Agent[];
 }
 
 /** Totals for one turn so far, its subagents included. */
@@ -28,6 +35,12 @@ export interface Activity {
   sessionId?: string;
 }
 
+export interface ToolCall {
+  tool: string;
+  input: unknown;
+  output: string;
+}
+
 export interface PermissionRequest {
   id: string;
   sessionId: string;
@@ -40,7 +53,7 @@ export type PermissionAnswer = 'once' | 'always' | 'reject';
 /** `signal` fires when the request is settled elsewhere, or the turn ends. */
 export type AskPermission = (request: PermissionRequest, signal: AbortSignal) => Promise<PermissionAnswer>;
 
-/** One prompt, answered with fresh context. */
+/** One prompt, answered with fresh context unless it names a session. */
 export interface Turn {
   step: string;
   title: string;
@@ -49,11 +62,15 @@ export interface Turn {
   access: Access;
   directory: string;
   ticket?: string;
+  /** An earlier session to go on in. Only opencode has them. */
+  sessionId?: string;
   /** When it fires, the engine ends the turn and all that it started, then rejects. */
   signal: AbortSignal;
   onActivity(activity: Activity): void;
   /** `finishing`: the reply is already paid for, so stopping now would save nothing. */
   onUsage(usage: Usage, finishing: boolean): void;
+  /** Only opencode reports them. */
+  onToolCall?(call: ToolCall): void;
   askPermission: AskPermission;
 }
 
@@ -62,10 +79,13 @@ export interface Catalog {
   agents: { name: string; model?: string }[];
   /** Undefined when the engine cannot list its models. */
   models: string[] | undefined;
+  /** It has names of its own for models, such as `sonnet`, and judges them itself. */
+  ownModelNames?: boolean;
 }
 
 export interface Engine {
-  catalog(): Promise<Catalog>;
+  /** Fails when the engine is not there. `engine` asks about one of the others, as `Agent.engine` names it. */
+  catalog(engine?: string): Promise<Catalog>;
   /** The agent's final reply. */
   run(turn: Turn): Promise<string>;
   close(): Promise<void>;
@@ -83,6 +103,20 @@ export class EngineError extends LemnosError {
     this.kind = kind;
   }
 }
+
+/** What a provider's HTTP status means for a turn. `signIn` says how to give this engine a key. */
+export function providerError(status: number | undefined, message: string, signIn: string): EngineError {
+  const cause = truncate(oneLine(message), 400);
+  if (status === 401) return new EngineError('set-up', `The provider refused your key (401: ${cause}). ${signIn}`);
+  if (status === 404) return new EngineError('set-up', `The provider has no such model (${cause}). Name another.`);
+  if (status === 429) return new EngineError('rate-limit', `The provider's rate limit was reached: ${cause}`);
+  if (status !== undefined && status >= 500)
+    return new EngineError('outage', `The provider is not answering: ${cause}`);
+  return new EngineError('failed', `The turn failed: ${cause}`);
+}
+
+/** Agent programs retry a provider for minutes. With a fallback at hand, this many retries are enough. */
+export const RETRIES_BEFORE_FALLBACK = 1;
 
 /** The prompt, led by the agent's instructions where the engine does not have them already. */
 export function fullPrompt({ agent, prompt }: Turn): string {

@@ -1,15 +1,64 @@
+import type { EngineConfig } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
+import { type Crew, castCrew, type Roles } from './casting.ts';
+import { claudeEngine } from './claude.ts';
+import { codexEngine } from './codex.ts';
 import { commandEngine } from './command.ts';
-import type { Engine } from './engine.ts';
+import { type Catalog, type Engine, EngineError } from './engine.ts';
 import { opencodeEngine } from './opencode/engine.ts';
 import { privateServer } from './opencode/server.ts';
+import { engineSettings } from './programs.ts';
 
-/** The configured engine. It starts nothing until it is first used. */
-export function createEngine({ root, config: { engine } }: Project): Engine {
-  switch (engine.type) {
+/**
+ * All of the project's engines as one, which gives each turn to its agent's. None starts until it is first used.
+ * `opencode` is one that is running already.
+ */
+export function createEngine({ root, config }: Project, opencode?: Engine): Engine {
+  const started = new Map<string | undefined, Engine>();
+  const catalogs = new Map<string | undefined, Catalog>();
+  const engineCalled = (name: string | undefined): Engine => {
+    const settings = name === undefined ? config.engine : engineSettings(config, name);
+    if (!settings)
+      throw new EngineError('set-up', `There is no engine "${name}". Add it under "engines" in the config.`);
+    const engine = started.get(name) ?? (settings.type === 'opencode' && opencode ? opencode : build(settings, root));
+    started.set(name, engine);
+    return engine;
+  };
+  return {
+    async catalog(name) {
+      const catalog = catalogs.get(name) ?? (await engineCalled(name).catalog());
+      catalogs.set(name, catalog);
+      return catalog;
+    },
+    run: async (turn) => engineCalled(turn.agent.engine).run(turn),
+    async close() {
+      await Promise.all([...started.values()].map((engine) => engine.close()));
+    },
+  };
+}
+
+/** Casts the roles and tries every engine that they name, so that a missing reviewer shows before the coder is paid. */
+export async function assembleCrew(
+  roles: Roles,
+  project: Project,
+  engine: Engine,
+  currentModel?: string,
+): Promise<Crew> {
+  const crew = castCrew(roles, project, await engine.catalog(), currentModel);
+  const agents = Object.values(crew).flatMap((agent) => [agent, ...(agent.fallbacks ?? [])]);
+  await Promise.all([...new Set(agents.flatMap((agent) => agent.engine ?? []))].map((name) => engine.catalog(name)));
+  return crew;
+}
+
+function build(settings: EngineConfig, root: string): Engine {
+  switch (settings.type) {
     case 'command':
-      return commandEngine(engine.command);
+      return commandEngine(settings.command);
+    case 'claude':
+      return claudeEngine(settings.command ?? ['claude'], root);
+    case 'codex':
+      return codexEngine(settings.command ?? ['codex'], root, settings.prices ?? {});
     case 'opencode':
-      return opencodeEngine(privateServer(engine.command ?? ['opencode'], root), root);
+      return opencodeEngine(privateServer(settings.command ?? ['opencode'], root), root);
   }
 }

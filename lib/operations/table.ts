@@ -25,6 +25,7 @@ export const toolsets: Record<string, Toolset> = {
     group: { word: 'ui', description: 'What the dashboard reads and writes, as JSON.' },
     load: () => import('./dashboard/index.ts'),
   },
+  delegation: { load: () => import('./delegation/index.ts') },
   cpp: {
     group: { word: 'cpp', description: 'Configure, build, test, debug and lint C++.' },
     load: () => import('./cpp.ts'),

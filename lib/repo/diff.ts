@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { type Checkout, git } from './git.ts';
+import { type Checkout, git, nulSeparated } from './git.ts';
 
 export const MAX_PATCH_CHARS = 200_000;
-const LOCKFILE = /^diff --git .*\/(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lock)$/;
+export const LOCKFILE = /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lock)$/;
 
 export interface TreeRange {
   from: string;
@@ -14,13 +14,40 @@ export interface TreeRange {
 /** Relative to the checkout's directory. */
 export async function changedFiles(checkout: Checkout, range: TreeRange): Promise<string[]> {
   const names = await diffTree(checkout, range, ['--name-only', '-z']);
-  return names.split('\0').flatMap((name) => (name ? posix.relative(`/${checkout.prefix}`, `/${name}`) : []));
+  return nulSeparated(names).map((name) => fromDirectory(checkout, name));
+}
+
+export interface FileChange {
+  path: string;
+  type: 'added' | 'deleted' | 'modified';
+  additions: number;
+  deletions: number;
+}
+
+export async function fileChanges(checkout: Checkout, range: TreeRange): Promise<FileChange[]> {
+  const list = async (format: string) => nulSeparated(await diffTree(checkout, range, [format, '-z']));
+  const [statuses, counts] = await Promise.all([list('--name-status'), list('--numstat')]);
+  return counts.map((line, index) => {
+    const [additions, deletions, ...name] = line.split('\t');
+    const status = statuses[2 * index];
+    return {
+      path: fromDirectory(checkout, name.join('\t')),
+      type: status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'modified',
+      // A binary file has a dash for each.
+      additions: Number(additions) || 0,
+      deletions: Number(deletions) || 0,
+    };
+  });
+}
+
+/** The unified diff of each changed file. */
+export async function wholePatch(checkout: Checkout, range: TreeRange): Promise<string[]> {
+  return (await diffTree(checkout, range, ['--patch', '--find-renames'])).split(/^(?=diff --git )/m);
 }
 
 /** A unified diff for a reviewer. Lockfiles, and the largest files past the size limit, are named but not shown. */
 export async function reviewablePatch(checkout: Checkout, range: TreeRange): Promise<string> {
-  const patch = await diffTree(checkout, range, ['--patch', '--find-renames']);
-  const files = patch.split(/^(?=diff --git )/m).map((text) => ({ text, header: text.split('\n', 1)[0] ?? '' }));
+  const files = (await wholePatch(checkout, range)).map((text) => ({ text, header: text.split('\n', 1)[0] ?? '' }));
   let room = MAX_PATCH_CHARS;
   for (const file of files.toSorted((a, b) => a.text.length - b.text.length)) {
     if (!LOCKFILE.test(file.header) && file.text.length <= room) room -= file.text.length;
@@ -33,4 +60,8 @@ export async function reviewablePatch(checkout: Checkout, range: TreeRange): Pro
 function diffTree({ directory }: Checkout, { from, to, ignoring }: TreeRange, format: string[]): Promise<string> {
   const paths = [':/', ...ignoring.map((folder) => `:(exclude,literal)${folder}`)];
   return git(directory, ['diff-tree', '-r', ...format, from, to, '--', ...paths]);
+}
+
+function fromDirectory({ prefix }: Checkout, name: string): string {
+  return posix.relative(`/${prefix}`, `/${name}`);
 }

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { dollars } from '../base/text.ts';
 import type { Usage } from '../engines/engine.ts';
-import { sumUsage } from './state.ts';
+import { sumUsage, unpricedTokens } from './state.ts';
 import { Stopped } from './stop.ts';
 
 export interface Limits {
@@ -86,7 +86,7 @@ export class Budget implements Purse {
         `The budget of ${dollars(budgetUsd)} is used up: ${dollars(costUsd)} spent. Raise it with --budget.`,
       );
     }
-    const { tokens } = sumUsage(turns.filter((turn) => turn.costUsd === 0));
+    const tokens = unpricedTokens(turns);
     if (tokens < maxTokens) return undefined;
     return new Stopped(
       'token-cap',

@@ -8,8 +8,9 @@ export function formatScore(score: number): string {
   return String(Math.floor(score * 10 + 1e-6) / 10);
 }
 
-export function formatUsage({ costUsd, tokens }: Usage): string {
-  return costUsd === 0 && tokens > 0 ? `${tokens} tokens, cost unknown` : dollars(costUsd);
+export function formatUsage({ costUsd, tokens, unpricedTokens }: Usage & { unpricedTokens?: number }): string {
+  if (costUsd === 0 && tokens > 0) return `${tokens} tokens, cost unknown`;
+  return dollars(costUsd) + (unpricedTokens ? `, and ${unpricedTokens} tokens of unknown cost` : '');
 }
 
 export function formatIssue({ text, blocking }: Issue): string {
@@ -32,7 +33,7 @@ export function logLine(event: RunEvent): string | undefined {
       return `${event.label}${attempt}: ${event.agent}${event.model ? ` on ${event.model}` : ''}`;
     }
     case 'turn-ended':
-      return event.error && `  failed: ${event.error}`;
+      return event.unavailable ? `  unavailable: ${event.unavailable}` : event.error && `  failed: ${event.error}`;
     case 'reply-rejected':
       return `  reply refused: ${event.problem}`;
     case 'working':
@@ -48,7 +49,7 @@ export function logLine(event: RunEvent): string | undefined {
 
 /** The closing summary. `spell` turns the next command into what the user types where they are. */
 export function summarize(result: RunResult, spell: (command: string[]) => string): string {
-  const { message, rounds, jobs = [], issues = [], files, diff, notes, attempts, next } = result;
+  const { message, rounds, jobs = [], issues = [], files, diff, report, notes, attempts, next } = result;
   const turns = Object.entries(attempts).map(([step, count]) => `${step} ${count}`);
   const facts = [
     ...files.map((file, index) => [index ? '' : 'Files', file]),
@@ -61,7 +62,7 @@ export function summarize(result: RunResult, spell: (command: string[]) => strin
   const gates = [...new Set(rounds.map(({ gate }) => gate))].map((gate) =>
     scoreTable(rounds.filter((round) => round.gate === gate)),
   );
-  return [message, diff?.trimEnd(), ...gates, jobTable(jobs), open, notes.join('\n'), table(facts)]
+  return [message, report, diff?.trimEnd(), ...gates, jobTable(jobs), open, notes.join('\n'), table(facts)]
     .filter(Boolean)
     .join('\n\n');
 }
@@ -91,7 +92,11 @@ function scoreTable(rounds: Round[]): string {
     cell(round.score),
     round.score === null ? verdict(round) : round.passed ? 'passed' : plural(round.issues.length, 'issue'),
   ]);
-  return table([['round', ...criteria, 'total'], ...rows]);
+  const panels = rounds.flatMap(({ round, panel }) => {
+    const seats = Object.entries(panel ?? {}).map(([lens, score]) => `${lens} ${formatScore(score)}`);
+    return panel ? `Panel, round ${round}: ${seats.join(', ')}` : [];
+  });
+  return [table([['round', ...criteria, 'total'], ...rows]), ...panels].join('\n');
 }
 
 function verdict({ score, passed, issues }: Round): string {

@@ -36,6 +36,8 @@ export interface Round {
   scores: Record<string, number>;
   passed: boolean;
   issues: Issue[];
+  /** Each lens's total, where a panel reviewed. */
+  panel?: Record<string, number>;
 }
 
 export interface JobSummary extends Usage {
@@ -69,6 +71,8 @@ export interface Delivery {
   diff?: string;
   /** What the fleet did with each ticket. */
   jobs?: JobSummary[];
+  /** What a review or a delegated task has to say, for a person to read. */
+  report?: string;
 }
 
 export interface RunResult extends Delivery, Usage {
@@ -79,6 +83,8 @@ export interface RunResult extends Delivery, Usage {
   rounds: Round[];
   /** Turns taken, by step. */
   attempts: Record<string, number>;
+  /** Tokens whose cost is unknown, and so not in `costUsd`. */
+  unpricedTokens: number;
   notes: string[];
 }
 
@@ -98,6 +104,8 @@ export interface TurnStart {
 export interface TurnEnd {
   reply?: string;
   error?: string;
+  /** The rate limit or outage that interrupted it. */
+  unavailable?: string;
 }
 
 export type NewEvent =

@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from '../base/errors.ts';
 import type { Delivery, RunResult } from './events.ts';
 import type { Journal } from './journal.ts';
-import type { RunState } from './state.ts';
+import { type RunState, unpricedTokens } from './state.ts';
 import { Stopped } from './stop.ts';
 
 /**
@@ -51,6 +51,7 @@ function resultOf(state: RunState, delivery: Delivery): RunResult {
     score: delivery.score ?? null,
     files: delivery.files ?? [],
     ...state.usage,
+    unpricedTokens: unpricedTokens(state.spending),
     rounds: [...state.rounds.values()],
     attempts,
     notes: state.notes,

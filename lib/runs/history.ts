@@ -60,7 +60,12 @@ export function statusOf(root: string, { id, result }: RunState): RunStatus {
 /** Asks a run to stop, in whichever process it is, and says whether it had by the end of a short wait. */
 export async function stopRun(root: string, id: string): Promise<boolean> {
   writeFileSync(runFiles(root, id).stop, '');
-  const deadline = Date.now() + STOP_WAIT_MS;
-  while (isRunning(root, id) && Date.now() < deadline) await sleep(50);
+  return waitForRun(root, id, STOP_WAIT_MS);
+}
+
+/** Waits at most `timeoutMs` for a run to end, and says whether it has. */
+export async function waitForRun(root: string, id: string, timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
+  const deadline = Date.now() + timeoutMs;
+  while (isRunning(root, id) && Date.now() < deadline && !signal?.aborted) await sleep(50);
   return !isRunning(root, id);
 }

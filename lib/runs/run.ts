@@ -3,28 +3,12 @@ import type { Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
 import { render } from '../documents/templates.ts';
 import type { Crew } from '../engines/casting.ts';
-import type { Access } from '../engines/engine.ts';
 import type { Round } from './events.ts';
+import { takeTurnWithFallback } from './fallback.ts';
+import { InvalidReply, type Question } from './question.ts';
 import type { TurnRecord } from './state.ts';
-import { takeTurn, type Workbench } from './turn.ts';
-
-/** Thrown by a reply's reader. The next attempt is told the message. */
-export class InvalidReply extends Error {
-  override name = 'InvalidReply';
-}
-
-export interface Question<Answer> {
-  step: string;
-  /** Tells repeats of one step apart. */
-  round?: number;
-  role: string;
-  access: Access;
-  /** Called only when a turn is really needed. */
-  prompt(): string | Promise<string>;
-  read(reply: string): Answer;
-  /** Called before each new turn. What it returns is called after the turn, and may give a note for the user. */
-  guard?(): Promise<() => Promise<string | undefined>>;
-}
+import type { Workbench } from './turn.ts';
+import { askTwice } from './twice.ts';
 
 /**
  * The durable steps that workflows are made of. A workflow is resumed by running it again from the top: each step
@@ -67,7 +51,12 @@ export class Run {
   }
 
   /** Asks an agent until its reply can be read, at most `maxAttempts` times in the life of the run. */
-  async ask<Answer>(question: Question<Answer>): Promise<Answer> {
+  ask<Answer>(question: Question<Answer>): Promise<Answer> {
+    if (!this.crew[question.role]?.twice) return this.#askOnce(question);
+    return askTwice(this.project.root, question, (pass) => this.#askOnce(pass));
+  }
+
+  async #askOnce<Answer>(question: Question<Answer>): Promise<Answer> {
     const { maxAttempts } = this.project.config;
     let problem: string | undefined;
     for (let attempt = 1; attempt <= maxAttempts; attempt++) {
@@ -98,8 +87,8 @@ export class Run {
     if (!this.bench.journal.state.notes.includes(text)) this.bench.journal.append({ type: 'note', text });
   }
 
-  #key({ step, round }: Question<unknown>): string {
-    return `${this.#scope}${step}${round === undefined ? '' : `-${round}`}`;
+  #key({ step, round, variant }: Question<unknown>): string {
+    return this.#scope + [step, round, variant].filter((part) => part !== undefined).join('-');
   }
 
   #finishedTurn(question: Question<unknown>, attempt: number): TurnRecord | undefined {
@@ -110,7 +99,7 @@ export class Run {
   }
 
   async #newTurn(question: Question<unknown>, attempt: number, problem: string | undefined): Promise<TurnRecord> {
-    const { step, round, role } = question;
+    const { step, round, variant, role } = question;
     const { root, config } = this.project;
     const agent = this.crew[role];
     if (!agent)
@@ -119,11 +108,19 @@ export class Run {
     const asked = await question.prompt();
     const prompt =
       problem === undefined ? asked : render(root, 'templates/retry', { prompt: asked.trimEnd(), problem });
-    const label = round ? `${step}, round ${round}` : step;
+    const label = [step, round && `round ${round}`, variant].filter(Boolean).join(', ');
 
     const lookAgain = await question.guard?.();
     try {
-      return await takeTurn(this.bench, { key: this.#key(question), step, label, attempt, agent, access, prompt });
+      return await takeTurnWithFallback(this.bench, {
+        key: this.#key(question),
+        step,
+        label,
+        attempt,
+        agent,
+        access,
+        prompt,
+      });
     } finally {
       const note = await lookAgain?.();
       if (note) this.note(note);

@@ -56,9 +56,11 @@ export class RunState {
       case 'usage':
         this.#updateTurn(event.turn, { costUsd: event.costUsd, tokens: event.tokens });
         break;
-      case 'turn-ended':
-        this.#updateTurn(event.turn, { endedAt: event.at, reply: event.reply, error: event.error });
+      case 'turn-ended': {
+        const { at: endedAt, reply, error, unavailable } = event;
+        this.#updateTurn(event.turn, { endedAt, reply, error, unavailable });
         break;
+      }
       case 'reply-rejected':
         this.#updateTurn(event.turn, { problem: event.problem });
         break;
@@ -91,4 +93,9 @@ export function sumUsage(parts: Usage[]): Usage {
   const sum = (key: keyof Usage) => parts.reduce((total, part) => total + part[key], 0);
   // Rounded, so that ten turns at $0.10 come to $1 and not a hair under.
   return { costUsd: Number(sum('costUsd').toFixed(9)), tokens: sum('tokens') };
+}
+
+/** The tokens of turns that reported no cost. */
+export function unpricedTokens(turns: Usage[]): number {
+  return sumUsage(turns.filter(({ costUsd }) => costUsd === 0)).tokens;
 }

@@ -7,6 +7,7 @@ import {
   type AskPermission,
   type Engine,
   EngineError,
+  type Turn,
 } from '../engines/engine.ts';
 import type { Purse } from './budget.ts';
 import type { TurnEnd, TurnStart } from './events.ts';
@@ -29,7 +30,9 @@ export interface Workbench {
   onActivity?(activity: Activity): void;
 }
 
-export interface TurnRequest extends Pick<TurnStart, 'key' | 'step' | 'label' | 'attempt'> {
+export interface TurnRequest
+  extends Pick<TurnStart, 'key' | 'step' | 'label' | 'attempt'>,
+    Pick<Turn, 'sessionId' | 'onToolCall'> {
   agent: Agent;
   access: Access;
   prompt: string;
@@ -41,7 +44,7 @@ export interface TurnRequest extends Pick<TurnStart, 'key' | 'step' | 'label' | 
  */
 export async function takeTurn(
   bench: Workbench,
-  { agent, access, prompt, ...place }: TurnRequest,
+  { agent, access, prompt, sessionId, onToolCall, ...place }: TurnRequest,
 ): Promise<TurnRecord> {
   const { project, journal, engine, purse, signal, ticket } = bench;
   signal.throwIfAborted();
@@ -55,7 +58,7 @@ export async function takeTurn(
   let end: TurnEnd = {};
   try {
     writeFileSync(journal.files.prompt(turn), prompt);
-    journal.append({ type: 'turn-started', turn, ...place, agent: agent.name, model: agent.model });
+    journal.append({ type: 'turn-started', turn, ...place, agent: agent.name, model: placeOf(agent) });
     const reply = await engine.run({
       step: place.step,
       title: [ticket, place.label].filter(Boolean).join(' '),
@@ -64,6 +67,8 @@ export async function takeTurn(
       access,
       directory: project.root,
       ticket,
+      sessionId,
+      onToolCall,
       signal: turnSignal,
       askPermission: bench.askPermission ?? (async () => 'reject'),
       onActivity(activity) {
@@ -84,11 +89,15 @@ export async function takeTurn(
     const error = turnSignal.aborted ? turnSignal.reason : thrown;
     if (!(error instanceof EngineError) || error.kind === 'set-up') throw error;
     if (error.kind === 'interrupted') throw new Stopped('stopped', error.message);
-    end = { error: error.message };
+    end = error.kind === 'failed' ? { error: error.message } : { unavailable: error.message };
   } finally {
     watchdog.stop();
     tab.close();
     journal.append({ type: 'turn-ended', turn, ...end });
   }
   return record();
+}
+
+function placeOf({ engine, model }: Agent): string | undefined {
+  return engine ? `${engine}:${model ?? ''}` : model;
 }

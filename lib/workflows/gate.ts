@@ -3,7 +3,7 @@ import type { Issue, Round } from '../runs/events.ts';
 import { Text } from './replies.ts';
 
 export interface Gate {
-  name: string;
+  name: 'plan' | 'code';
   weights: Record<string, number>;
 }
 
@@ -20,6 +20,10 @@ export const CODE_GATE = {
 export interface Review {
   scores: Record<string, number>;
   issues: Issue[];
+  /** The plan's checklist items that were seen done. */
+  completed?: string[];
+  /** Each lens's total, where a panel reviewed. */
+  panel?: Record<string, number>;
 }
 
 export type ScoredRound = Round & { score: number };
@@ -42,27 +46,21 @@ export function scoresOf({ weights }: Gate) {
   return z.object(Object.fromEntries(Object.keys(weights).map((criterion) => [criterion, Score])));
 }
 
-/** Code, not the reviewer, adds up the scores and decides. */
-export function judge(
-  { name, weights }: Gate,
-  round: number,
-  { scores, issues }: Review,
-  threshold: number,
-): ScoredRound {
+export function total({ weights }: Gate, { scores }: Review): number {
   const weighted = Object.entries(weights).reduce(
     (sum, [criterion, weight]) => sum + weight * (scores[criterion] ?? 0),
     0,
   );
   // Rounded only enough to undo floating-point error.
-  const score = Number((weighted / 100).toFixed(8));
-  return {
-    gate: name,
-    round,
-    score,
-    scores,
-    issues,
-    passed: score >= threshold && !issues.some(({ blocking }) => blocking),
-  };
+  return Number((weighted / 100).toFixed(8));
+}
+
+/** Code, not the reviewer, adds up the scores and decides. */
+export function judge(gate: Gate, round: number, review: Review, threshold: number): ScoredRound {
+  const { scores, issues, panel } = review;
+  const score = total(gate, review);
+  const passed = score >= threshold && !issues.some(({ blocking }) => blocking);
+  return { gate: gate.name, round, score, scores, issues, passed, panel };
 }
 
 /** A round that failed before it was worth a review. */

@@ -1,9 +1,8 @@
 import { UsageError } from '../base/errors.ts';
 import { type Release, tryAcquire } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
-import { castCrew } from '../engines/casting.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
-import { createEngine } from '../engines/index.ts';
+import { assembleCrew, createEngine } from '../engines/index.ts';
 import { Budget } from '../runs/budget.ts';
 import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
 import { finishRun } from '../runs/finish.ts';
@@ -18,8 +17,8 @@ export interface LaunchOptions {
   signal: AbortSignal;
   /** The run to go on with. A new one when absent. */
   runId?: string;
-  /** The configured engine when absent. It is closed when the run ends. */
-  engine?: Engine;
+  /** The opencode that the user is chatting in, which then serves instead of a private one. */
+  opencode?: Engine;
   askPermission?: AskPermission;
   /** Called once without an event when the run has begun, then for each event. */
   onChange?(state: RunState, event?: RunEvent): void;
@@ -27,10 +26,11 @@ export interface LaunchOptions {
 
 /** Runs a workflow to its end. Bad input throws before anything is recorded; every other ending is a result. */
 export async function launch(workflow: Workflow, start: RunStart, options: LaunchOptions): Promise<RunResult> {
-  const { project, runId = newRunId(workflow.name), engine = createEngine(project), askPermission, onChange } = options;
+  const { project, runId = newRunId(workflow.name), askPermission, onChange } = options;
+  const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree ? lockTree(project) : undefined;
   try {
-    const casting = engine.catalog().then((catalog) => castCrew(start.roles, project, catalog, start.currentModel));
+    const casting = assembleCrew(start.roles, project, engine, start.currentModel);
     // An engine that fails here fails the run below, which can then be resumed once the engine works.
     await casting.catch((error) => {
       if (error instanceof UsageError) throw error;

@@ -34,6 +34,8 @@ export interface Assignment extends Baseline {
   plan: Source | undefined;
   architecture: Source | undefined;
   background: Source[];
+  /** Those that the task says it will change, if it says. */
+  expectedFiles?: string[];
   /** The task changes a user interface, and nothing can check one. */
   unverifiable: boolean;
 }
@@ -58,6 +60,7 @@ export async function takeAssignment(run: Run, checkout: Checkout, input: OrchIn
       plan: plan && { path: plan.path, text: plan.text },
       architecture: architecture ? { path: architecturePath, text: architecture } : undefined,
       background: backgroundOf(task, documents, project.config.digestTokens),
+      expectedFiles: task.files,
       unverifiable: task.changesUi && !browserCheck,
     };
     for (const caveat of caveats(assignment, plan)) run.note(caveat);

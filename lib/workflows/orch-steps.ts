@@ -5,15 +5,17 @@ import { readChecklist, tickedItems, withTicks } from '../documents/checklist.ts
 import { Documents } from '../documents/documents.ts';
 import { render } from '../documents/templates.ts';
 import { type CheckResult, runChecks } from '../repo/checks.ts';
-import { changedFiles, reviewablePatch } from '../repo/diff.ts';
+import { changedFiles, reviewablePatch, wholePatch } from '../repo/diff.ts';
 import type { Checkout } from '../repo/git.ts';
 import { guardGitState } from '../repo/git-guard.ts';
 import { snapshot } from '../repo/snapshot.ts';
+import { outsideScope, weakenedChecks } from '../repo/suspects.ts';
 import type { Issue } from '../runs/events.ts';
 import type { Run } from '../runs/run.ts';
 import { bookkeepingFolders } from './bookkeeping.ts';
 import { CODE_GATE, judge, ReviewIssue, type ScoredRound, scoresOf } from './gate.ts';
 import type { Assignment } from './orch-assignment.ts';
+import { askReviewers } from './panel.ts';
 import { jsonReply, OptionalList } from './replies.ts';
 
 const CodeReview = z.object({ scores: scoresOf(CODE_GATE), issues: z.array(ReviewIssue), completed: OptionalList });
@@ -86,15 +88,16 @@ export class OrchSteps {
   /** Scores the work, and ticks what the reviewer confirms. */
   async review(round: number, { tree, files, results, lastReview, carried }: Evidence): Promise<ScoredRound> {
     const { root, config } = this.#run.project;
-    const review = await this.#run.ask({
+    const review = await askReviewers(this.#run, CODE_GATE, {
       step: 'review-code',
       round,
-      role: 'reviewer',
-      access: 'read',
-      prompt: async () =>
+      prompt: async (lens) =>
         render(root, 'templates/review-code', {
           ...this.#assignment,
+          lens,
           files,
+          unexpected: outsideScope(files, this.#assignment.expectedFiles ?? []),
+          weakened: weakenedChecks(await wholePatch(this.#checkout, this.#range(this.#assignment.tree, tree))),
           results: results.map((result) => ({ ...result, shown: result.evidence || !result.passed })),
           isReReview: lastReview !== undefined,
           issues: lastReview?.issues ?? carried,
@@ -103,7 +106,7 @@ export class OrchSteps {
         }),
       read: jsonReply(CodeReview),
     });
-    await this.#run.once(`ticked-${round}`, () => this.#setTicks([...this.#ticks(), ...review.completed]));
+    await this.#run.once(`ticked-${round}`, () => this.#setTicks([...this.#ticks(), ...(review.completed ?? [])]));
     return judge(CODE_GATE, round, review, config.review.threshold);
   }
 

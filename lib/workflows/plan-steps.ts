@@ -4,9 +4,11 @@ import { readChecklist, tickedItems, withTicks } from '../documents/checklist.ts
 import { Documents } from '../documents/documents.ts';
 import { render, type TemplateName } from '../documents/templates.ts';
 import type { Issue } from '../runs/events.ts';
-import { InvalidReply, type Run } from '../runs/run.ts';
+import { InvalidReply } from '../runs/question.ts';
+import type { Run } from '../runs/run.ts';
 import { backgroundOf, type Source, taskSource } from './background.ts';
 import { judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf } from './gate.ts';
+import { askReviewers } from './panel.ts';
 import { choice, documentReply, jsonReply } from './replies.ts';
 import { research } from './research.ts';
 
@@ -115,12 +117,10 @@ export class PlanSteps {
   }
 
   async review(draft: Draft, round: number): Promise<ScoredRound> {
-    const review = await this.#run.ask({
+    const review = await askReviewers(this.#run, PLAN_GATE, {
       step: 'review-plan',
       round,
-      role: 'reviewer',
-      access: 'read',
-      prompt: this.#prompt('templates/review-plan', draft),
+      prompt: (lens) => this.#prompt('templates/review-plan', { ...draft, lens })(),
       read: jsonReply(PlanReview),
     });
     const judged = judge(PLAN_GATE, round, review, this.#run.project.config.review.threshold);

@@ -3,7 +3,7 @@ import { describeIssues, messageOf } from '../base/errors.ts';
 import { cleanText } from '../base/files.ts';
 import { MAX_DOCUMENT_BYTES } from '../documents/documents.ts';
 import { Markdown } from '../documents/markdown.ts';
-import { InvalidReply } from '../runs/run.ts';
+import { InvalidReply } from '../runs/question.ts';
 
 export const Text = z.string().trim().min(1);
 

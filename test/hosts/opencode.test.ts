@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { isAlive } from '../support/agent.ts';
 import { PLAN_PATH, withPlan } from '../support/documents.ts';
 import { writtenPid } from '../support/index.ts';
-import { openChat, opencodeSandbox } from '../support/opencode.ts';
+import { openChat, opencodeSandbox, opencodeV1Sandbox, openV1Chat } from '../support/opencode.ts';
 import { lacks } from '../support/programs.ts';
 import { codeReview, planReview } from '../support/replies.ts';
 import { openTerminal } from '../support/tui.ts';
@@ -18,22 +18,24 @@ const BUMPY = {
 const CHECK = { verify: ['grep -q fixed login.js'] };
 const HANGING = { implement: [{ run: 'echo $$ > pid; sleep 600' }, { write: { 'login.js': 'fixed' } }] };
 
-const routes = {
-  async 'the plugin'(box) {
-    await box.lemnos('init');
-    return (await openChat(box)).type;
-  },
-  'the CLI': (box) => async (line) => {
-    const [name, ...args] = line.split(' ');
-    return (await box.lemnos(name.replace(/^\/(auto_|feature_|orch_)?/, ''), ...args)).stdout;
-  },
+const byPlugin = (open) => async (box) => {
+  await box.lemnos('init');
+  return (await open(box)).type;
+};
+const byShell = (box) => async (line) => {
+  const [name, ...args] = line.split(' ');
+  return (await box.lemnos(name.replace(/^\/(auto_|feature_|orch_)?/, ''), ...args)).stdout;
 };
 
-describe.each(Object.keys(routes))('through %s', (route) => {
+describe.each([
+  ['the plugin', opencodeSandbox, byPlugin(openChat)],
+  ['the CLI', opencodeSandbox, byShell],
+  ['the plugin of v1', opencodeV1Sandbox, byPlugin(openV1Chat)],
+])('through %s', (_, setUp, route) => {
   test('the five commands run, past a failing review and a red check', async () => {
-    const { box, model } = await opencodeSandbox({}, BUMPY);
+    const { box, model } = await setUp({}, BUMPY);
     box.configure(CHECK);
-    const type = await routes[route](box);
+    const type = await route(box);
 
     expect(await type('/auto_task consider OAuth2 too')).toContain('.task/0010-user-login.md');
     expect(await type('/auto_plan ./.task/0010-user-login.md @architect @sonnet')).toContain('The plan passed with 93');
@@ -58,8 +60,8 @@ describe.each(Object.keys(routes))('through %s', (route) => {
   });
 
   test('a stop ends the agent and its shell, and resume finishes', async () => {
-    const { box, model } = await opencodeSandbox(withPlan, HANGING);
-    const type = await routes[route](box);
+    const { box, model } = await setUp(withPlan, HANGING);
+    const type = await route(box);
     const running = type('/orch 10');
     const pid = await writtenPid(box);
 

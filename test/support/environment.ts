@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 export function scrubbedEnvironment(home: string): Record<string, string> {
   return {
     HOME: home,
-    PATH: [dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
+    PATH: [join(import.meta.dirname, 'no-agents'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
     LANG: 'C.UTF-8',
     XDG_CONFIG_HOME: join(home, '.config'),
     GIT_CONFIG_NOSYSTEM: '1',

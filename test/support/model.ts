@@ -21,7 +21,10 @@ const STEPS: Record<string, string> = {
   'Judge a stage': 'review-stage',
   'Resolve merge conflicts': 'resolve-conflict',
   'Replan a task': 'replan',
+  'Review changes': 'review-changes',
 };
+
+const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
 
 export interface Request {
   /** `chat` for anything that Lemnos did not send. */
@@ -57,9 +60,10 @@ export async function startModel(initial: Script = {}) {
     const moves = script[key] ?? script[step] ?? [];
     const move = moves[Math.min(played.get(key) ?? 1, moves.length) - 1] ?? {};
 
-    if (move.status) return { error: { message: `scripted ${move.status}` }, status: move.status };
+    if (move.status && request.model.endsWith(move.onlyFor ?? ''))
+      return { error: { message: `scripted ${move.status}`, type: ERROR_TYPES[move.status] }, status: move.status };
     const usage = { prompt_tokens: 1000, completion_tokens: 100 };
-    const tool = toolCalls(move, ticket)[toolResults.length];
+    const tool = toolCalls(move, ticket, toolsOf(body))[toolResults.length];
     if (tool) return { toolCalls: [{ name: tool.name, arguments: JSON.stringify(tool.input) }], usage };
     await sleep(move.hang ? 2 ** 30 : (move.sleepMs ?? 0), undefined, { signal: stopped.signal }).catch(() => {});
     return { content: move.reply ?? '', usage };
@@ -82,16 +86,27 @@ export async function startModel(initial: Script = {}) {
   };
 }
 
-function toolCalls({ write = {}, run, tools = [] }: Move, ticket: string) {
+function toolCalls({ write = {}, run, tools = [] }: Move, ticket: string, own: ReturnType<typeof toolsOf>) {
   const named = (template: string) => template.replaceAll('{ticket}', ticket);
   return [
-    ...Object.entries(write).map(([path, content]) => ({
-      name: 'write',
-      input: { path: named(path), content: named(content) },
-    })),
-    ...(run ? [{ name: 'shell', input: { command: named(run) } }] : []),
+    ...Object.entries(write).map(([path, content]) => own.write(named(path), named(content))),
+    ...(run ? [own.run(named(run))] : []),
     ...tools,
   ];
+}
+
+/** How the program that sent this request writes a file and runs a command, whether or not it offers to. */
+function toolsOf({ tools = [] }: ChatCompletionRequest) {
+  const offered = JSON.stringify(tools);
+  const named = (write: string, pathKey: string, shell: string) => ({
+    write: (path: string, content: string) => ({ name: write, input: { [pathKey]: path, content } as object }),
+    run: (command: string) => ({ name: shell, input: { command } as object }),
+  });
+  if (offered.includes('"name":"Read"')) return named('Write', 'file_path', 'Bash');
+  if (offered.includes('"filePath"')) return named('write', 'filePath', 'bash');
+  if (!offered.includes('"name":"exec_command"')) return named('write', 'path', 'shell');
+  const run = (cmd: string) => ({ name: 'exec_command', input: { cmd } as object });
+  return { run, write: (path: string, content: string) => run(`echo ${btoa(content)} | base64 -d > ${path}`) };
 }
 
 function readRequest({ model, messages, tools = [] }: ChatCompletionRequest): Request {
@@ -100,7 +115,7 @@ function readRequest({ model, messages, tools = [] }: ChatCompletionRequest): Re
   const asked = messages.findLastIndex(({ role }) => role === 'user');
   const prompt = textOf(messages[asked]);
   return {
-    step: STEPS[/^# (.+)$/m.exec(prompt)?.[1] ?? ''] ?? 'chat',
+    step: [...prompt.matchAll(/(?:^|>)# (.+)$/gm)].map(([, heading]) => STEPS[heading]).find(Boolean) ?? 'chat',
     model,
     system: messages
       .filter(({ role }) => role === 'system')

@@ -1,7 +1,8 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { packageRoot } from '../../lib/base/package.ts';
+import { link } from './other-programs.ts';
 
 export const OPENCODE = join(packageRoot, 'node_modules/@opencode/cli/bin/opencode.exe');
 
@@ -13,13 +14,10 @@ const model = { cost: { input: 3, output: 15 }, limit: { context: 200_000, outpu
  * `settings` are added to opencode's global config.
  */
 export function installOfflineOpencode(env: Record<string, string>, modelUrl: string, settings: object = {}) {
-  const bin = join(env.HOME, 'bin');
-  mkdirSync(bin, { recursive: true });
-  symlinkSync(OPENCODE, join(bin, 'opencode'));
+  link(env, 'opencode', OPENCODE);
   // opencode would download ripgrep if it found none.
-  symlinkSync(rgPath, join(bin, 'rg'));
+  link(env, 'rg', rgPath);
   Object.assign(env, {
-    PATH: bin + delimiter + env.PATH,
     OPENCODE_DISABLE_MODELS_FETCH: '1',
     OPENCODE_DISABLE_AUTOUPDATE: '1',
     OPENCODE_DISABLE_FREE_MODELS: '1',

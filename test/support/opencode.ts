@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { sandbox } from './index.ts';
 import { startModel } from './model.ts';
 import { installOfflineOpencode, OPENCODE } from './opencode-environment.ts';
+import { installOfflineOpencodeV1, OPENCODE_V1 } from './other-programs.ts';
 import type { Sandbox } from './sandbox.ts';
 import type { Script } from './script.ts';
 
@@ -59,6 +60,56 @@ export async function openChat(box: Sandbox, session: object = {}) {
       await api(`/session/${id}/command`, { name, text });
       const results = (await api(`/session/${id}/inbox`)).map(({ payload }) => payload.text);
       return results.findLast((result: string) => result.startsWith(`/${name}:`));
+    },
+  };
+}
+
+/** The same, with opencode v1. */
+export async function opencodeV1Sandbox(
+  files: Record<string, string> = {},
+  script: Script = {},
+  settings: object = {},
+) {
+  const box = sandbox(files);
+  const model = await startModel(script);
+  onTestFinished(() => model.stop());
+  installOfflineOpencodeV1(box.env, model.url, settings);
+  return { box, model };
+}
+
+export async function openV1Chat(box: Sandbox) {
+  const server = execa(OPENCODE_V1, ['serve', '--port', '0'], {
+    cwd: box.root,
+    env: box.env,
+    extendEnv: false,
+    reject: false,
+  });
+  onTestFinished(async () => {
+    server.kill();
+    await server;
+  });
+  let url: string | undefined;
+  for await (const line of createInterface({ input: server.stdout })) {
+    url = /http:\S+/.exec(line)?.[0];
+    if (url) break;
+  }
+
+  async function api(path: string, body?: object) {
+    const headers = { 'content-type': 'application/json' };
+    const response = await fetch(url + path, { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) });
+    return JSON.parse((await response.text()) || '{}');
+  }
+
+  const { id } = await api('/session', { title: 'Chat' });
+  return {
+    id,
+    api,
+    say: (text: string) => api(`/session/${id}/message`, { parts: [{ type: 'text', text }] }),
+    async type(line: string): Promise<string> {
+      const [, command, text] = /^\/(\S+) ?(.*)$/s.exec(line) ?? [];
+      await api(`/session/${id}/command`, { command, arguments: text });
+      const results = (await api(`/session/${id}/message`)).flatMap(({ parts }) => parts.map((part) => part.text));
+      return results.findLast((result?: string) => result?.startsWith(`/${command}:`));
     },
   };
 }

@@ -81,6 +81,19 @@ export class Sandbox {
     return JSON.parse(stdout);
   }
 
+  /** The command lines of live processes that have this sandbox's HOME. It only looks. */
+  processes(containing = '') {
+    return readdirSync('/proc').flatMap((pid) => {
+      try {
+        const read = (file: string) => readFileSync(`/proc/${pid}/${file}`, 'utf8').split('\0');
+        const line = read('cmdline').join(' ');
+        return read('environ').includes(`HOME=${this.home}`) && line.includes(containing) ? line : [];
+      } catch {
+        return [];
+      }
+    });
+  }
+
   remove() {
     rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
   }

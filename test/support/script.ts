@@ -17,10 +17,12 @@ export interface Move {
   /** For the loopback model only: tools to call before replying, and an HTTP status to fail with. */
   tools?: { name: string; input: object }[];
   status?: number;
+  /** The one model that fails with `status`. */
+  onlyFor?: string;
 }
 
 /**
- * Moves by step, or by `<ticket> <step>`. A list is played one move a turn, and its last move repeats.
+ * Moves by step, by `<ticket> <step>` or by `<step> <lens>`. A list is played one move a turn, and its last move repeats.
  * Steps that are left out succeed.
  */
 export type Script = Record<string, string | Move | (string | Move)[]>;
@@ -39,6 +41,7 @@ const DEFAULTS: Script = {
   implement: { write: { 'login{ticket}.js': 'export const login = () => true;\n' } },
   fix: { write: { 'login{ticket}.js': 'export const login = () => "fixed";\n' } },
   'review-code': replies.codeReview(),
+  'review-changes': '{"comments": []}',
   stage: 'Done.',
   'review-stage': replies.verdict(),
 };

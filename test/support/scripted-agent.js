@@ -16,13 +16,16 @@ const {
 const script = JSON.parse(readFileSync(join(folder, 'script.json'), 'utf8'));
 const log = join(folder, 'calls.jsonl');
 
-// One file a step and ticket, so that agents at work side by side never miscount.
-const counter = join(folder, `${ticket}-${step}.count`);
-appendFileSync(counter, '.');
-const moves = script[`${ticket} ${step}`] ?? script[step];
-const move = moves[Math.min(readFileSync(counter).length, moves.length) - 1];
-
 const prompt = await text(process.stdin);
+const lens = /(?:your lens is|You are the) \*\*(\w+)/.exec(prompt)?.[1];
+
+// Each call finds its own place in the list of calls, so that agents at work side by side never miscount.
+const counter = join(folder, `${ticket}-${step}-${lens}.count`);
+appendFileSync(counter, `${process.pid}\n`);
+const earlierCalls = readFileSync(counter, 'utf8').split('\n').lastIndexOf(String(process.pid));
+const moves = script[`${ticket} ${step}`] ?? script[`${step} ${lens}`] ?? script[step];
+const move = moves[Math.min(earlierCalls, moves.length - 1)];
+
 const call = { step, ticket, access, agent, model, prompt, cwd: process.cwd(), pid: process.pid, at: Date.now() };
 writeFileSync(process.env.LEMNOS_USAGE_FILE, JSON.stringify({ costUsd: move.costUsd, tokens: move.tokens }));
 const named = (template) => template.replaceAll('{ticket}', ticket ?? '');

@@ -7,7 +7,7 @@ import { takeTurn } from './turn.ts';
 /** Carries an agent that opencode does not have; the instructions then travel in the prompt. */
 const BASE_AGENTS = ['build', 'general'];
 
-/** opencode v2, whether it is the one that the user types in or a private server. */
+/** opencode, whether it is the one that the user types in or a private server. */
 export function opencodeEngine(connection: Connection, root: string): Engine {
   const listAgents = async (directory: string) => AgentList.parse(await connection.call('agent.list', { directory }));
   return {
@@ -28,12 +28,16 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
     },
 
     async run(turn) {
-      const { agent, directory, title, access } = turn;
+      const { agent, directory, title, access, sessionId: sessionID } = turn;
+      if (sessionID) {
+        const session = Session.parse(await connection.call('session.get', { sessionID, directory }));
+        return takeTurn(connection, session, { ...turn, agent: { ...agent, native: true } });
+      }
       const agents = await listAgents(directory);
       const names = agent.native ? [agent.name, ...BASE_AGENTS] : BASE_AGENTS;
       const [carrier] = names.flatMap((name) => agents.filter(({ id }) => id === name));
       if (!carrier) throw new EngineError('set-up', `opencode has none of the agents ${names.join(', ')}. Enable one.`);
-      const { id } = Session.parse(
+      const session = Session.parse(
         await connection.call('session.create', {
           // With a title, opencode spends no request on inventing one.
           title,
@@ -43,7 +47,7 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
           location: { directory },
         }),
       );
-      return takeTurn(connection, id, { ...turn, agent: { ...agent, native: carrier.id === agent.name } });
+      return takeTurn(connection, session, { ...turn, agent: { ...agent, native: carrier.id === agent.name } });
     },
   };
 }

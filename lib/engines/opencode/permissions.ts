@@ -1,10 +1,9 @@
 import type { Access } from '../engine.ts';
+import { GIT_WRITES } from '../git-writes.ts';
 import type { Rule } from './protocol.ts';
 
 const READING = ['read', 'grep', 'glob', 'skill', 'external_directory'];
 const WEB = ['webfetch', 'websearch'];
-const GIT_WRITES =
-  'add am checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch tag worktree';
 
 /**
  * The rules that hold an agent to `access`. They come after the agent's own, and the last match wins, so they never
@@ -12,8 +11,8 @@ const GIT_WRITES =
  */
 export function accessRules(access: Access, own: Rule[]): Rule[] {
   if (access === 'write') {
-    const gitWrites = GIT_WRITES.split(' ').map((verb) => deny('shell', `git ${verb} *`));
-    return [...['question', 'task_*', 'fleet_*', 'workflow_*'].map((action) => deny(action)), ...gitWrites];
+    const gitWrites = GIT_WRITES.map((pattern) => deny('shell', pattern));
+    return [...['question', 'task_*', 'fleet_*', 'workflow_*', 'forge_*'].map((action) => deny(action)), ...gitWrites];
   }
   // No shell at all: even `git diff` can write, through a redirection or --output.
   const open = access === 'research' ? [...READING, ...WEB] : READING;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 
-// The part of opencode v2's API that Lemnos uses. Its plugin context and its HTTP server take the same calls.
+// The part of opencode v2's API that Lemnos uses. Its plugin context and its HTTP server take the same calls,
+// and v1 is translated to them.
 
 export type Method =
   | 'agent.list'
@@ -46,13 +47,18 @@ export const Spend = z.object({ cost: z.number(), tokens: Tokens });
 export type Spend = z.infer<typeof Spend>;
 
 export const Session = Spend.extend({ id: z.string(), model: ModelRef.optional() });
+export type Session = z.infer<typeof Session>;
+
+const Content = z.array(z.object({ type: z.string(), text: z.string().optional() }));
+
+export const ToolResult = z.object({ content: Content.optional(), error: Failure.optional() }).catch({});
 
 export const Messages = z.array(
   z.object({
     type: z.string(),
     text: z.string().optional(),
     summary: z.string().optional(),
-    content: z.array(z.object({ type: z.string(), text: z.string().optional() })).optional(),
+    content: Content.optional(),
     finish: z.string().optional(),
     error: Failure.optional(),
   }),
@@ -71,6 +77,6 @@ export const PermissionAsked = z.object({
 });
 
 /** What an assistant message said, without its reasoning and tool calls. */
-export function spokenText({ content = [] }: Message): string {
+export function spokenText({ content = [] }: Pick<Message, 'content'>): string {
   return content.flatMap(({ type, text }) => (type === 'text' ? (text ?? []) : [])).join('\n');
 }

@@ -1,6 +1,15 @@
 import { oneLine, truncate } from '../../base/text.ts';
-import type { Turn } from '../engine.ts';
-import { type Connection, Failure, PermissionAsked, type SessionEvent, Spend } from './protocol.ts';
+import { RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn, type Usage } from '../engine.ts';
+import {
+  type Connection,
+  Failure,
+  PermissionAsked,
+  type Session,
+  type SessionEvent,
+  Spend,
+  spokenText,
+  ToolResult,
+} from './protocol.ts';
 
 const REFUSAL = 'Not permitted in this run. Go on without it, and say in your reply what you could not do.';
 
@@ -9,21 +18,30 @@ export class SessionWatch {
   readonly sessionID: string;
   /** The event that ended the turn. Rejects when opencode is lost. */
   readonly ended: Promise<SessionEvent>;
+  /** What opencode would have gone on retrying, had there been no fallback. */
+  gaveUpOn: Failure | undefined;
   readonly #connection: Connection;
+  readonly #interrupt: () => void;
+  /** What the session had spent before this turn. */
+  readonly #before: Usage;
   readonly #turn: Turn;
   /** This session and its descendants, each with what it has spent. */
   readonly #family = new Map<string, Spend | undefined>();
-  readonly #runningTools = new Set<string>();
+  readonly #runningTools = new Map<string, Omit<ToolCall, 'output'>>();
+  readonly #toolNames = new Map<string, string>();
   readonly #openRequests = new Map<string, AbortController>();
   #settle = { resolve: (_: SessionEvent) => {}, reject: (_: Error) => {} };
   #latest = 'waiting for the model';
   #finishing = false;
+  #retries = 0;
 
-  constructor(connection: Connection, sessionID: string, turn: Turn) {
+  constructor(connection: Connection, session: Session, turn: Turn, interrupt: () => void) {
     this.#connection = connection;
-    this.sessionID = sessionID;
+    this.#interrupt = interrupt;
+    this.#before = usageOf(session);
+    this.sessionID = session.id;
     this.#turn = turn;
-    this.#family.set(sessionID, undefined);
+    this.#family.set(session.id, undefined);
     this.ended = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
@@ -49,14 +67,9 @@ export class SessionWatch {
   /** A session's own cost leaves out its children's, so the family's is summed. */
   count(sessionID: string, spend: Spend, finishing: boolean): void {
     this.#family.set(sessionID, spend);
-    const usage = { costUsd: 0, tokens: 0 };
-    for (const member of this.#family.values()) {
-      if (!member) continue;
-      const { input, output, reasoning, cache } = member.tokens;
-      usage.costUsd += member.cost;
-      usage.tokens += input + output + reasoning + cache.write;
-    }
-    this.#turn.onUsage(usage, finishing);
+    const members = [...this.#family.values()].flatMap((member) => (member ? usageOf(member) : []));
+    const total = (key: keyof Usage) => members.reduce((sum, usage) => sum + usage[key], 0) - this.#before[key];
+    this.#turn.onUsage({ costUsd: total('costUsd'), tokens: total('tokens') }, finishing);
   }
 
   /** A subagent left in the background would go on spending unseen. */
@@ -75,21 +88,28 @@ export class SessionWatch {
         break;
       case 'session.tool.input.started':
         this.#latest = String(data.name);
+        this.#toolNames.set(String(data.id), this.#latest);
         break;
       case 'session.tool.called': {
         const [argument] = Object.values(data.input ?? {}).filter((value) => typeof value === 'string');
-        this.#latest = `${this.#latest.split(' ', 1)[0]} ${argument?.slice(0, 200) ?? ''}`;
-        this.#runningTools.add(String(data.id));
+        const tool = this.#toolNames.get(String(data.id)) ?? 'tool';
+        this.#latest = `${tool} ${argument?.slice(0, 200) ?? ''}`;
+        this.#runningTools.set(String(data.id), { tool, input: data.input });
         break;
       }
       case 'session.tool.success':
-      case 'session.tool.failed':
+      case 'session.tool.failed': {
+        const call = this.#runningTools.get(String(data.id));
+        const result = ToolResult.parse(data);
+        if (call) this.#turn.onToolCall?.({ ...call, output: result.error?.message ?? spokenText(result) });
         this.#runningTools.delete(String(data.id));
         break;
+      }
       case 'session.retry.scheduled':
-        this.#latest = `retrying: ${Failure.safeParse(data.error).data?.message}`;
+        this.#noteRetry(Failure.safeParse(data.error).data);
         break;
       case 'session.step.ended':
+        this.#retries = 0;
         this.#finishing = isOwn && data.finish !== 'tool-calls';
         break;
       case 'session.usage.updated':
@@ -110,6 +130,13 @@ export class SessionWatch {
     }
   }
 
+  #noteRetry(failure: Failure | undefined): void {
+    this.#latest = `retrying: ${failure?.message}`;
+    if (++this.#retries <= RETRIES_BEFORE_FALLBACK || !this.#turn.agent.fallbacks?.length || this.gaveUpOn) return;
+    this.gaveUpOn = failure;
+    if (failure) this.#interrupt();
+  }
+
   async #answer({ id, sessionID, action, resources }: ReturnType<typeof PermissionAsked.parse>): Promise<void> {
     const settled = new AbortController();
     this.#openRequests.set(id, settled);
@@ -119,4 +146,8 @@ export class SessionWatch {
     const message = decision === 'reject' ? REFUSAL : undefined;
     await this.#connection.call('permission.reply', { sessionID, requestID: id, decision, message });
   }
+}
+
+function usageOf({ cost, tokens: { input, output, reasoning, cache } }: Spend): Usage {
+  return { costUsd: cost, tokens: input + output + reasoning + cache.write };
 }

@@ -3,7 +3,7 @@ import { UsageError } from '../../base/errors.ts';
 import { defineOperation } from '../../operations/operation.ts';
 import { loadOperations, type Toolset, toolsets } from '../../operations/table.ts';
 
-const DEFAULT_TOOLSETS = ['tasks', 'workflow', 'fleet'];
+const DEFAULT_TOOLSETS = ['tasks', 'workflow', 'fleet', 'delegation'];
 
 export const mcpCommand = defineOperation({
   name: 'mcp',

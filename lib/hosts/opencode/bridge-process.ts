@@ -1,5 +1,12 @@
 import { spawn } from 'node:child_process';
-import { type BridgeMethods, type Channel, type Handlers, openChannel, type PluginMethods } from './channel.ts';
+import {
+  type BridgeMethods,
+  type Channel,
+  type Handlers,
+  type Manifest,
+  openChannel,
+  type PluginMethods,
+} from './channel.ts';
 
 export type BridgeCommand = [node: string, script: string];
 
@@ -33,4 +40,20 @@ export async function withBridge<T>(
   } finally {
     child.stdin.end();
   }
+}
+
+export function readManifest(command: BridgeCommand, directory: string): Promise<Manifest> {
+  return withBridge(command, directory, {}, (bridge) => bridge.request('manifest', {}));
+}
+
+export function callTool(
+  command: BridgeCommand,
+  directory: string,
+  call: { name: string; input: unknown },
+  signal: AbortSignal,
+): Promise<string> {
+  return withBridge(command, directory, {}, (bridge) => {
+    signal.addEventListener('abort', () => bridge.notify('stop', {}));
+    return bridge.request('tool', call);
+  });
 }

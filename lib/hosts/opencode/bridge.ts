@@ -9,14 +9,15 @@ const eventListeners = new Set<(event: object) => void>();
 const handlers: Handlers<BridgeMethods> = {
   manifest: async () => (await import('./manifest.ts')).buildManifest(process.cwd()),
 
-  async command({ name, text, sessionID }) {
+  async command(invocation) {
+    const { name, text, v1 } = invocation;
     const [{ runSlashCommand }, { chatIn }] = await Promise.all([import('./slash-command.ts'), import('./chat.ts')]);
     return runSlashCommand(name, text, {
       signal: stop.signal,
       detach: true,
-      chat: chatIn(sessionID, plugin, eventListeners),
+      chat: chatIn(invocation, plugin, eventListeners),
       onProgress: ({ live: [first, ...rest] = [], escHint = 'esc stops' }) =>
-        first && plugin.notify('progress', { lines: [`${first} · ${escHint}`, ...rest] }),
+        first && plugin.notify('progress', { lines: [`${first} · ${v1 ? '/orch_stop stops' : escHint}`, ...rest] }),
     });
   },
 

@@ -9,9 +9,9 @@ import type { Method } from '../../engines/opencode/protocol.ts';
 /** What Lemnos adds to opencode. */
 export interface Manifest {
   commands: { name: string; description: string }[];
-  agents: { name: string; description: string; instructions: string; access: Access }[];
+  agents: { name: string; description: string; instructions: string; access: Access; model?: string }[];
   skills: { name: string; description: string; path: string; content: string }[];
-  tools: { name: string; description: string; input: object }[];
+  tools: { name: string; description: string; input: Record<string, unknown> }[];
 }
 
 export interface CommandReply {
@@ -20,16 +20,29 @@ export interface CommandReply {
   refused: boolean;
 }
 
+export interface Invocation {
+  name: string;
+  text: string;
+  sessionID: string;
+  /** It was typed in opencode v1. */
+  v1?: boolean;
+}
+
+export interface OpencodeCall {
+  method: Method;
+  params: Record<string, unknown>;
+}
+
 export interface BridgeMethods {
   manifest(params: object): Manifest;
-  command(params: { name: string; text: string; sessionID: string }): CommandReply;
+  command(params: Invocation): CommandReply;
   tool(params: { name: string; input: unknown }): string;
   event(event: object): void;
   stop(params: object): void;
 }
 
 export interface PluginMethods {
-  opencode(call: { method: Method; params: Record<string, unknown> }): unknown;
+  opencode(call: OpencodeCall): unknown;
   progress(params: { lines: string[] }): void;
   /** Whether a TUI shows this session, so that someone can answer a permission request. */
   watched(params: object): boolean;

@@ -4,19 +4,20 @@ import { EngineError } from '../../engines/engine.ts';
 import { opencodeEngine } from '../../engines/opencode/engine.ts';
 import { formatModel } from '../../engines/opencode/model-name.ts';
 import { type Connection, type Message, Messages, Session, spokenText } from '../../engines/opencode/protocol.ts';
+import { fromV1 } from '../../engines/opencode/v1/connection.ts';
 import type { Chat } from '../../operations/operation.ts';
-import type { Channel, PluginMethods } from './channel.ts';
+import type { Channel, Invocation, PluginMethods } from './channel.ts';
 
 /** How long a client other than the TUI has to answer a permission request. */
 const UNWATCHED_WAIT_MS = 20_000;
 
 /** The session that a command was typed in, reached through the plugin. */
 export function chatIn(
-  sessionID: string,
+  { sessionID, v1 }: Invocation,
   plugin: Channel<PluginMethods>,
   listeners: Set<(event: object) => void>,
 ): Chat {
-  const connection: Connection = {
+  const direct: Connection = {
     call: (method, params) =>
       plugin.request('opencode', { method, params }).catch((error) => {
         throw new EngineError('failed', `opencode refused ${method}: ${messageOf(error)}`);
@@ -27,6 +28,7 @@ export function chatIn(
     },
     close: async () => {},
   };
+  const connection = v1 ? fromV1(direct) : direct;
 
   return {
     engine: opencodeEngine(connection, process.cwd()),

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { listAssets, readAsset } from '../../base/assets.ts';
-import { loadConfig } from '../../base/config.ts';
-import { Config } from '../../base/config-schema.ts';
+import { loadConfigOrDefaults } from '../../base/config.ts';
+import type { Config } from '../../base/config-schema.ts';
 import { readDefinition } from '../../base/front-matter.ts';
 import { isInstalled, Pack, toolsetsOf } from '../../base/packs.ts';
 import { findRoot } from '../../base/project.ts';
-import { agentDefinitions } from '../../engines/agent-definitions.ts';
+import { agentDefinitions, tierModels } from '../../engines/agent-definitions.ts';
+import { isOpencodeModel } from '../../engines/opencode/model-name.ts';
 import { inputSchema } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
 import { readCommand } from '../../workflows/commands.ts';
@@ -13,7 +14,7 @@ import type { Manifest } from './channel.ts';
 
 export async function buildManifest(directory: string): Promise<Manifest> {
   const root = findRoot(directory);
-  const config = orElse(() => loadConfig(root), Config.parse({}));
+  const config = loadConfigOrDefaults(root);
   const operations = await loadOperations(toolsetsOf(config).flatMap((name) => toolsets[name] ?? []));
   return {
     commands: listAssets(root, 'commands').map((name) => ({
@@ -41,11 +42,11 @@ function describeCommand(root: string, name: string): string {
 function listAgents(root: string, config: Config): Manifest['agents'] {
   const definitions = agentDefinitions(root, config).filter((agent) => isInstalled(agent, config.packs));
   const isFree = (alias: string) => !definitions.some(({ name }) => name === alias);
-  return definitions.flatMap(({ name, description, body: instructions, access, aliases }) =>
+  return definitions.flatMap(({ name, description, body: instructions, access, aliases, tier }) =>
     [
       { name, description },
       ...aliases.filter(isFree).map((alias) => ({ name: alias, description: `Another name for ${name}.` })),
-    ].map((naming) => ({ ...naming, instructions, access })),
+    ].map((naming) => ({ ...naming, instructions, access, model: tierModels(config, tier).find(isOpencodeModel) })),
   );
 }
 

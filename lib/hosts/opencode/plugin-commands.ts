@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../base/errors.ts';
 import type { Method } from '../../engines/opencode/protocol.ts';
 import { type BridgeCommand, withBridge } from './bridge-process.ts';
-import type { BridgeMethods, Channel, CommandReply } from './channel.ts';
+import type { BridgeMethods, Channel, CommandReply, Invocation, OpencodeCall } from './channel.ts';
 import { type PluginContext, TUI_RPC } from './plugin-context.ts';
 
 /** Clients give up on a request after five minutes, so a longer command answers early and goes on. */
 const HOLD_REQUEST_MS = 4 * 60_000;
-
-type Invocation = Parameters<BridgeMethods['command']>[0];
 
 interface Running {
   sessionID: string;
@@ -61,7 +60,7 @@ async function converse(
   let self: Running | undefined;
   const calls = opencodeCalls(context, invocation.sessionID, children);
   const handlers = {
-    opencode: ({ method, params }: { method: Method; params: Record<string, unknown> }) => calls[method](params),
+    opencode: ({ method, params }: OpencodeCall) => calls[method](params),
     progress: ({ lines }: { lines: string[] }) => show(lines),
     watched: () => self?.watched ?? false,
   };
@@ -78,7 +77,7 @@ async function converse(
     });
   } catch (error) {
     await Promise.allSettled(children.map((sessionID) => context.session.interrupt({ sessionID })));
-    return { text: error instanceof Error ? error.message : String(error), refused: false };
+    return { text: messageOf(error), refused: false };
   } finally {
     ended.abort();
     if (self) running.delete(self);

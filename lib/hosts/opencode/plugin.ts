@@ -1,6 +1,7 @@
 // Runs inside opencode, where a native lock would abort the whole program. So it only bridges: import nothing that works.
+import { parseModel } from '../../engines/opencode/model-name.ts';
 import { accessRules } from '../../engines/opencode/permissions.ts';
-import { type BridgeCommand, withBridge } from './bridge-process.ts';
+import { type BridgeCommand, callTool, readManifest } from './bridge-process.ts';
 import type { Manifest } from './channel.ts';
 import { commandRunner } from './plugin-commands.ts';
 import type { PluginContext } from './plugin-context.ts';
@@ -10,7 +11,7 @@ export function createPlugin(bridge: BridgeCommand) {
     id: 'lemnos',
     async setup(context: PluginContext): Promise<void> {
       const { directory } = context.location;
-      const manifest = await withBridge(bridge, directory, {}, (channel) => channel.request('manifest', {}));
+      const manifest = await readManifest(bridge, directory);
       const runCommand = await commandRunner(context, bridge);
 
       await context.command.transform((commands) => {
@@ -24,11 +25,9 @@ export function createPlugin(bridge: BridgeCommand) {
       });
       await context.tool.transform((tools) => {
         for (const tool of manifest.tools) {
-          const execute = (input: unknown, { signal }: { signal: AbortSignal }) =>
-            withBridge(bridge, directory, {}, async (channel) => {
-              signal.addEventListener('abort', () => channel.notify('stop', {}));
-              return { content: await channel.request('tool', { name: tool.name, input }) };
-            });
+          const execute = async (input: unknown, { signal }: { signal: AbortSignal }) => ({
+            content: await callTool(bridge, directory, { name: tool.name, input }, signal),
+          });
           tools.add({ ...tool, options: { codemode: false }, execute });
         }
       });
@@ -40,9 +39,10 @@ export function createPlugin(bridge: BridgeCommand) {
 /** The user's own agent or skill of the same name wins. */
 async function addLibrary(context: PluginContext, { agents, skills }: Manifest): Promise<void> {
   await context.agent.transform((editor) => {
-    for (const { name, description, instructions, access } of agents.filter(({ name }) => !editor.get(name))) {
+    for (const { name, description, instructions, access, model } of agents.filter(({ name }) => !editor.get(name))) {
       editor.update(name, (agent) => {
         Object.assign(agent, { description, system: instructions, mode: 'subagent' });
+        if (model) Object.assign(agent, { model: parseModel(model) });
         if (access !== 'write') agent.permissions.push(...accessRules(access, agent.permissions));
       });
     }

@@ -4,13 +4,14 @@ import type { Project } from '../../base/project.ts';
 import { plural, table } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { documentProblems } from '../../documents/problems.ts';
-import { castCrew } from '../../engines/casting.ts';
-import { createEngine } from '../../engines/index.ts';
+import { assembleCrew, createEngine } from '../../engines/index.ts';
+import { isV1 } from '../../engines/opencode/dialects.ts';
+import { describePrograms, engineSettings, installedPrograms, installedVersion } from '../../engines/programs.ts';
 import { detectChecks } from '../../repo/detect-checks.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { listCommands, rolesOf } from '../../workflows/commands.ts';
 import { defineOperation } from '../operation.ts';
-import { pluginFolder, pluginState } from './plugin-files.ts';
+import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
 
 interface Finding {
   level: 'ok' | 'warning' | 'error';
@@ -27,20 +28,28 @@ const EXAMINATIONS: Record<string, Examination> = {
 
   async engine(project) {
     const engine = createEngine(project);
-    const catalog = await engine.catalog().finally(() => engine.close());
-    for (const { name } of listCommands(project.root)) castCrew(rolesOf(project.root, name), project, catalog);
-    return ok(
-      `${project.config.engine.type}${catalog.models ? `, with ${plural(catalog.models.length, 'model')}` : ''}`,
-    );
+    try {
+      for (const { name } of listCommands(project.root))
+        await assembleCrew(rolesOf(project.root, name), project, engine);
+      const { models } = await engine.catalog();
+      return ok(`${project.config.engine.type}${models ? `, with ${plural(models.length, 'model')}` : ''}`);
+    } finally {
+      await engine.close();
+    }
   },
 
-  plugin({ root }) {
+  programs: async ({ root, config }) => ok(describePrograms(await installedPrograms(config, root))),
+
+  async plugin({ root, config }) {
     const [local, global] = [pluginState(pluginFolder(root)), pluginState(pluginFolder())];
     if (local === 'outdated') return warning('It points at another copy of Lemnos or Node. Run `lemnos init`.');
     if (global === 'outdated')
       return warning('It points at another copy of Lemnos or Node. Run `lemnos init --global`.');
     if (local === 'missing' && global === 'missing')
       return warning('opencode has no slash commands yet. Run `lemnos init`.');
+    const version = await installedVersion(engineSettings(config, 'opencode')?.command ?? ['opencode'], root);
+    if (isV1(version) && ![pluginFolder(root), pluginFolder()].some(hasV1Loader))
+      return warning(`opencode ${version} needs one more file. Run \`lemnos init\`.`);
     return ok(local === 'current' ? 'installed in this project' : 'installed for all projects');
   },
 

@@ -2,18 +2,35 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { parseSettings, projectConfigPath, setConfigValue, userConfigHome, userConfigPath } from '../../base/config.ts';
+import {
+  loadConfigOrDefaults,
+  parseSettings,
+  projectConfigPath,
+  setConfigValue,
+  userConfigHome,
+  userConfigPath,
+} from '../../base/config.ts';
 import { UsageError } from '../../base/errors.ts';
 import { createNew, portablePath, readText, writeAtomic } from '../../base/files.ts';
 import { packageRoot } from '../../base/package.ts';
 import { Pack } from '../../base/packs.ts';
 import { findRoot } from '../../base/project.ts';
+import { isV1 } from '../../engines/opencode/dialects.ts';
+import { describePrograms, installedPrograms } from '../../engines/programs.ts';
 import { copyCppTemplate } from '../../toolpacks/cpp/template.ts';
 import { defineOperation } from '../operation.ts';
 import { addSection, checkSection, removeSection } from './agents-section.ts';
+import { connectHost, describeEntry, Host, type HostEntry } from './other-hosts.ts';
 import { installPlugin, pluginFolder, removeEmpty, removePlugin } from './plugin-files.ts';
 
 const input = z.object({ global: z.boolean().default(false).describe('for all your projects, not just this one') });
+
+interface Report {
+  files: string[];
+  /** The version of each agent program, or null. */
+  programs?: Record<string, string | null>;
+  host?: HostEntry;
+}
 
 export const init = defineOperation({
   name: 'init',
@@ -27,9 +44,16 @@ export const init = defineOperation({
     agents_md: z.boolean().default(false).describe('add a short section of workflow conventions to AGENTS.md'),
     template: z.enum(['cpp']).optional().describe('also start a project from this template'),
     name: z.string().optional().describe("the template project's name; the folder's when left out"),
+    host: Host.optional().describe("instead, print the entry that gives this agent Lemnos's tools over MCP"),
+    add: z.boolean().default(false).describe("with --host: add the entry to that agent's settings"),
   }),
   terminalOnly: true,
-  async handler({ global, with: packs, agents_md, template, name }, { directory, warn }) {
+  async handler({ global, with: packs, agents_md, template, name, host, add }, { directory, warn }): Promise<Report> {
+    if (host) {
+      const entry = await connectHost(host, findRoot(directory), add);
+      return { files: entry.added ? [entry.file] : [], host: entry };
+    }
+    if (add) throw new UsageError('bad-arguments', '--add goes with --host. Name one, or leave --add out.');
     if (template && global) throw new UsageError('bad-arguments', 'A template is for one project. Leave --global out.');
     const place = placeFor(global, directory);
     // Both of these refuse a damaged file, which must happen before anything is written.
@@ -37,7 +61,8 @@ export const init = defineOperation({
     if (agents_md) checkSection(place.agentsMd);
     const copied = template && (await copyCppTemplate(directory, name ?? basename(directory)));
     if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(place.shown).join(', ')}.`);
-    const written = [...(copied?.written ?? []), ...(await installPlugin(place.plugin))];
+    const programs = await installedPrograms(loadConfigOrDefaults(findRoot(directory)), directory);
+    const written = [...(copied?.written ?? []), ...(await installPlugin(place.plugin, isV1(programs.opencode)))];
     if (!existsSync(place.config)) {
       await createNew(place.config, place.starterConfig);
       written.push(place.config);
@@ -51,13 +76,16 @@ export const init = defineOperation({
       written.push(place.config);
     }
     if (agents_md && (await addSection(place.agentsMd))) written.push(place.agentsMd);
-    return { files: [...new Set(written)].map(place.shown) };
+    return { files: [...new Set(written)].map(place.shown), programs };
   },
-  present: ({ files }) =>
-    [
-      files.length ? `Wrote\n${files.map((file) => `  ${file}`).join('\n')}` : 'Lemnos is set up already.',
-      'Open opencode, talk a change over, then type /auto_task. `lemnos doctor` checks the set-up.',
-    ].join('\n\n'),
+  present: ({ files, programs = {}, host }, { add }) =>
+    host
+      ? describeEntry(host, add)
+      : [
+          files.length ? `Wrote\n${files.map((file) => `  ${file}`).join('\n')}` : 'Lemnos is set up already.',
+          `Engines: ${describePrograms(programs)}.`,
+          'Open opencode, talk a change over, then type /auto_task. `lemnos doctor` checks the set-up.',
+        ].join('\n\n'),
 });
 
 export const uninstall = defineOperation({

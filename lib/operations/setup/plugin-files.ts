@@ -6,7 +6,9 @@ import { UsageError } from '../../base/errors.ts';
 import { readText, writeAtomic } from '../../base/files.ts';
 import { builtFile } from '../../base/package.ts';
 
-const MARK = 'Written by `lemnos init` for this machine.';
+const MARK = 'Written by `lemnos init`';
+/** opencode v1 loads no folders, so this file stands beside ours. It names no machine, and may be committed. */
+const V1_LOADER = '../lemnos-v1.js';
 
 /** In a project, or for every project when `root` is absent. */
 export function pluginFolder(root?: string): string {
@@ -17,19 +19,23 @@ export function pluginFolder(root?: string): string {
  * The plugin is a few lines that point at this installation, so an upgrade needs no new copy. They hold paths of this
  * machine, and so their folder keeps itself out of git.
  */
-function pluginFiles(): Record<string, string> {
+function pluginFiles(forV1 = true): Record<string, string> {
   const from = (file: string) => JSON.stringify(pathToFileURL(builtFile(file)).href);
   const bridge = JSON.stringify([process.execPath, builtFile('bridge.js')]);
   return {
-    '.gitignore': `# ${MARK}\n*\n`,
-    'index.ts': `// ${MARK}\nimport { createPlugin } from ${from('plugin.js')};\n\nexport default createPlugin(${bridge});\n`,
-    'tui.tsx': `// ${MARK}\nimport { createTui } from ${from('tui.js')};\n\nexport default createTui((text) => <text>{text()}</text>);\n`,
+    '.gitignore': `# ${MARK} for this machine.\n*\n`,
+    'index.ts': `// ${MARK} for this machine.\nimport { createPlugin } from ${from('plugin.js')};\n\nexport default createPlugin(${bridge});\n`,
+    'tui.tsx': `// ${MARK} for this machine.\nimport { createTui } from ${from('tui.js')};\n\nexport default createTui((text) => <text>{text()}</text>);\n`,
+    ...(forV1 && {
+      'v1.js': `// ${MARK} for this machine.\nimport { createV1Plugin } from ${from('plugin-v1.js')};\n\nexport default createV1Plugin(${bridge});\n`,
+      [V1_LOADER]: `// ${MARK} for opencode v1. It does nothing in v2, or where init has not been run.\nconst server = (input) => import('./lemnos/v1.js').then((plugin) => plugin.default(input), () => ({}));\n\nexport default { id: 'lemnos-v1', server, setup() {} };\n`,
+    }),
   };
 }
 
 /** Returns the files that it had to write. */
-export async function installPlugin(folder: string): Promise<string[]> {
-  const files = Object.entries(pluginFiles()).map(([name, text]) => ({ path: join(folder, name), text }));
+export async function installPlugin(folder: string, forV1: boolean): Promise<string[]> {
+  const files = Object.entries(pluginFiles(forV1)).map(([name, text]) => ({ path: join(folder, name), text }));
   const foreign = files.find(({ path }) => readText(path)?.includes(MARK) === false);
   if (foreign)
     throw new UsageError('file-in-the-way', `${foreign.path} was not written by Lemnos. Move it, then run init again.`);
@@ -51,6 +57,10 @@ export async function removePlugin(folder: string): Promise<string[]> {
 export function pluginState(folder: string): 'missing' | 'outdated' | 'current' {
   const installed = readText(join(folder, 'index.ts'));
   return installed === undefined ? 'missing' : installed === pluginFiles()['index.ts'] ? 'current' : 'outdated';
+}
+
+export function hasV1Loader(folder: string): boolean {
+  return [V1_LOADER, 'v1.js'].every((name) => readText(join(folder, name)) !== undefined);
 }
 
 export async function removeEmpty(folders: string[]): Promise<void> {

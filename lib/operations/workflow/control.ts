@@ -10,15 +10,28 @@ import { decomposeWorkflow } from '../../workflows/decompose.ts';
 import { featureWorkflow } from '../../workflows/feature.ts';
 import { orchWorkflow } from '../../workflows/orch.ts';
 import { planWorkflow } from '../../workflows/plan.ts';
+import { reviewWorkflow } from '../../workflows/review.ts';
 import { taskWorkflow } from '../../workflows/task.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
 import { endsInFleetOutput, type FleetOutput, runFleet } from '../fleet/running.ts';
 import { defineOperation } from '../operation.ts';
 import { budget, runWorkflow } from './running.ts';
 
-const WORKFLOWS: Workflow[] = [taskWorkflow, planWorkflow, orchWorkflow, featureWorkflow, decomposeWorkflow];
+const WORKFLOWS: Workflow[] = [
+  taskWorkflow,
+  planWorkflow,
+  orchWorkflow,
+  featureWorkflow,
+  decomposeWorkflow,
+  reviewWorkflow,
+];
 
 const FLEETS: Workflow[] = [fleetWorkflow, autoWorkflow];
+
+const RESUMED_ELSEWHERE: Record<string, string> = {
+  job: 'a job of the fleet. `lemnos fleet run` goes on with it.',
+  delegate: 'a delegated task. The action "session" of the opencode tool goes on with it.',
+};
 
 export const resume = defineOperation({
   ...endsInFleetOutput,
@@ -40,8 +53,7 @@ export const resume = defineOperation({
     const isNamed = ({ name }: Workflow) => name === start.workflow;
     const [workflow, fleet] = [WORKFLOWS.find(isNamed), FLEETS.find(isNamed)];
     if (workflow) return runWorkflow(workflow, start, context, { runId: state.id });
-    if (!fleet)
-      throw new UsageError('not-resumable', `${state.id} is a job of the fleet. \`lemnos fleet run\` goes on with it.`);
+    if (!fleet) throw new UsageError('not-resumable', `${state.id} is ${RESUMED_ELSEWHERE[start.workflow]}`);
     if (fleet === fleetWorkflow) requireEnabled(context.project);
     const again = { operation: 'orch_resume', input: { run: state.id, budget: budgetUsd } };
     return runFleet({ workflow: fleet, start, runId: state.id, again }, context);
@@ -76,7 +88,7 @@ function finalResult({ result }: RunState): RunResult | undefined {
 
 /** A run that was started again from scratch has been superseded. */
 function latestToResume(root: string): RunState {
-  const runs = listRuns(root).filter(({ start }) => start.workflow !== 'job');
+  const runs = listRuns(root).filter(({ start }) => !(start.workflow in RESUMED_ELSEWHERE));
   const isSuperseded = ({ start }: RunState, index: number) =>
     runs
       .slice(0, index)

@@ -24,7 +24,6 @@ export async function startRun<Input>(
   return runWorkflow(workflow, { workflow: workflow.name, currentModel, ...start }, context);
 }
 
-/** In the chat's own opencode when there is a chat, and otherwise on the configured engine. */
 export function runWorkflow(
   workflow: Workflow,
   start: RunStart,
@@ -36,8 +35,8 @@ export function runWorkflow(
     project,
     signal,
     runId,
-    engine: project.config.engine.type === 'opencode' ? chat?.engine : undefined,
-    askPermission: project.config.engine.type === 'opencode' ? chat?.askPermission : undefined,
+    opencode: chat?.engine,
+    askPermission: chat?.askPermission,
     onChange(state, event) {
       onState?.(state);
       onProgress({ runId: state.id, live: [liveLine(state)], log: event && logLine(event) });

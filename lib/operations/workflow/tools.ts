@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { liveLine, summarize } from '../../runs/describe.ts';
-import { findRun, isRunning } from '../../runs/history.ts';
+import { findRun, waitForRun } from '../../runs/history.ts';
 import { runOverview } from '../../workflows/overview.ts';
 import { startInBackground } from '../background.ts';
 import { defineOperation } from '../operation.ts';
@@ -49,8 +48,7 @@ export const poll = defineOperation({
   positional: ['run'],
   async handler({ run, wait_seconds }, { project: { root }, signal }) {
     const { id } = findRun(root, run);
-    const deadline = Date.now() + wait_seconds * 1000;
-    while (isRunning(root, id) && Date.now() < deadline && !signal.aborted) await sleep(100);
+    await waitForRun(root, id, wait_seconds * 1000, signal);
     const state = findRun(root, id);
     const overview = runOverview(root, state);
     // It may have ended between the two looks.

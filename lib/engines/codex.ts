@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import type { Price } from '../base/config-schema.ts';
+import { oneLine, truncate } from '../base/text.ts';
+import { type Engine, type EngineError, providerError, type Turn, type Usage } from './engine.ts';
+import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
+import type { Command } from './programs.ts';
+
+const Tokens = z.object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() });
+
+const Event = z.discriminatedUnion('type', [
+  z.object({
+    type: z.enum(['item.started', 'item.updated', 'item.completed']),
+    item: z.object({ id: z.string(), type: z.string(), text: z.string().optional(), command: z.string().optional() }),
+  }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
+  z.object({ type: z.literal('turn.completed'), usage: Tokens }),
+]);
+type Event = z.output<typeof Event>;
+
+/** Codex, as `codex exec`. It reports tokens only, so its cost is unknown without `prices`. */
+export function codexEngine(command: Command, root: string, prices: Record<string, Price>): Engine {
+  return {
+    catalog: () => headlessCatalog('codex', command, root),
+    close: async () => {},
+    run(turn) {
+      const { model, effort } = vendorModel('openai', turn.agent.model);
+      const args = [
+        ...['exec', '--json', '--skip-git-repo-check'],
+        `--sandbox=${turn.access === 'write' ? 'workspace-write' : 'read-only'}`,
+        ...(turn.access === 'read' ? ['--config=web_search="disabled"'] : []),
+        ...(model ? [`--model=${model}`] : []),
+        ...(effort ? [`--config=model_reasoning_effort=${JSON.stringify(effort)}`] : []),
+      ];
+      return headlessTurn([...command, ...args, '-'], turn, eventReader(turn, prices[model ?? '*'] ?? prices['*']));
+    },
+  };
+}
+
+function eventReader(turn: Turn, price: Price | undefined): EventReader<Event> {
+  const running = new Set<string>();
+  let reply = '';
+  const report = (text: string) => turn.onActivity({ text: truncate(oneLine(text), 200), waiting: running.size > 0 });
+
+  function read(event: Event): string | undefined {
+    switch (event.type) {
+      case 'turn.completed':
+        turn.onUsage(usageOf(event.usage, price), true);
+        return reply;
+      case 'turn.failed':
+        throw failure(event.error.message);
+      case 'error': {
+        // Codex is about to retry, which cannot mend a wrong key.
+        const error = failure(event.message);
+        if (error.kind === 'set-up') throw error;
+        report(event.message);
+        return undefined;
+      }
+      default: {
+        const { id, type, text, command } = event.item;
+        // A to-do list stays open for the whole turn, and is nothing to wait for.
+        if (event.type === 'item.started' && type !== 'todo_list') running.add(id);
+        if (event.type === 'item.completed') running.delete(id);
+        if (type === 'agent_message') reply = text ?? '';
+        report(command ?? text ?? type);
+        return undefined;
+      }
+    }
+  }
+  return { schema: Event, read };
+}
+
+function usageOf(tokens: z.output<typeof Tokens>, price: Price = { input: 0, output: 0 }): Usage {
+  const { cached_input_tokens: cached, output_tokens: output } = tokens;
+  const fresh = tokens.input_tokens - cached;
+  const microdollars = fresh * price.input + cached * (price.cachedInput ?? price.input) + output * price.output;
+  return { costUsd: microdollars / 1e6, tokens: fresh + output };
+}
+
+/** Codex gives the status only in words. */
+function failure(message: string): EngineError {
+  const stated = /\bstatus:? (\d{3})\b/.exec(message)?.[1];
+  const implied = /usage limit|rate limit|quota/i.test(message)
+    ? 429
+    : /high demand|stream disconnected|error sending request|connection failed/i.test(message)
+      ? 503
+      : undefined;
+  return providerError(stated ? Number(stated) : implied, message, 'Run `codex login`.');
+}

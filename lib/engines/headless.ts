@@ -1,0 +1,59 @@
+import type * as z from 'zod';
+import { runProgram } from '../base/processes.ts';
+import { oneLine } from '../base/text.ts';
+import { type Catalog, EngineError, fullPrompt, type Turn } from './engine.ts';
+import { type Command, type ProgramName, requireVersion } from './programs.ts';
+
+// What Claude Code and Codex share: one process a turn, the prompt on stdin, and one JSON event a line on stdout.
+
+export interface EventReader<Event> {
+  schema: z.ZodType<Event>;
+  env?: Record<string, string>;
+  /** Returns the reply once the turn has finished. What it throws ends the turn. */
+  read(event: Event): string | undefined;
+}
+
+export async function headlessCatalog(name: ProgramName, command: Command, root: string): Promise<Catalog> {
+  await requireVersion(name, command, root);
+  return { agents: [], models: undefined, ownModelNames: true };
+}
+
+export async function headlessTurn<Event>(command: Command, turn: Turn, reader: EventReader<Event>): Promise<string> {
+  const failed = new AbortController();
+  let reply: string | undefined;
+  let unfinishedLine = '';
+  const readLine = (line: string) => {
+    try {
+      const { data: event } = reader.schema.safeParse(line.startsWith('{') && JSON.parse(line));
+      if (event) reply = reader.read(event) ?? reply;
+    } catch (error) {
+      failed.abort(error);
+    }
+  };
+
+  const { exitCode, startError, stderr } = await runProgram(command, {
+    cwd: turn.directory,
+    env: reader.env,
+    input: fullPrompt(turn),
+    signal: AbortSignal.any([turn.signal, failed.signal]),
+    onOutput(chunk, stream) {
+      if (stream === 'stderr') return;
+      const lines = (unfinishedLine + chunk).split('\n');
+      unfinishedLine = lines.pop() ?? '';
+      lines.forEach(readLine);
+    },
+  });
+  if (startError) throw new EngineError('set-up', `Cannot start ${command[0]} (${startError}). Run \`lemnos doctor\`.`);
+  if (reply !== undefined) return reply;
+  const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
+  throw new EngineError(
+    'failed',
+    `${command[0]} ${ending} before it finished the turn. ${oneLine(stderr.slice(-400))}`,
+  );
+}
+
+/** A model as the vendor's own program names it, from a name that may be opencode's: `anthropic/name#high`. */
+export function vendorModel(vendor: string, name = ''): { model?: string; effort?: string } {
+  const [model, effort] = name.replace(`${vendor}/`, '').split('#');
+  return { model: model || undefined, effort };
+}

@@ -1,0 +1,55 @@
+import type { Connection, Method, ModelRef, Rule } from '../protocol.ts';
+import { eventTranslator } from './events.ts';
+import { toV1Rule } from './rules.ts';
+import { V1Agents, V1Messages, V1Models, V1Session } from './shapes.ts';
+
+interface NewSession {
+  title: string;
+  agent: string;
+  model?: ModelRef;
+  permissions: Rule[];
+  location: { directory: string };
+}
+
+/** Speaks v2 to an opencode v1, so that the logic of a turn is written once. `v1` takes each request as `body`. */
+export function fromV1(v1: Connection): Connection {
+  // v1 wants a session's directory with every call, and its agent and model with every prompt.
+  const sessions = new Map<string, V1Session>();
+  const remember = (raw: unknown) => {
+    const session = V1Session.parse(raw);
+    sessions.set(session.id, session);
+    return session;
+  };
+  const send = (method: Method, params: Record<string, unknown>, body?: object) =>
+    v1.call(method, { directory: sessions.get(String(params.sessionID))?.directory, ...params, body });
+
+  const calls: Record<Method, (params: Record<string, unknown>) => Promise<unknown>> = {
+    'agent.list': async (params) => V1Agents.parse(await send('agent.list', params)),
+    'model.list': async (params) => V1Models.parse(await send('model.list', params)),
+    'session.get': async (params) => remember(await send('session.get', params)),
+    'session.context': async (params) => V1Messages.parse(await send('session.context', params)),
+    'session.interrupt': (params) => send('session.interrupt', params, {}),
+    'permission.reply': ({ decision, message, ...params }) =>
+      send('permission.reply', params, { reply: decision, message }),
+
+    async 'session.create'(params) {
+      const { location, permissions, ...body } = params as unknown as NewSession;
+      return remember(await send('session.create', location, { ...body, permission: permissions.map(toV1Rule) }));
+    },
+
+    'session.prompt'({ sessionID, text }) {
+      const { agent, model } = sessions.get(String(sessionID)) ?? {};
+      const choice = model && { model: { providerID: model.providerID, modelID: model.id }, variant: model.variant };
+      return send('session.prompt', { sessionID }, { agent, ...choice, parts: [{ type: 'text', text }] });
+    },
+  };
+
+  return {
+    call: (method, params) => calls[method](params),
+    close: () => v1.close(),
+    listen(onEvent, onLost) {
+      const translate = eventTranslator(remember);
+      return v1.listen((event) => translate(event).forEach(onEvent), onLost);
+    },
+  };
+}

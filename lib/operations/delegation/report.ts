@@ -1,0 +1,40 @@
+import { truncate } from '../../base/text.ts';
+import { liveLine } from '../../runs/describe.ts';
+import { findRun, statusOf } from '../../runs/history.ts';
+import { accountOf, type DelegateInput } from '../../workflows/delegate.ts';
+
+const MAX_TEXT_CHARS = 5000;
+const MAX_FILE_DIFFS = 20;
+
+/** A delegated task as the tool reports it, going or ended. */
+export function reportOn(root: string, id: string) {
+  const isRunning = statusOf(root, findRun(root, id)) === 'running';
+  const state = findRun(root, id);
+  const { directory, note, sessionId } = state.start.input as DelegateInput;
+  const common = { run_id: state.id, directory, agent_used: state.turns.at(-1)?.agent, note };
+  if (isRunning) {
+    const next = 'Call again with action "status", this run_id and this directory.';
+    return { status: 'running', ...common, progress: liveLine(state), next };
+  }
+
+  const { result } = state;
+  const account = accountOf(state);
+  const passed = result?.outcome === 'passed';
+  const error = passed ? undefined : (result?.message ?? 'The process that ran it was killed.');
+  const stopped = result?.outcome === 'stopped';
+  return {
+    status: passed ? 'completed' : account?.timedOut ? 'timeout' : stopped ? 'stopped' : 'error',
+    ...common,
+    exit_code: passed ? 0 : 1,
+    text: truncate(result?.report ?? '', MAX_TEXT_CHARS),
+    tool_calls: account?.toolCalls ?? 0,
+    files_changed: account?.changes?.length ?? null,
+    tool_results: account?.lastToolCalls ?? [],
+    file_diffs: account?.changes?.slice(0, MAX_FILE_DIFFS) ?? [],
+    session: account?.sessionId ? { id: account.sessionId } : undefined,
+    session_id: account?.sessionId ?? sessionId,
+    cost_usd: state.usage.costUsd,
+    error,
+    errors: error ? [error] : [],
+  };
+}

@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { UsageError } from '../../base/errors.ts';
+import { REVIEWS_FOLDER } from '../../documents/names.ts';
+import { changedFiles } from '../../repo/diff.ts';
+import { openCheckout } from '../../repo/git.ts';
+import { type ReviewScope, reviewRange } from '../../repo/review-range.ts';
+import { rolesOf } from '../../workflows/commands.ts';
+import { reviewWorkflow } from '../../workflows/review.ts';
+import { type Context, defineOperation, type Operation } from '../operation.ts';
+import { budget, endsInResult, startRun } from './running.ts';
+
+const NOTHING: Record<ReviewScope, string> = {
+  changes: 'Nothing is uncommitted, so there is nothing to review. /review-branch reviews commits.',
+  staged: 'Nothing is staged, so there is nothing to review. /review-changes reviews all uncommitted work.',
+  branch: 'This branch has no changes of its own to review. Name another base, or use /review-changes.',
+};
+
+async function review(scope: ReviewScope, input: { base?: string; budget?: number }, context: Context) {
+  const { root } = context.project;
+  const checkout = await openCheckout(root);
+  const range = { ...(await reviewRange(checkout, scope, input.base)), ignoring: [REVIEWS_FOLDER] };
+  if ((await changedFiles(checkout, range)).length === 0) throw new UsageError('nothing-to-review', NOTHING[scope]);
+  const roles = rolesOf(root, `review-${scope}`);
+  return startRun(reviewWorkflow, { subject: scope, input: { scope, range }, roles, budgetUsd: input.budget }, context);
+}
+
+const changes = defineOperation({
+  ...endsInResult,
+  name: 'review_changes',
+  command: 'review-changes',
+  description: 'Review all uncommitted changes, new files included.',
+  input: z.object({ budget }),
+  handler: (input, context) => review('changes', input, context),
+});
+
+const staged = defineOperation({
+  ...endsInResult,
+  name: 'review_staged',
+  command: 'review-staged',
+  description: 'Review the staged changes.',
+  input: z.object({ budget }),
+  handler: (input, context) => review('staged', input, context),
+});
+
+const branch = defineOperation({
+  ...endsInResult,
+  name: 'review_branch',
+  command: 'review-branch',
+  description: "Review this branch's commits against its base.",
+  input: z.object({ base: z.string().optional().describe('by default main, else master'), budget }),
+  positional: ['base'],
+  handler: (input, context) => review('branch', input, context),
+});
+
+export const reviews: Operation[] = [changes, staged, branch];

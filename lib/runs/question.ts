@@ -1,0 +1,23 @@
+import type { Access } from '../engines/engine.ts';
+
+/** Thrown by a reply's reader. The next attempt is told the message. */
+export class InvalidReply extends Error {
+  override name = 'InvalidReply';
+}
+
+export interface Question<Answer> {
+  step: string;
+  /** Tells repeats of one step apart. */
+  round?: number;
+  /** Tells apart the turns of one round: a lens, or a second pass. */
+  variant?: string;
+  role: string;
+  access: Access;
+  /** Called only when a turn is really needed. */
+  prompt(): string | Promise<string>;
+  read(reply: string): Answer;
+  /** Makes one answer of two, where code can. Otherwise a third turn does. */
+  reconcile?(first: Answer, second: Answer): Answer;
+  /** Called before each new turn. What it returns is called after the turn, and may give a note for the user. */
+  guard?(): Promise<() => Promise<string | undefined>>;
+}

@@ -1,0 +1,90 @@
+import { messageOf } from '../base/errors.ts';
+import { truncate } from '../base/text.ts';
+import { agentDefinitions } from '../engines/agent-definitions.ts';
+import type { Agent, ToolCall } from '../engines/engine.ts';
+import { type FileChange, fileChanges } from '../repo/diff.ts';
+import { openCheckout } from '../repo/git.ts';
+import { snapshot } from '../repo/snapshot.ts';
+import { takeTurnWithFallback } from '../runs/fallback.ts';
+import { deliveryFor } from '../runs/finish.ts';
+import type { Run } from '../runs/run.ts';
+import type { RunState } from '../runs/state.ts';
+import type { Workflow } from './workflow.ts';
+
+const MAX_TOOL_RESULTS = 10;
+const MAX_TOOL_CHARS = 500;
+const ACCOUNT = 'account';
+
+export interface DelegateInput {
+  prompt: string;
+  directory: string;
+  sessionId?: string;
+  timeoutSeconds: number;
+  /** For whoever asked. */
+  note?: string;
+}
+
+/** What the agent did, as code saw it. */
+export interface Account {
+  sessionId?: string;
+  timedOut: boolean;
+  toolCalls: number;
+  lastToolCalls: ToolCall[];
+  /** Absent outside a git repository. */
+  changes?: FileChange[];
+}
+
+/** One turn of opencode for another agent, with no gate: within the budget, journaled, and stoppable. */
+export const delegateWorkflow: Workflow<DelegateInput> = {
+  name: 'delegate',
+  async run(run, input) {
+    const checkout = await openCheckout(input.directory).catch(() => undefined);
+    const before = checkout && (await snapshot(checkout));
+    const account: Account = { sessionId: input.sessionId, timedOut: false, toolCalls: 0, lastToolCalls: [] };
+    const deadline = AbortSignal.timeout(input.timeoutSeconds * 1000);
+    try {
+      const { reply, error } = await work(run, input, account, deadline);
+      return error ? { outcome: 'failed', message: error } : { outcome: 'passed', message: 'Done.', report: reply };
+    } catch (error) {
+      account.timedOut = error === deadline.reason;
+      const message = account.timedOut ? `Stopped after ${input.timeoutSeconds} s. Raise timeout.` : messageOf(error);
+      return { outcome: deliveryFor(error, run.bench.journal.state.id).outcome, message };
+    } finally {
+      if (checkout && before)
+        account.changes = await fileChanges(checkout, { from: before, to: await snapshot(checkout), ignoring: [] });
+      run.bench.journal.append({ type: 'value', key: ACCOUNT, value: account });
+    }
+  },
+};
+
+export function accountOf({ values }: RunState): Account | undefined {
+  return values.get(ACCOUNT) as Account | undefined;
+}
+
+function work({ bench, project, crew, signal }: Run, input: DelegateInput, account: Account, deadline: AbortSignal) {
+  const agent = crew.agent as Agent;
+  const timeouts = { ...project.config.timeouts, turnMinutes: input.timeoutSeconds / 60 + 1 };
+  const workbench: typeof bench = {
+    ...bench,
+    project: { root: input.directory, config: { ...project.config, timeouts } },
+    signal: AbortSignal.any([signal, deadline]),
+    onActivity: ({ sessionId }) => Object.assign(account, { sessionId }),
+  };
+  return takeTurnWithFallback(workbench, {
+    key: 'delegate',
+    step: 'delegate',
+    label: 'delegate',
+    attempt: 1,
+    agent,
+    access: agentDefinitions(project.root, project.config).find(({ name }) => name === agent.name)?.access ?? 'write',
+    prompt: input.prompt,
+    sessionId: input.sessionId,
+    onToolCall({ tool, input: given, output }) {
+      const short = (text: string) => truncate(text, MAX_TOOL_CHARS);
+      const json = JSON.stringify(given ?? null);
+      const call = { tool, input: json.length > MAX_TOOL_CHARS ? short(json) : given, output: short(output) };
+      account.toolCalls++;
+      account.lastToolCalls = [...account.lastToolCalls, call].slice(-MAX_TOOL_RESULTS);
+    },
+  });
+}

@@ -1,0 +1,94 @@
+// What every engine must do, shown with the real programs and a loopback model.
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { withPlan } from '../support/documents.ts';
+import { sandbox, writtenPid } from '../support/index.ts';
+import { startModel } from '../support/model.ts';
+import { installOfflineOpencode } from '../support/opencode-environment.ts';
+import { installOfflineClaude, installOfflineCodex, installOfflineOpencodeV1 } from '../support/other-programs.ts';
+import { codeReview, task } from '../support/replies.ts';
+
+const PRICES = { '*': { input: 3, output: 15 } };
+const ENGINES = {
+  'opencode v2': { install: installOfflineOpencode, engine: { type: 'opencode' } },
+  'opencode v1': { install: installOfflineOpencodeV1, engine: { type: 'opencode' } },
+  'Claude Code': { install: installOfflineClaude, engine: { type: 'claude' } },
+  Codex: { install: installOfflineCodex, engine: { type: 'codex', prices: PRICES } },
+};
+
+async function setUp(engines, script, settings = {}) {
+  const box = sandbox(withPlan);
+  const model = await startModel(script);
+  onTestFinished(() => model.stop());
+  for (const { install } of engines) install(box.env, model.url);
+  box.configure({ engine: engines[0].engine, ...settings });
+  return { box, model };
+}
+
+describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
+  test('replies, edits, cannot write in a read-only step, and reports cost', async () => {
+    const review = { write: { 'by-reviewer': '1' }, run: 'touch by-shell', reply: codeReview(96) };
+    const { box, model } = await setUp([engine], { 'review-code': review }, { verify: ['test -f login.js'] });
+
+    const result = await box.json('orch', '10');
+
+    expect(result).toMatchObject({ outcome: 'passed', score: 96, files: ['login.js'], verified: true });
+    expect(model.requests.at(-1).toolResults).toHaveLength(2);
+    expect([box.exists('by-reviewer'), box.exists('by-shell')]).toEqual([false, false]);
+    // Five answers of 1,000 tokens in and 100 out. Claude Code has its own prices.
+    expect(result.tokens).toBe(5500);
+    expect(result.costUsd).toEqual(engine.engine.type === 'claude' ? expect.toSatisfy((cost) => cost > 0) : 0.0225);
+  });
+
+  test('a 401 fails at once, even with a fallback', async () => {
+    const agents = { writer: ['scripted/grok-code', 'scripted/standard'] };
+    const { box, model } = await setUp([engine], { task: { status: 401 } }, { agents });
+    const result = await box.json('task', 'x');
+    expect(result).toMatchObject({ outcome: 'failed', attempts: { task: 1 } });
+    expect(result.message).toMatch(/^The provider refused your key .*(connect|login).*$/);
+    expect(model.requests.length).toBeLessThan(3);
+  });
+
+  test('a 429 moves on to the next model, and uses no attempt', async () => {
+    const settings = { maxAttempts: 1, agents: { writer: ['scripted/grok-code', 'scripted/standard'] } };
+    const { box, model } = await setUp(
+      [engine],
+      { task: { status: 429, onlyFor: 'grok-code', reply: task() } },
+      settings,
+    );
+    const { stderr, exitCode } = await box.lemnos('task', 'x');
+    expect([exitCode, stderr]).toEqual([0, expect.stringContaining("unavailable: The provider's rate limit")]);
+    expect(model.requests.at(-1).model).toContain('standard');
+  });
+
+  test('a hang ends at the no-progress timeout', async () => {
+    const settings = { maxAttempts: 1, timeouts: { stallMinutes: 0.1 } };
+    const { box, model } = await setUp([engine], { task: { hang: true } }, settings);
+    expect(await box.json('task', 'x')).toMatchObject({
+      outcome: 'failed',
+      message: expect.stringContaining('no progress for 0.1 minutes'),
+    });
+    expect(model.turns('task')).toHaveLength(1);
+    await expect.poll(() => box.processes()).toEqual([]);
+  });
+
+  test('a stop ends the agent and its shell', async () => {
+    const { box } = await setUp([engine], { implement: { run: `echo $$ > pid; exec sleep 600.${process.pid}` } });
+    const running = box.json('orch', '10');
+    await writtenPid(box);
+    await expect.poll(() => box.processes(`600.${process.pid}`)).not.toEqual([]);
+
+    await box.lemnos('stop');
+
+    expect(await running).toMatchObject({ outcome: 'stopped' });
+    await expect.poll(() => box.processes()).toEqual([]);
+  });
+});
+
+test('one vendor writes and another reviews, and cost that is unknown is said to be', async () => {
+  const { box, model } = await setUp([ENGINES['Claude Code'], ENGINES.Codex], {});
+  const { stdout, stderr } = await box.lemnos('orch', '10', 'sonnet', 'codex:judge');
+  expect(stderr).toMatch(/executor on sonnet.*reviewer on codex:judge/s);
+  expect(stdout).toMatch(/The code passed.*Cost +\$0\.\d+, and 1100 tokens of unknown cost/s);
+  expect(model.turns().map(({ model }) => model)).toEqual([expect.stringContaining('sonnet'), 'judge']);
+  expect((await box.lemnos('doctor')).stdout).toMatch(/opencode not installed, claude 2\.\d+\.\d+, codex 0\.\d+/);
+});
