@@ -16,8 +16,7 @@ export const dashboardCommand = defineOperation({
   async handler({ port, host, allow_host = [], tools }, context) {
     const mcpToolsets = chooseToolsets(tools);
     const { serveDashboard } = await import('./serve.ts');
-    await serveDashboard({ port, host, otherNames: allow_host, mcpToolsets }, context);
-    return { stopped: true };
+    return serveDashboard({ port, host, otherNames: allow_host, mcpToolsets }, context);
   },
-  present: () => '',
+  present: ({ link }) => `Dashboard: ${link}\nCtrl-C ends it. Runs and the fleet go on.`,
 });

@@ -20,9 +20,9 @@ export interface ServeOptions {
   mcpToolsets: Toolset[];
 }
 
-/** Serves until the signal fires. Runs that it started go on, in their own processes. */
+/** Resolves once it listens, and serves until the signal fires. Runs that it started go on, in their own processes. */
 export async function serveDashboard({ port, host, otherNames, mcpToolsets }: ServeOptions, context: Context) {
-  const { directory, signal, warn, onProgress } = context;
+  const { directory, signal, warn } = context;
   const credentials = await Credentials.create(findRoot(directory));
   const name = isIPv6(host) ? `[${host}]` : host;
   const app = createApp({
@@ -34,16 +34,15 @@ export async function serveDashboard({ port, host, otherNames, mcpToolsets }: Se
     tools: await loadOperations(mcpToolsets),
   });
   const server = createServer(getRequestListener(app.fetch));
-  const address = `http://${name}:${await listen(server, host, port)}/`;
+  const url = `http://${name}:${await listen(server, host, port)}/`;
   if (!LOOPBACK.includes(name)) {
     warn('Other machines can reach the dashboard, and its traffic is not encrypted. Prefer an SSH tunnel.');
   }
-  onProgress({ log: `Dashboard: ${address}${credentials.token ? `?token=${credentials.token}` : ''}` });
-  onProgress({ log: 'Ctrl-C ends it. Runs and the fleet go on.' });
-
-  if (!signal.aborted) await once(signal, 'abort');
-  server.close();
-  server.closeAllConnections();
+  const close = () => server.close().closeAllConnections();
+  if (signal.aborted) close();
+  signal.addEventListener('abort', close);
+  const { token = null } = credentials;
+  return { url, token, link: token ? `${url}?token=${token}` : url };
 }
 
 async function listen(server: Server, host: string, wanted: number | undefined): Promise<number> {

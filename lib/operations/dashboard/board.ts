@@ -71,11 +71,30 @@ function matcher({ search = '', label, attention, ...exact }: z.output<typeof Fi
   const words = search.match(/\S+/g) ?? [];
   const patterns = words.map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'));
   const wanted = Object.entries(exact).filter(([, value]) => value);
-  return ({ fields, raw }: TicketFile) =>
-    wanted.every(([key, value]) => fields[key as keyof typeof exact] === value) &&
-    (!label || fields.labels.includes(label)) &&
-    (!attention || needsPerson(fields)) &&
-    patterns.every((pattern) => pattern.test(raw));
+  return (file: TicketFile) => {
+    const { fields } = file;
+    return (
+      wanted.every(([key, value]) => fields[key as keyof typeof exact] === value) &&
+      (!label || fields.labels.includes(label)) &&
+      (!attention || needsPerson(fields)) &&
+      patterns.every((pattern) => pattern.test(textOf(file)))
+    );
+  };
+}
+
+const texts = new WeakMap<TicketFile, string>();
+
+/** What people wrote. The file itself would also match on the names of its fields. */
+function textOf(file: TicketFile): string {
+  let text = texts.get(file);
+  if (text === undefined) {
+    const { id, title, description, labels, assignee, epic, blocker, acceptance_criteria, todos, comments } =
+      file.ticket;
+    const notes = [...todos, ...comments].map((note) => note.text);
+    text = [id, title, description, labels, assignee, epic, blocker, acceptance_criteria, notes].join('\n');
+    texts.set(file, text);
+  }
+  return text;
 }
 
 function inBoardOrder(files: TicketFile[]): TicketFile[] {

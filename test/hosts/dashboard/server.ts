@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { execaSync } from 'execa';
 import { chromium } from 'playwright-core';
@@ -5,27 +6,32 @@ import type { Sandbox } from '../../support/sandbox.ts';
 
 /** Starts `lemnos dashboard` in the sandbox, on a free port unless `flags` name one. */
 export async function startDashboard(box: Sandbox, ...flags: string[]) {
-  const process = box.lemnos('dashboard', '--port', '0', ...flags);
-  for await (const line of createInterface({ input: process.stderr })) {
-    const link = /^Dashboard: (.+)/.exec(line)?.[1];
-    if (!link) continue;
-    const { origin, port, searchParams } = new URL(link);
-    const token = searchParams.get('token');
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    return {
-      ...{ link, origin, port, token, headers },
-      async call(operation: string, input: object = {}) {
-        const body = JSON.stringify(input);
-        const response = await fetch(`${origin}/api/${operation}`, { method: 'POST', headers, body });
-        return { status: response.status, body: await response.json() };
-      },
-      stop() {
-        process.kill();
-        return process;
-      },
-    };
-  }
-  throw new Error(`The dashboard did not start: ${(await process).stderr}`);
+  const server = box.lemnos('dashboard', '--port', '0', ...flags);
+  const [line] = await Promise.race([
+    once(createInterface({ input: server.stdout }), 'line'),
+    server.then(({ stderr }) => [`The dashboard did not start: ${stderr}`]),
+  ]);
+  const link = /^Dashboard: (.+)/.exec(line)?.[1];
+  if (!link) throw new Error(line);
+  const { origin, port, searchParams } = new URL(link);
+  const token = searchParams.get('token');
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  return {
+    link,
+    origin,
+    port,
+    token,
+    headers,
+    async call(operation: string, input: object = {}) {
+      const body = JSON.stringify(input);
+      const response = await fetch(`${origin}/api/${operation}`, { method: 'POST', headers, body });
+      return { status: response.status, body: await response.json() };
+    },
+    stop() {
+      server.kill();
+      return server;
+    },
+  };
 }
 
 export function launchChromium() {

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import { change } from '../core/actions.ts';
+import { ApiError } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { setParams } from '../core/route.ts';
@@ -21,8 +22,17 @@ export function SprintForm({ board: { project, sprints } }: { board: Board }) {
   };
   const plan = async (values: FormValues) => {
     const [sprint_id, goal] = [values.text('sprint') || undefined, values.text('goal') || undefined];
-    const { id } = await change('ui_plan_sprint', { project, sprint_id, goal, tickets: chosen });
-    setParams({ sprint: id });
+    const inSight = Object.fromEntries(
+      (cards ?? []).flatMap(({ id, revision }) => (chosen[id] ? [[id, revision]] : [])),
+    );
+    try {
+      const { id } = await change('ui_plan_sprint', { project, sprint_id, goal, tickets: { ...chosen, ...inSight } });
+      setParams({ sprint: id });
+    } catch (error) {
+      // A ticket that has left the backlog could not be unticked.
+      if (error instanceof ApiError && error.code === 'stale') setChosen(inSight);
+      throw error;
+    }
   };
   const active = sprints.filter(({ status }) => status === 'active').map(({ id }) => id);
   return (

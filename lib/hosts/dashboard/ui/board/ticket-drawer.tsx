@@ -9,7 +9,7 @@ import { useQuery } from '../core/live.ts';
 import { href, hrefWith, setParams } from '../core/route.ts';
 import { Button, Field, Select } from '../parts/controls.tsx';
 import { confirmFirst, Dialog, FormDialog, modal } from '../parts/dialog.tsx';
-import { Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
+import { Message, Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Badge } from '../parts/marks.tsx';
 import { legOf } from './kanban.tsx';
@@ -92,7 +92,7 @@ function Story(shown: Shown) {
       )}
       {ticket.blocked && (
         <Notice tone="warn">
-          <Markdown text={ticket.blocker ?? t('Blocked')} />
+          <Message text={ticket.blocker ?? t('Blocked')} />
           <Button onClick={() => edit({ unblock: true })}>{t('Unblock')}</Button>
         </Notice>
       )}

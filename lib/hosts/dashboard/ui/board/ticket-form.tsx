@@ -11,6 +11,14 @@ export type Ticket = Output<'ui_ticket'>;
 /** Creates a ticket, or edits the given one as it was when the form opened. */
 export function TicketForm({ project, ticket }: { project?: string; ticket?: Ticket }) {
   const start = ticket ?? blankTicket();
+  const shown = {
+    ...start,
+    stage: start.stage ?? '',
+    story_points: String(start.story_points || ''),
+    labels: start.labels.join(', '),
+    depends_on: start.depends_on.join(', '),
+    acceptance_criteria: start.acceptance_criteria.join('\n'),
+  };
   const save = async (values: FormValues) => {
     const typed = {
       title: values.text('title'),
@@ -23,8 +31,8 @@ export function TicketForm({ project, ticket }: { project?: string; ticket?: Tic
       depends_on: values.list('depends_on', /[\s,]/),
       acceptance_criteria: values.list('acceptance_criteria', /\n/),
     };
-    const isChanged = ([key, value]: [string, unknown]) =>
-      JSON.stringify(value) !== JSON.stringify(start[key as keyof typeof typed]);
+    // By what the form showed, so that a field that was left alone is not rewritten.
+    const isChanged = ([key]: [string, unknown]) => values.text(key) !== shown[key as keyof typeof typed].trim();
     const fields = { project, by: BY, ...Object.fromEntries(Object.entries(typed).filter(isChanged)) };
     if (ticket) return change('ui_edit_ticket', { ...fields, ticket_id: ticket.id, revision: ticket.revision });
     const { id = '' } = await change('task_create', {
@@ -39,10 +47,10 @@ export function TicketForm({ project, ticket }: { project?: string; ticket?: Tic
       submit={t(ticket ? 'Save' : 'Create')}
       onSubmit={save}
     >
-      <Field label={t('Title')}>{(id) => <input id={id} name="title" defaultValue={start.title} required />}</Field>
+      <Field label={t('Title')}>{(id) => <input id={id} name="title" defaultValue={shown.title} required />}</Field>
       <Field label={t('Description')}>
         {(id) => (
-          <textarea id={id} name="description" rows={5} defaultValue={start.description} placeholder="Markdown" />
+          <textarea id={id} name="description" rows={5} defaultValue={shown.description} placeholder="Markdown" />
         )}
       </Field>
       <Field label={t('Acceptance criteria')}>
@@ -51,29 +59,25 @@ export function TicketForm({ project, ticket }: { project?: string; ticket?: Tic
             id={id}
             name="acceptance_criteria"
             rows={3}
-            defaultValue={start.acceptance_criteria.join('\n')}
+            defaultValue={shown.acceptance_criteria}
             placeholder={t('One to a line')}
           />
         )}
       </Field>
       <div class="fields">
-        <Field label={t('Type')}>{(id) => <Select id={id} name="type" value={start.type} options={TYPES} />}</Field>
+        <Field label={t('Type')}>{(id) => <Select id={id} name="type" value={shown.type} options={TYPES} />}</Field>
         <Field label={t('Priority')}>
-          {(id) => <Select id={id} name="priority" value={start.priority} options={PRIORITIES} />}
+          {(id) => <Select id={id} name="priority" value={shown.priority} options={PRIORITIES} />}
         </Field>
         <Field label={t('Stage')}>
-          {(id) => <Select id={id} name="stage" value={start.stage} options={STAGES} none="–" />}
+          {(id) => <Select id={id} name="stage" value={shown.stage} options={STAGES} none="–" />}
         </Field>
-        <Field label={t('Labels')}>
-          {(id) => <input id={id} name="labels" defaultValue={start.labels.join(', ')} />}
-        </Field>
+        <Field label={t('Labels')}>{(id) => <input id={id} name="labels" defaultValue={shown.labels} />}</Field>
         <Field label={t('Depends on')}>
-          {(id) => <input id={id} name="depends_on" defaultValue={start.depends_on.join(', ')} />}
+          {(id) => <input id={id} name="depends_on" defaultValue={shown.depends_on} />}
         </Field>
         <Field label={t('Points')}>
-          {(id) => (
-            <input id={id} name="story_points" type="number" min="0" defaultValue={String(start.story_points || '')} />
-          )}
+          {(id) => <input id={id} name="story_points" type="number" min="0" defaultValue={shown.story_points} />}
         </Field>
       </div>
     </FormDialog>

@@ -89,7 +89,9 @@ function Shelves({ asGraph, path }: { asGraph: boolean; path?: string }) {
           {others.length > 0 && <h2>{t('Other')}</h2>}
           {others.map((each) => (
             <a key={each} class="item" href={href('documents', { path: each })} aria-current={each === open}>
-              <span class="clipped">{each}</span>
+              <span class="clipped muted" title={each}>
+                {each.split('/')[1]}
+              </span>
             </a>
           ))}
         </nav>

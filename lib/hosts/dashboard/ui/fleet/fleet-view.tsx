@@ -8,7 +8,7 @@ import { Button, Field, Select } from '../parts/controls.tsx';
 import { FormDialog, type FormValues, modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Empty, Notice, PageHeader, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
-import { Markdown } from '../parts/markdown.tsx';
+
 import { Badge, toneOf } from '../parts/marks.tsx';
 import { Spend } from '../parts/spend.tsx';
 import { BudgetField, UnverifiedField } from '../runs/start-form.tsx';
@@ -110,11 +110,7 @@ function Standing({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs }) {
         <Stat label={t('Landed')}>{total('MERGED')}</Stat>
         <Stat label={t('Blocked')}>{total('FAILED')}</Stat>
       </div>
-      {run.message && (
-        <Notice tone={toneOf(run.status)}>
-          <Markdown text={run.message} />
-        </Notice>
-      )}
+      {run.message && <Notice tone={toneOf(run.status)}>{run.message}</Notice>}
     </div>
   );
 }

@@ -56,11 +56,20 @@ export function Empty({ icon, title, text, children }: { icon: IconName; title: 
   );
 }
 
+/** One of Lemnos's own messages, which set commands in backticks. Paths in them would not survive as Markdown. */
+export function Message({ text }: { text: string }) {
+  return (
+    <p class="message">
+      {text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+    </p>
+  );
+}
+
 export function Notice({ tone, children }: { tone: Tone } & Children) {
   return (
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon name={tone === 'good' ? 'check' : 'alert'} />
-      <div>{children}</div>
+      <div>{typeof children === 'string' ? <Message text={children} /> : children}</div>
     </div>
   );
 }
@@ -70,7 +79,7 @@ export function Warnings({ warnings }: { warnings: string[] }) {
   return (
     <Notice tone="warn">
       {warnings.slice(0, 3).map((warning) => (
-        <p key={warning}>{warning}</p>
+        <Message key={warning} text={warning} />
       ))}
       {warnings.length > 3 && <p>{t('{n} more', { n: warnings.length - 3 })}</p>}
     </Notice>
@@ -83,7 +92,8 @@ export function Pending({ query: { error } }: { query: Query<unknown> }) {
   return (
     <div class="padded">
       <Notice tone="bad">
-        {error.message} {error.code === 'bad-config' && <a href={href('settings')}>{t('Open the settings')}</a>}
+        <Message text={error.message} />
+        {error.code === 'bad-config' && <a href={href('settings')}>{t('Open the settings')}</a>}
       </Notice>
     </div>
   );

@@ -28,7 +28,13 @@ function parse(text: string, path: string): [Parent, Source] {
 }
 
 function children(parent: Parent, source: Source): ComponentChildren {
-  return parent.children.map((node) => element(node, source));
+  // Lines such as "**Status:** Draft" are meant to stand under each other.
+  const startsLine = (node: Nodes, before: Nodes | undefined) =>
+    node.type === 'strong' && before?.type === 'text' && before.value.endsWith('\n');
+  return parent.children.map((node, index) => [
+    startsLine(node, parent.children[index - 1]) && <br />,
+    element(node, source),
+  ]);
 }
 
 function element(node: Nodes, source: Source): ComponentChildren {

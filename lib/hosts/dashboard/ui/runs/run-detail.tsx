@@ -8,8 +8,8 @@ import { JobTable } from '../fleet/job-table.tsx';
 import { Button } from '../parts/controls.tsx';
 import { FormDialog, modal } from '../parts/dialog.tsx';
 import { Diff } from '../parts/diff.tsx';
-import { Notice, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
-import { Markdown } from '../parts/markdown.tsx';
+import { Message, Notice, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
+
 import { Badge, Score, toneOf } from '../parts/marks.tsx';
 import { Spend } from '../parts/spend.tsx';
 import { Gates } from './gates.tsx';
@@ -95,7 +95,7 @@ function Outcome({ run: { status, message, notes, files } }: { run: Run }) {
   if (!message && notes.length === 0) return null;
   return (
     <Notice tone={message ? toneOf(status) : 'plain'}>
-      <Markdown text={[message ?? '', ...notes].join('\n\n')} />
+      <Message text={[message ?? [], notes].flat().join('\n')} />
       {documents.map((path) => (
         <a key={path} class="chip" href={href('documents', { path })}>
           {path}

@@ -1,6 +1,6 @@
 import { t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
-import { Notice, Pending, Section, Table } from '../parts/layout.tsx';
+import { Message, Notice, Pending, Section, Table } from '../parts/layout.tsx';
 import { Dot } from '../parts/marks.tsx';
 
 /** What the doctor and the engine find. Both start the engine, so they are asked only once. */
@@ -23,7 +23,7 @@ function Findings() {
             <div key={area + message}>
               <Dot state={level} />
               <strong class="area">{word(area)}</strong>
-              <span class="muted">{message}</span>
+              <Message text={message} />
             </div>
           ))}
         </div>
