@@ -29,7 +29,7 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['fs-native-extensions'],
+  external: ['fs-native-extensions', '@temporalio/*'],
   // What the bundled CommonJS packages expect to find.
   banner: {
     js: `import { createRequire as __createRequire } from 'node:module';
@@ -37,6 +37,9 @@ const require = __createRequire(import.meta.url), __filename = import.meta.filen
   },
   metafile: true,
 });
+
+// On its own, because Temporal's sandbox would refuse the banner.
+await build({ entryPoints: ['lib/fleet/temporal/workflows.ts'], outfile: 'dist/lib/temporal-workflows.js' });
 
 await chmod('dist/lib/cli.js', 0o755);
 await precompile('dist/lib');

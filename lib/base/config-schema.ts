@@ -44,6 +44,25 @@ export const EngineConfig = z.discriminatedUnion('type', [
 ]);
 export type EngineConfig = z.infer<typeof EngineConfig>;
 
+const TemporalConfig = z.strictObject({
+  remote: word.optional().describe('The git remote that code and documents travel through.'),
+  namespace: word.default('default'),
+  queue: word.default('lemnos').describe("The workers' task queue. Each repository needs its own."),
+  tls: z
+    .union([
+      z.boolean(),
+      z.strictObject({
+        ca: word.optional(),
+        serverName: word.optional(),
+        client: z.strictObject({ cert: word, key: word }).optional(),
+      }),
+    ])
+    .optional()
+    .describe('`true`, or the paths of PEM files. On by default when TEMPORAL_API_KEY is set.'),
+  heartbeatSeconds: z.number().min(3).default(30).describe('The silence after which a job goes to another worker.'),
+  waitMinutes: minutes.min(0.5).default(10).describe('How long a worker waits for a coordinator that has gone.'),
+});
+
 export const Config = z.strictObject({
   $schema: z.string().optional(),
   engine: EngineConfig.default({ type: 'opencode' }),
@@ -133,6 +152,7 @@ export const Config = z.strictObject({
       worktrees: word
         .optional()
         .describe("The folder for worktrees, outside the checkout. By default under the user's state folder."),
+      temporal: TemporalConfig.prefault({}),
     })
     .prefault({}),
 });

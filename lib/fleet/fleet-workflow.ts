@@ -6,10 +6,12 @@ import { closeSprint, planSprint } from '../tickets/sprints.ts';
 import type { Workflow } from '../workflows/workflow.ts';
 import { deliver } from './deliver.ts';
 import { Fleet } from './fleet.ts';
+import type { TemporalOptions } from './job/executor.ts';
 import { localExecutor } from './job/local-executor.ts';
 import { MergeQueue } from './landing/merge-queue.ts';
 import { readyTickets, type Scope } from './schedule.ts';
 import { FLEET, openSite, type Site } from './site.ts';
+import { loadCoordinator } from './temporal/index.ts';
 import { uncommittedSettings } from './uncommitted.ts';
 
 export interface FleetOptions {
@@ -19,6 +21,8 @@ export interface FleetOptions {
   allowUnverified?: boolean;
   model?: string;
   turnMinutes?: number;
+  /** Jobs run in this process when absent. */
+  temporal?: TemporalOptions;
 }
 
 export interface FleetInput extends FleetOptions {
@@ -54,19 +58,23 @@ export async function withFleet(
   const { bench, project } = run;
   run.signal.throwIfAborted();
   const site = await openSite(project, { name: options.project, warn: (message) => run.note(message) });
-  bench.journal.append({ type: 'working', label: 'trying the checks in a fresh worktree' });
-  const settings = await uncommittedSettings(site);
-  const queue = await MergeQueue.open(site, run, options.allowUnverified ?? false);
-  const executor = localExecutor(site, bench.engine);
+  const { temporal, model } = options;
+  const executor = temporal
+    ? await (await loadCoordinator()).Coordinator.open(site, temporal, run)
+    : localExecutor(site, bench.engine);
+  let queue: MergeQueue | undefined;
   try {
+    bench.journal.append({ type: 'working', label: 'trying the checks in a fresh worktree' });
+    const settings = await uncommittedSettings(site);
+    queue = await MergeQueue.open(site, run, options.allowUnverified ?? false);
     const { roles, currentModel } = bench.journal.state.start;
-    const terms = { checks: queue.checks, settings, roles, currentModel, model: options.model };
+    const terms = { checks: queue.checks, settings, roles, currentModel, model, remote: temporal && true };
     return await use(
       new Fleet({ site, bench, executor, queue, terms, config: configFor(project.config, options) }),
       site,
     );
   } finally {
-    await Promise.all([executor.close(), queue.close()]);
+    await Promise.all([executor.close(), queue?.close()]);
   }
 }
 

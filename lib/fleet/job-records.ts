@@ -22,6 +22,8 @@ export interface JobRecord extends Pick<JobSummary, 'title' | 'score' | 'verifie
   worktree: string;
   cost_usd: number;
   updated_at: string;
+  /** Who has it, or had it last, in a fleet on Temporal. */
+  worker?: string;
   session_id?: string;
   /** The agent's latest text, tool call or request. */
   activity?: string;

@@ -19,6 +19,8 @@ export interface Terms {
   currentModel?: string;
   /** Wins even over a ticket's own. */
   model?: string;
+  /** The jobs go to workers. */
+  remote?: boolean;
 }
 
 export async function specify(
@@ -50,5 +52,6 @@ export async function specify(
     roles: Object.fromEntries(Object.entries(terms.roles).map(([name, role]) => [name, { ...role, model }])),
     currentModel: terms.currentModel,
     earlierFailure,
+    remote: terms.remote,
   };
 }

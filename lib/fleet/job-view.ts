@@ -58,6 +58,11 @@ export class JobView {
     });
   }
 
+  onWorker(worker: string | undefined): void {
+    this.set({ worker, activity: worker ? undefined : 'waiting for a worker' });
+    this.log(worker ? `is with ${worker}` : 'waits for a worker');
+  }
+
   log(text: string): void {
     this.#fleet.append({ type: 'log', text: `${this.record.ticket_id} ${text}` });
   }

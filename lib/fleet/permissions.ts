@@ -14,6 +14,7 @@ export interface PendingPermission {
   session_id: string;
   ticket_id: string;
   run_id: string;
+  worker?: string;
   permission: string;
   title: string;
   patterns: string[];
@@ -22,7 +23,7 @@ export interface PendingPermission {
 /** Puts a job's requests where any process can answer them. One that nobody answers in time is rejected. */
 export function queuePermissions(
   home: string,
-  job: Pick<PendingPermission, 'ticket_id' | 'run_id'>,
+  job: Pick<PendingPermission, 'ticket_id' | 'run_id' | 'worker'>,
   minutes: number,
   onAsk: (title: string) => void,
 ): AskPermission {
@@ -32,7 +33,9 @@ export function queuePermissions(
     const pending: PendingPermission = {
       permission_id: id,
       session_id: sessionId,
-      ...job,
+      ticket_id: job.ticket_id,
+      run_id: job.run_id,
+      worker: job.worker,
       permission: action,
       title,
       patterns: resources,

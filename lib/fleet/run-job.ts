@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine, plural, truncate } from '../base/text.ts';
@@ -60,7 +61,7 @@ export class JobRun {
     this.#yard = yard;
     this.#ticket = ticket;
     this.#earlier = earlier;
-    this.#resumed = resumableSpec(site, ticket, earlier);
+    this.#resumed = resumableSpec(yard, ticket, earlier);
     const record: JobRecord = {
       ticket_id: ticket.id,
       project: site.store.name,
@@ -109,8 +110,9 @@ export class JobRun {
       config,
       purse: fleet.purse,
       signal: stop.signal,
-      askPermission: queuePermissions(site.store.root, { ticket_id, run_id }, config.fleet.permissionMinutes, onAsk),
+      askPermission: queuePermissions(site.store.root, view.record, config.fleet.permissionMinutes, onAsk),
       onActivity: (activity) => view.onActivity(activity),
+      onWorker: (name) => view.onWorker(name),
     };
 
     let halt: unknown;
@@ -178,17 +180,24 @@ export class JobRun {
   async #block(delivery: Delivery, { state }: Journal, keeper: TicketKeeper): Promise<Delivery> {
     const { ticket_id: id, branch, worktree } = this.#view.record;
     const cause = truncate(oneLine(delivery.message), 1200);
-    const next = `See the work on ${branch}, in ${worktree}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
+    const place = existsSync(worktree) ? `${branch}, in ${worktree}` : branch;
+    const next = `See the work on ${place}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
     await keeper.release(`${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`);
     return { ...delivery, message: cause };
   }
 }
 
 /** The spec of the ticket's unfinished job, unless a person has moved the ticket since. */
-function resumableSpec({ store }: Site, ticket: Ticket, earlier: JobRecord | undefined): JobSpec | undefined {
+function resumableSpec(
+  { site: { store }, terms }: Yard,
+  ticket: Ticket,
+  earlier: JobRecord | undefined,
+): JobSpec | undefined {
   const state = earlier && isUnfinished(earlier) ? readRun(store.root, earlier.run_id) : undefined;
   if (!state) return undefined;
   const spec = state.start.input as JobSpec;
+  // The journal of a worker's job does not fit a worktree here, or the other way round. The branch and the stage carry over.
+  if (spec.remote !== terms.remote && !state.values.has('result')) return undefined;
   return stageAfter(spec, state, copiedMoves(ticket, spec)) === ticket.stage ? spec : undefined;
 }
 

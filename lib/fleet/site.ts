@@ -52,6 +52,8 @@ export function fleetFiles(home: string) {
     permissions: join(folder, 'permissions'),
     /** Held while a fleet counts the jobs and takes one. */
     admission: join(folder, 'admission.lock'),
+    /** Holds the name under which this checkout gives jobs to Temporal. */
+    coordinator: join(folder, 'coordinator'),
     /** Present from a shutdown until it is undone. */
     maintenance: join(folder, 'maintenance'),
   };

@@ -13,6 +13,11 @@ const NOT_SETTINGS = [
   '.lemnos/stop',
 ];
 
+/** For a path from the project's root, which may lead up to the top of its repository. */
+export function isSetting(path: string): boolean {
+  return SETTINGS.includes(path.split('/').find((part) => part !== '..') ?? '');
+}
+
 /** Those of `paths` that a fresh worktree would lack, or have an older version of. */
 export async function uncommittedFiles(
   { project }: Repository,

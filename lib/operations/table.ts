@@ -11,6 +11,7 @@ export interface Toolset {
 export const toolsets: Record<string, Toolset> = {
   workflow: { load: () => import('./workflow/index.ts') },
   auto: { load: () => import('./fleet/auto-run.ts') },
+  worker: { load: () => import('./fleet/temporal.ts') },
   setup: { load: () => import('./setup/index.ts') },
   tasks: {
     group: { word: 'ticket', description: 'Create, find and move tickets.' },

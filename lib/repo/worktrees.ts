@@ -60,6 +60,6 @@ export function clearBranchLock({ commonDir }: Checkout, branch: string): Promis
 }
 
 /** git reads every worktree's files when it adds one, and fails on any that another git has half written. */
-function exclusively<T>({ commonDir }: Checkout, work: () => Promise<T>): Promise<T> {
+export function exclusively<T>({ commonDir }: Checkout, work: () => Promise<T>): Promise<T> {
   return withLock(join(commonDir, 'lemnos/worktrees.lock'), work, LOCK_WAIT_MS);
 }

@@ -21,6 +21,8 @@ export interface Tab {
 export interface Purse {
   /** Waits until a turn may start, or throws `Stopped` when none ever can. */
   admit(signal: AbortSignal): Promise<Tab>;
+  /** A tab for a turn that is already going, as one on a worker is when its coordinator restarts. */
+  open(): Tab;
   /** Why no turn can start any more, if that is so. */
   exhausted(): Stopped | undefined;
 }
@@ -48,6 +50,10 @@ export class Budget implements Purse {
       if (exhausted) throw exhausted;
       await once(this.#changes, 'closed', { signal }).catch(() => signal.throwIfAborted());
     }
+    return this.open();
+  }
+
+  open(): Tab {
     const usage = { costUsd: 0, tokens: 0 };
     this.#inFlight.add(usage);
     return {

@@ -21,6 +21,8 @@ export interface JobSpec {
   currentModel?: string;
   /** Why an earlier job on this ticket ended. */
   earlierFailure?: string;
+  /** It is for a worker, so its work is in checkpoints and not in a worktree here. */
+  remote?: boolean;
 }
 
 export interface JobResult extends Delivery {
@@ -32,7 +34,17 @@ export interface JobResult extends Delivery {
 
 /** What the coordinator lends to a job. Whatever the job does must reach `journal`: tickets move by its events. */
 export type JobBench = Pick<Workbench, 'journal' | 'purse' | 'signal' | 'askPermission' | 'onActivity'> &
-  Pick<Project, 'config'>;
+  Pick<Project, 'config'> & {
+    /** Says who has the job now: nobody, while it waits for a worker. */
+    onWorker?(name: string | undefined): void;
+  };
+
+/** Where a coordinator and its workers meet. What is left out comes from the config. */
+export interface TemporalOptions {
+  address: string;
+  remote?: string;
+  queue?: string;
+}
 
 /** Runs one job and returns its branch. The scheduler and the merge queue do not care where. */
 export interface Executor {

@@ -20,17 +20,27 @@ export function localExecutor(repository: Repository, engine: Engine): Executor 
     async run(spec, bench) {
       catalog ??= engine.catalog();
       const { workspace, run } = await openJob(repository, engine, await catalog, spec, bench);
-      const save = () => workspace.commit(`wip(${spec.ticket.id}): ${spec.ticket.title}`);
-      try {
-        const base = await run.once('base', () => begin(repository, workspace, spec));
-        return { ...(await walkRoute(run, { spec, workspace, base })), commit: await save() };
-      } catch (error) {
-        const commit = await save();
-        if (stopsEveryJob(error)) throw error;
-        return { outcome: 'failed', message: messageOf(error), commit } satisfies JobResult;
-      }
+      return workOn(repository, spec, workspace, run);
     },
   };
+}
+
+/** Walks the job's route in its worktree. However that ends, the work is on the worktree's branch. */
+export async function workOn(
+  repository: Repository,
+  spec: JobSpec,
+  workspace: Workspace,
+  run: Run,
+): Promise<JobResult> {
+  const save = () => workspace.commit(`wip(${spec.ticket.id}): ${spec.ticket.title}`);
+  try {
+    const base = await run.once('base', () => begin(repository, workspace, spec));
+    return { ...(await walkRoute(run, { spec, workspace, base })), commit: await save() };
+  } catch (error) {
+    const commit = await save();
+    if (stopsEveryJob(error)) throw error;
+    return { outcome: 'failed', message: messageOf(error), commit };
+  }
 }
 
 export function stopsEveryJob(error: unknown): boolean {

@@ -10,6 +10,7 @@ import { makeRequest, subjectOf } from '../../workflows/request.ts';
 import { type Context, defineOperation } from '../operation.ts';
 import { budget } from '../workflow/running.ts';
 import { allowUnverified, endsInFleetOutput, runFleet, ticketProject } from './running.ts';
+import { temporalFlags, temporalOptions } from './temporal.ts';
 
 const autoRun = defineOperation({
   ...endsInFleetOutput,
@@ -23,6 +24,7 @@ const autoRun = defineOperation({
     budget,
     full: z.boolean().optional().describe('walk all ten stages'),
     allow_unverified: allowUnverified,
+    ...temporalFlags,
     conversation: z.string().optional().describe('what was said before, for context'),
   }),
   positional: ['goal...'],
@@ -33,7 +35,14 @@ const autoRun = defineOperation({
     const conversation = values.conversation ?? (await context.chat?.conversation());
     const file = await fileNamedBy(goal.trim(), project, context);
     const from = file ? { file } : makeRequest(goal, conversation);
-    const input: AutoInput = { from, project, concurrency, full, allowUnverified: values.allow_unverified };
+    const input: AutoInput = {
+      from,
+      project,
+      concurrency,
+      full,
+      allowUnverified: values.allow_unverified,
+      temporal: temporalOptions(values),
+    };
     const roles = { ...rolesOf(root, 'fleet'), ...rolesOf(root, 'auto_run') };
     const start = {
       workflow: autoWorkflow.name,

@@ -92,7 +92,7 @@ function liveLines(home: string, state: RunState): string[] {
       job.ticket_id,
       truncate(job.title, 28),
       job.stage ?? '-',
-      job.phase,
+      job.worker ? `${job.phase} on ${job.worker}` : job.phase,
       formatUsage({ costUsd: job.cost_usd, tokens: job.tokens }),
     ]);
   return [liveLine(state), ...(rows.length ? table(rows).split('\n') : [])];

@@ -19,6 +19,7 @@ import {
   runFleet,
   ticketProject,
 } from './running.ts';
+import { temporalFlags, temporalOptions } from './temporal.ts';
 
 export function startFleet(
   input: FleetInput,
@@ -69,6 +70,7 @@ const run = defineOperation({
     budget,
     include_stale: z.boolean().optional().describe('also redo tickets whose plan has changed'),
     allow_unverified: allowUnverified,
+    ...temporalFlags,
     dry_run: z.boolean().optional().describe('show the order and a cost estimate, and start nothing'),
   }),
   async handler(values, context): Promise<FleetOutput | ReturnType<typeof dryRun>> {
@@ -78,6 +80,7 @@ const run = defineOperation({
       project,
       concurrency,
       allowUnverified: allow_unverified,
+      temporal: temporalOptions(values),
       scope: { includeStale: include_stale },
     };
     return values.dry_run
@@ -101,6 +104,7 @@ const dispatch = defineOperation({
     timeout_minutes: z.number().optional().describe('for each turn, from 1 to 1440'),
     budget,
     allow_unverified: allowUnverified,
+    ...temporalFlags,
   }),
   positional: ['ticket_id'],
   async handler(values, context) {
@@ -116,6 +120,7 @@ const dispatch = defineOperation({
       model,
       turnMinutes,
       allowUnverified: allow_unverified,
+      temporal: temporalOptions(values),
       scope: { ids: [ticket.id], force: true },
     };
     const output = await startFleet(input, values.budget, { operation: 'fleet_dispatch', input: values }, context);

@@ -18,8 +18,11 @@ const jobs = defineOperation({
   description: "Each ticket's latest job, whichever process runs it.",
   input: z.object({}),
   handler: (_, { project }) => listJobRecords(homeOf(project)),
-  present: (records) =>
-    records.length ? table([['ID', 'STATE', 'STAGE', 'COST', 'NOW'], ...records.map(jobRow)]) : 'There are no jobs.',
+  present(records) {
+    const rows = [['ID', 'STATE', 'STAGE', 'WORKER', 'COST', 'NOW'], ...records.map(jobRow)];
+    const shown = records.some(({ worker }) => worker) ? rows : rows.map((row) => row.toSpliced(3, 1));
+    return records.length ? table(shown) : 'There are no jobs.';
+  },
 });
 
 const details = defineOperation({
@@ -101,7 +104,7 @@ const permissions = defineOperation({
   handler: (_, { project }) => pendingPermissions(homeOf(project)),
   present: (pending, _, spell) =>
     pending.length
-      ? `${table(pending.map(({ permission_id, ticket_id, title }) => [permission_id, ticket_id, title]))}\n\nAnswer with ${spell(['fleet', 'permissions-answer'])} <id> once|always|reject`
+      ? `${table(pending.map(({ permission_id, ticket_id, worker, title }) => [permission_id, worker ? `${ticket_id} on ${worker}` : ticket_id, title]))}\n\nAnswer with ${spell(['fleet', 'permissions-answer'])} <id> once|always|reject`
       : 'No request is waiting.',
 });
 
@@ -150,6 +153,7 @@ function jobRow(job: JobRecord): string[] {
     job.ticket_id,
     job.state,
     job.stage ?? '-',
+    job.worker ?? '-',
     formatUsage({ costUsd: job.cost_usd, tokens: job.tokens }),
     truncate(now, 70),
   ];

@@ -1,0 +1,48 @@
+import { hostname } from 'node:os';
+import * as z from 'zod';
+import { UsageError } from '../../base/errors.ts';
+import type { TemporalOptions } from '../../fleet/job/executor.ts';
+import { loadWorker } from '../../fleet/temporal/index.ts';
+import { defineOperation } from '../operation.ts';
+
+const word = z.string().min(1);
+
+/** The flags of every command that can give its jobs to Temporal. */
+export const temporalFlags = {
+  temporal: word.optional().describe('give the jobs to workers, through the Temporal server at this host:port'),
+  remote: word.optional().describe('with --temporal: the git remote that code travels through'),
+  queue: word.optional().describe("with --temporal: the workers' task queue"),
+};
+
+export function temporalOptions(flags: z.infer<z.ZodObject<typeof temporalFlags>>): TemporalOptions | undefined {
+  const { temporal: address, remote, queue } = flags;
+  if (!address && (remote || queue))
+    throw new UsageError(
+      'bad-arguments',
+      '--remote and --queue are for a fleet on Temporal. Add --temporal host:port.',
+    );
+  return address ? { address, remote, queue } : undefined;
+}
+
+const worker = defineOperation({
+  name: 'fleet_worker',
+  command: 'worker',
+  description: "Take a fleet's jobs from Temporal, and work on them in this clone.",
+  input: z.object({
+    temporal: word.describe('the Temporal server, as host:port'),
+    remote: word.optional().describe('the git remote that code travels through; else origin'),
+    queue: word.optional().describe('the task queue to take jobs from'),
+    slots: z.int().min(1).optional().describe('jobs at once; else fleet.concurrency'),
+    name: word.max(100).optional().describe("shown with its jobs; else this machine's name"),
+  }),
+  terminalOnly: true,
+  async handler({ temporal: address, name = hostname(), slots, ...rest }, { project, signal, onProgress }) {
+    const { runWorker } = await loadWorker();
+    const log = (text: string) => onProgress({ log: text });
+    await runWorker(project, { ...rest, address, name, slots: slots ?? project.config.fleet.concurrency, signal, log });
+    return { worker: name };
+  },
+  present: ({ worker: name }) => `${name} has stopped.`,
+});
+
+export const operations = [worker];

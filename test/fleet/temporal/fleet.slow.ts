@@ -1,0 +1,66 @@
+import { describe, expect, test } from 'vitest';
+import { listJobRecords } from '../../../lib/fleet/job-records.ts';
+import { filesOn, landed, leftovers } from '../../support/fleet.ts';
+import { lacks } from '../../support/programs.ts';
+import { fleetProject, waitFor } from '../fixture.ts';
+import { jobOf, release, useTemporal } from './fixture.ts';
+
+describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
+  const clusterOf = useTemporal();
+
+  test('24 dependent tickets land once each, though a worker is killed and the coordinator restarted', async () => {
+    const numbers = Array.from({ length: 24 }, (_, index) => index + 1);
+    const idOf = (number: number) => `T-${String(number).padStart(3, '0')}`;
+    const needs = (number: number) => [number - 6, number - 7].filter((earlier) => earlier > 0 && number > 6);
+    // Each agent fails unless the work that it depends on has reached its machine.
+    const implement = (number: number) => ({
+      write: { 'login{ticket}.js': '{ticket}\n' },
+      run: ['true', ...needs(number).map((earlier) => `test -e login${idOf(earlier)}.js`)].join(' && '),
+    });
+    const { box, store, agent, steps, history } = await fleetProject(
+      numbers.map((number) => ({ after: needs(number) })),
+      {
+        ...Object.fromEntries(numbers.map((number) => [`${idOf(number)} implement`, implement(number)])),
+        'T-008 review-code': [{ hang: true }, {}],
+        'T-015 review-code': { run: waitFor('restarted') },
+      },
+      { fleet: { concurrency: 6 } },
+    );
+    const cluster = clusterOf(box);
+    const workers = await Promise.all(['a', 'b', 'c'].map((name) => cluster.addWorker(name, { slots: 2 })));
+    const inReview = (id: string) => expect.poll(() => steps(id), { timeout: 180_000 }).toContain('review-code');
+
+    const first = cluster.start();
+    await inReview('T-008');
+    const victim = workers.find(({ name }) => name === jobOf(box, 'T-008').worker);
+    victim.process.kill('SIGKILL');
+
+    await inReview('T-015');
+    const { run_id, worker } = jobOf(box, 'T-015');
+    first.kill('SIGKILL');
+    await first;
+    const second = cluster.start();
+    for (const { clone } of workers) release(clone, 'restarted');
+    expect(await second).toMatchObject({ exitCode: 0 });
+
+    const ids = numbers.map(idOf);
+    const order = landed(box).map((subject) => /T-\d+/.exec(subject)[0]);
+    expect(order.toSorted()).toEqual(ids);
+    expect(filesOn(box)).toEqual(ids.map((id) => `login${id}.js`));
+    expect(store.all().map(({ status }) => status)).toEqual(ids.map(() => 'done'));
+    for (const id of ids) expect(history(id).filter((action) => action.startsWith('advanced'))).toHaveLength(1);
+
+    // Another worker went on from the last finished step, and the restart cost no turn at all.
+    expect(steps('T-008')).toEqual(['implement', 'review-code', 'review-code', 'review-stage']);
+    expect(jobOf(box, 'T-008').worker).not.toBe(victim.name);
+    expect(steps('T-015')).toEqual(['implement', 'review-code', 'review-stage']);
+    expect(jobOf(box, 'T-015')).toMatchObject({ run_id, worker });
+    expect(agent.calls().length).toBeLessThanOrEqual(24 * 3 + 2);
+
+    expect(new Set(listJobRecords(box.root).map((job) => job.worker))).toEqual(new Set(['a', 'b', 'c']));
+    expect(agent.calls().filter(({ cwd }) => cwd.startsWith(box.base))).toEqual([]);
+    expect(cluster.hub('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+    expect([leftovers(box), box.git('for-each-ref', 'refs/lemnos')]).toEqual([[], '']);
+    await expect.poll(() => cluster.jobs("AND ExecutionStatus = 'Running'")).toEqual([]);
+  });
+});
