@@ -16,6 +16,7 @@ import { isDone, isRunning, type Ticket } from '../tickets/ticket.ts';
 import type { FleetInput } from './fleet-workflow.ts';
 import { isLive, isUnfinished, listJobRecords, readJobRecord, recordPath, reserveTicket } from './job-records.ts';
 import { branchOf, FLEET, fleetFiles, homeOf, type Site, worktreeOf } from './site.ts';
+import { stopOrphans } from './temporal/orphans.ts';
 import { backlogOf, handBack } from './ticket-keeper.ts';
 
 /** The fleets at work on a project, in any process. */
@@ -90,7 +91,7 @@ export async function resetTicket(site: Site, name: string): Promise<{ id: strin
 }
 
 /** Stops every fleet, pauses the tickets that they were on, and refuses new work until it is undone. */
-export async function shutDown(project: Project, reason: string) {
+export async function shutDown(project: Project, reason: string, warn: (text: string) => void) {
   const home = homeOf(project);
   ensureIgnoredFolder(runsFolder(home));
   await writeAtomic(fleetFiles(home).maintenance, reason);
@@ -98,6 +99,7 @@ export async function shutDown(project: Project, reason: string) {
   await Promise.all([
     ...runningFleets(project).map(({ id }) => stopRun(project.root, id)),
     ...live.map(({ run_id }) => stopRun(home, run_id)),
+    stopOrphans(project, listJobRecords(home), warn),
   ]);
 
   const after = live.flatMap((job) => readJobRecord(home, job.project, job.ticket_id) ?? []);

@@ -1,7 +1,15 @@
+import { once, setMaxListeners } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Context } from '@temporalio/activity';
-import { Client } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  type ConnectionOptions,
+  defaultGrpcRetryOptions,
+  makeGrpcRetryInterceptor,
+  type WorkflowClient,
+} from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, type WorkerOptions } from '@temporalio/worker';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
@@ -9,9 +17,11 @@ import { oneLine } from '../../base/text.ts';
 
 /** A cancellation arrives with the answer to a heartbeat, so this is also how soon a stop is noticed. */
 const HEARTBEAT_MS = 1000;
+const RETRY_MS = 2000;
 
 export interface Temporal {
-  client: Client;
+  /** Asks something of Temporal. Rejects with the reason of `signal` as soon as that fires. */
+  request<T>(signal: AbortSignal, send: (workflows: WorkflowClient) => Promise<T>): Promise<T>;
   /** What every Temporal worker on this connection is made with. */
   workerOptions: Partial<WorkerOptions>;
   close(): Promise<void>;
@@ -20,7 +30,7 @@ export interface Temporal {
 let hasRuntime = false;
 
 export async function connect(project: Project, address: string, identity: string): Promise<Temporal> {
-  const { namespace } = project.config.fleet.temporal;
+  const { namespace, waitMinutes } = project.config.fleet.temporal;
   const security = { tls: tlsOptions(project), apiKey: process.env.TEMPORAL_API_KEY || undefined };
   if (!hasRuntime) installRuntime();
   let connection: NativeConnection | undefined;
@@ -34,11 +44,48 @@ export async function connect(project: Project, address: string, identity: strin
       `Cannot use the namespace "${namespace}" of Temporal at ${address}: ${oneLine(messageOf(error))}. Check the address, fleet.temporal in the config, and TEMPORAL_API_KEY.`,
     );
   }
+  // The native connection would serve a client too, but it gives up within seconds and cannot cancel a request.
+  const requests = patientConnection({ address, ...security }, waitMinutes);
+  const client = new Client({ connection: requests.connection, namespace, identity });
   return {
-    client: new Client({ connection, namespace, identity }),
+    request: (signal, send) => request(client, signal, send),
     workerOptions: { connection, namespace, identity, maxHeartbeatThrottleInterval: HEARTBEAT_MS },
-    close: connection.close.bind(connection),
+    async close() {
+      requests.close();
+      await connection.close();
+    },
   };
+}
+
+/** Its requests outlast a restart of the server, or a gap in the network. */
+function patientConnection(options: ConnectionOptions, minutes: number) {
+  let isClosed = false;
+  const usual = defaultGrpcRetryOptions({ maxAttempts: (minutes * 60_000) / RETRY_MS, maxIntervalMs: () => RETRY_MS });
+  const retry = makeGrpcRetryInterceptor({
+    ...usual,
+    retryableDecider: (attempt, status) => !isClosed && usual.retryableDecider(attempt, status),
+  });
+  const channelArgs = { 'grpc.max_reconnect_backoff_ms': RETRY_MS };
+  const connection = Connection.lazy({ ...options, interceptors: [retry], channelArgs });
+  const close = () => {
+    isClosed = true;
+    // A retry that is already due would throw on a closed connection, where nothing can catch it.
+    setTimeout(() => connection.close(), 2 * RETRY_MS).unref();
+  };
+  return { connection, close };
+}
+
+/** The SDK's own cancellation does not reach a request that it is retrying, and never lets go of its signal. */
+async function request<T>(client: Client, signal: AbortSignal, send: (workflows: WorkflowClient) => Promise<T>) {
+  signal.throwIfAborted();
+  const over = new AbortController();
+  setMaxListeners(0, signal, over.signal);
+  const aborted = once(signal, 'abort', { signal: over.signal }).then(() => Promise.reject(signal.reason));
+  try {
+    return await Promise.race([aborted, client.withAbortSignal(over.signal, () => send(client.workflow))]);
+  } finally {
+    over.abort();
+  }
 }
 
 /** Tells Temporal that the current activity is alive, for as long as `work` takes. */

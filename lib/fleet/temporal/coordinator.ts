@@ -7,6 +7,7 @@ import { messageOf, UsageError } from '../../base/errors.ts';
 import { readText, writeAtomic } from '../../base/files.ts';
 import { tryAcquire } from '../../base/lock.ts';
 import { builtFile } from '../../base/package.ts';
+import type { Project } from '../../base/project.ts';
 import { git } from '../../repo/git.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Executor, JobBench, JobResult, JobSpec, TemporalOptions } from '../job/executor.ts';
@@ -22,6 +23,7 @@ import { type Office, runRemotely } from './remote-job.ts';
 const TAKE_UP_MS = 10_000;
 const TAKE_UP_POLL_MS = 50;
 const TIDY_MS = 15_000;
+const IDENTITY = `coordinator@${hostname()}`;
 
 /** Gives jobs to Temporal, and answers the workers that take them. */
 export class Coordinator implements Executor {
@@ -44,7 +46,7 @@ export class Coordinator implements Executor {
       // The same at each start, so that the workers of a coordinator that was killed reach the next.
       const name = readText(nameFile) ?? `lemnos-${randomBytes(6).toString('hex')}`;
       await writeAtomic(nameFile, name);
-      temporal = await connect(project, options.address, `coordinator@${hostname()}`);
+      temporal = await connect(project, options.address, IDENTITY);
       // What all jobs share is sent once.
       await remote.push(await git(checkout.top, ['rev-parse', 'HEAD']), `${refsOf(name)}start`, run.signal);
       const note = (text: string) => run.note(text);
@@ -112,19 +114,26 @@ export class Coordinator implements Executor {
     const { site, remote, temporal, name, desks } = this.#office;
     const signal = AbortSignal.timeout(TIDY_MS);
     const unfinished = listJobRecords(site.store.root).filter(isUnfinished);
-    const end = (job: string) =>
-      temporal.client
-        .withAbortSignal(signal, () => temporal.client.workflow.getHandle(job).terminate('The fleet has ended.'))
-        .catch((error) => {
-          if (!(error instanceof WorkflowNotFoundError)) throw error;
-        });
     await remote.forget(
       refsOf(name),
       unfinished.map(({ run_id }) => refsOf(name, run_id)),
     );
-    await Promise.all([
-      remote.clear(refsOf(name), signal),
-      ...unfinished.filter(({ run_id }) => !desks.has(run_id)).map(({ run_id }) => end(run_id)),
-    ]);
+    const leftOver = unfinished.flatMap(({ run_id }) => (desks.has(run_id) ? [] : run_id));
+    await Promise.all([remote.clear(refsOf(name), signal), endJobs(temporal, leftOver, signal)]);
   }
+}
+
+export async function endJobsAt(project: Project, address: string, jobs: string[]): Promise<string[]> {
+  const temporal = await connect(project, address, IDENTITY);
+  return endJobs(temporal, jobs, AbortSignal.timeout(TIDY_MS)).finally(temporal.close);
+}
+
+/** Returns those that were still going. */
+async function endJobs({ request }: Temporal, jobs: string[], signal: AbortSignal): Promise<string[]> {
+  const end = (job: string) =>
+    request(signal, (workflows) => workflows.getHandle(job).terminate('Its fleet has ended.')).then(
+      () => [job],
+      (error) => (error instanceof WorkflowNotFoundError ? [] : Promise.reject(error)),
+    );
+  return (await Promise.all(jobs.map(end))).flat();
 }

@@ -11,6 +11,7 @@ import type { Brief, Call, Calls, Checkpoint, Ending, Lease, Posting, Report } f
 import { leaseRef } from './remote.ts';
 import type { Office } from './remote-job.ts';
 import { rulesOf } from './rules.ts';
+import { findSecrets, masking } from './secrets.ts';
 
 /** The desk's own values in the job's journal. Each replaces the one before. */
 const LEASE = 'lease';
@@ -88,7 +89,11 @@ export class Desk {
     const documents = latest
       ? await documentsOf(site, latest.parcel)
       : readFiles(site.project.root, spec.bring.filter(travels), bench.config.fleet.copy);
-    const brief = await packParcel(site, { content, documents, commits: [spec.base, latest?.parcel ?? work] });
+    const mask = masking(findSecrets(site.project));
+    const brief = await packParcel(site, {
+      ...mask({ content, documents }),
+      commits: [spec.base, latest?.parcel ?? work],
+    });
     await remote.push(brief, leaseRef(posting, lease, 'brief'), this.#closed.signal);
     return { brief };
   }

@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { listFolder } from '../../base/files.ts';
 import { isSetting } from '../uncommitted.ts';
 
-/** Base64, by path from the project's root. */
+/** One character for each byte, by path from the project's root. */
 export type Files = Record<string, string>;
 
 /** Of the settings, only instructions travel. The others may hold keys, and each worker has its own. */
@@ -19,7 +19,7 @@ export function readFiles(root: string, paths: string[], except: string[] = []):
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats || except.some((left) => folderOf(path).startsWith(folderOf(left)))) return [];
     if (stats.isDirectory()) return listFolder(file).flatMap((name) => read(posix.join(path, name)));
-    return stats.isFile() ? [[path, readFileSync(file, 'base64')]] : [];
+    return stats.isFile() ? [[path, readFileSync(file, 'latin1')]] : [];
   };
   return Object.fromEntries(paths.flatMap(read));
 }
@@ -27,6 +27,6 @@ export function readFiles(root: string, paths: string[], except: string[] = []):
 export function writeFiles(root: string, files: Files): void {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content, 'base64');
+    writeFileSync(join(root, path), content, 'latin1');
   }
 }

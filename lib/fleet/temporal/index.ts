@@ -2,7 +2,7 @@ import { hasCode, UsageError } from '../../base/errors.ts';
 
 const PACKAGES = ['activity', 'client', 'worker', 'workflow'].map((name) => `@temporalio/${name}`);
 
-/** The only way in to this folder, since its files import an SDK that most users do not have. */
+/** Loaded on demand, since they import an SDK that most users do not have. */
 export const loadCoordinator = () => import('./coordinator.ts').catch(explain);
 export const loadWorker = () => import('./worker.ts').catch(explain);
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { ApplicationFailure, type Client, TimeoutFailure, WorkflowFailedError } from '@temporalio/client';
+import { ApplicationFailure, TimeoutFailure, type WorkflowClient, WorkflowFailedError } from '@temporalio/client';
+import type { Temporal } from './connection.ts';
 import { ABANDONED, type Call, type Calls, type Lease, type Posting } from './protocol.ts';
 import type { Mask } from './secrets.ts';
 import type { lemnosCall } from './workflows.ts';
@@ -11,19 +12,17 @@ export type Line = <Method extends keyof Calls>(
   signal: AbortSignal,
 ) => Promise<Awaited<ReturnType<Calls[Method]>>>;
 
-export function openLine(client: Client, posting: Posting, lease: Lease, mask: Mask): Line {
+export function openLine({ request }: Temporal, posting: Posting, lease: Lease, mask: Mask): Line {
   const abandon = (cause: string) => ApplicationFailure.nonRetryable(cause, ABANDONED);
   return async (method, argument, signal) => {
-    signal.throwIfAborted();
-    const call = () =>
-      client.workflow.execute<typeof lemnosCall>('lemnosCall', {
+    const call = (workflows: WorkflowClient) =>
+      workflows.execute<typeof lemnosCall>('lemnosCall', {
         workflowId: `${posting.job}-${method}-${randomUUID()}`,
         taskQueue: posting.coordinator,
         workflowExecutionTimeout: posting.waitMinutes * 60_000,
         args: [{ posting, lease, method, argument: mask(argument) }],
       });
-    const answer = await client.withAbortSignal(signal, call).catch((error) => {
-      signal.throwIfAborted();
+    const answer = await request(signal, call).catch((error) => {
       if (error instanceof WorkflowFailedError && error.cause instanceof TimeoutFailure)
         throw abandon('The coordinator did not answer within fleet.temporal.waitMinutes.');
       throw error;

@@ -105,6 +105,16 @@ export class RemoteBench {
     }
   };
 
+  async #noteWork(): Promise<void> {
+    try {
+      await this.#checkpoints.noteWork();
+    } catch (error) {
+      // The turn is lost, but its cost must still be counted.
+      await this.#outbox.flush().catch(() => {});
+      this.#link.cut(error);
+    }
+  }
+
   #watching(engine: Engine): Engine {
     return {
       catalog: () => engine.catalog(),
@@ -118,7 +128,7 @@ export class RemoteBench {
           return await engine.run({ ...turn, onUsage });
         } finally {
           this.#repeatUsage = undefined;
-          if (turn.access === 'write') await this.#checkpoints.noteWork().catch(this.#link.cut);
+          if (turn.access === 'write') await this.#noteWork();
         }
       },
     };

@@ -62,26 +62,26 @@ export async function runRemotely(
 
 async function executeOnce(office: Office, spec: JobSpec, bench: JobBench, answering: Promise<void>): Promise<Ending> {
   const { site, temporal, name, queue, desks } = office;
-  const { client } = temporal;
   const { signal, journal } = bench;
   const { heartbeatSeconds, waitMinutes } = site.project.config.fleet.temporal;
   const job = journal.state.id;
   const posting: Posting = { job, ticket: spec.ticket.id, coordinator: name, queue, heartbeatSeconds, waitMinutes };
-  signal.throwIfAborted();
   desks.delete(job);
-  const handle = await client.workflow.start<typeof lemnosJob>('lemnosJob', {
-    workflowId: job,
-    taskQueue: name,
-    args: [posting],
-    // This is how a restarted coordinator finds the job.
-    workflowIdConflictPolicy: 'USE_EXISTING',
-  });
+  const handle = await temporal.request(signal, (workflows) =>
+    workflows.start<typeof lemnosJob>('lemnosJob', {
+      workflowId: job,
+      taskQueue: name,
+      args: [posting],
+      // This is how a restarted coordinator finds the job.
+      workflowIdConflictPolicy: 'USE_EXISTING',
+    }),
+  );
   const desk = new Desk(office, { posting, execution: handle.firstExecutionRunId, spec, bench });
   desks.set(job, desk);
 
   const over = new AbortController();
   try {
-    const result = client.withAbortSignal(over.signal, () => handle.result());
+    const result = temporal.request(over.signal, () => handle.result());
     await Promise.race([result, answering, passStopOn(temporal, handle, signal, over.signal)]);
   } finally {
     over.abort();
@@ -92,11 +92,11 @@ async function executeOnce(office: Office, spec: JobSpec, bench: JobBench, answe
 }
 
 /** Cancels the job when `stop` fires. Settles only if the job does not end by that. */
-async function passStopOn({ client }: Temporal, handle: WorkflowHandle, stop: AbortSignal, over: AbortSignal) {
+async function passStopOn({ request }: Temporal, handle: WorkflowHandle, stop: AbortSignal, over: AbortSignal) {
   if (!stop.aborted) await once(stop, 'abort', { signal: over });
-  client.withAbortSignal(over, () => handle.cancel()).catch(() => {});
+  request(over, () => handle.cancel()).catch(() => {});
   await sleep(STOP_MS, undefined, { signal: over });
-  await client.withAbortSignal(AbortSignal.timeout(TERMINATE_MS), () => handle.terminate('Its worker did not stop.'));
+  await request(AbortSignal.timeout(TERMINATE_MS), () => handle.terminate('Its worker did not stop.'));
 }
 
 /** What a person or an earlier job left in a worktree here goes onto the branch, which workers start from. */

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Context } from '@temporalio/activity';
-import { ApplicationFailure, type Client } from '@temporalio/client';
+import { ApplicationFailure } from '@temporalio/client';
 import { LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { packageVersion } from '../../base/package.ts';
@@ -18,6 +18,7 @@ import { type Repository, worktreeOf } from '../site.ts';
 import { uncommittedSettings } from '../uncommitted.ts';
 import { Workspace } from '../workspace.ts';
 import { Checkpoints } from './checkpoints.ts';
+import type { Temporal } from './connection.ts';
 import { failureOf, rootCause } from './failures.ts';
 import { travels, writeFiles } from './files.ts';
 import { openLine } from './line.ts';
@@ -26,7 +27,7 @@ import type { Brief, Ending, Lease, Posting } from './protocol.ts';
 import { leaseRef, type Remote } from './remote.ts';
 import { type Link, RemoteBench } from './remote-bench.ts';
 import { underRules } from './rules.ts';
-import { type Mask, maskSecrets } from './secrets.ts';
+import { findSecrets, type Mask, masking } from './secrets.ts';
 
 /** A worker's branches, one for each job in hand. */
 export const SHIFT_BRANCHES = `${OWN_BRANCHES}shift/`;
@@ -39,7 +40,7 @@ export interface Workshop {
   name: string;
   repository: Repository;
   remote: Remote;
-  client: Client;
+  temporal: Temporal;
   engine: Engine;
   /** Holds the copies of the jobs' journals. */
   scratch: string;
@@ -52,7 +53,7 @@ export class Shift {
   readonly #posting: Posting;
   readonly #lease: Lease;
   readonly #branch: string;
-  readonly #mask: Mask;
+  #mask: Mask;
   /** Ends the work. */
   readonly #stop = new AbortController();
   /** Ends the deliveries too. */
@@ -67,9 +68,9 @@ export class Shift {
     this.#posting = posting;
     this.#lease = lease;
     this.#branch = `${SHIFT_BRANCHES}${posting.ticket}-${lease.execution}-${attempt}`;
-    this.#mask = maskSecrets(shop.repository.project);
+    this.#mask = masking(findSecrets(shop.repository.project));
     this.#link = {
-      line: openLine(shop.client, posting, lease, this.#mask),
+      line: openLine(shop.temporal, posting, lease, (value) => this.#mask(value)),
       push: (checkpoint) => shop.remote.push(checkpoint, leaseRef(posting, lease, 'checkpoint'), signal),
       signal,
       cut: (error) => {
@@ -116,8 +117,11 @@ export class Shift {
 
     const config = underRules(repository.project.config, brief.rules);
     const here = { ...repository, project: { ...repository.project, config } };
+    // The coordinator's copy list may name more files.
+    const secrets = findSecrets(here.project);
+    this.#mask = masking(secrets);
     const workspace = await this.#openWorkspace(here, brief, parcel);
-    const checkpoints = new Checkpoints(here, workspace, brief.spec, parcel, this.#mask);
+    const checkpoints = new Checkpoints(here, workspace, brief.spec, parcel, secrets);
     const bench = new RemoteBench(this.#link, checkpoints);
     const journal = await this.#copyJournal(brief);
     try {

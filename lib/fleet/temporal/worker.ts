@@ -47,16 +47,19 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
   }
 }
 
-async function serve(shop: Omit<Workshop, 'client'>, { address, queue, slots, signal }: WorkerOptions): Promise<void> {
+async function serve(
+  shop: Omit<Workshop, 'temporal'>,
+  { address, queue, slots, signal }: WorkerOptions,
+): Promise<void> {
   const { project } = shop.repository;
-  const { client, workerOptions, close } = await connect(project, address, shop.name);
+  const temporal = await connect(project, address, shop.name);
   try {
     const taskQueue = queue ?? project.config.fleet.temporal.queue;
     const activities: WorkerActivities = {
-      work: (posting) => withHeartbeat(() => new Shift({ ...shop, client }, posting).run()),
+      work: (posting) => withHeartbeat(() => new Shift({ ...shop, temporal }, posting).run()),
     };
     const worker = await Worker.create({
-      ...workerOptions,
+      ...temporal.workerOptions,
       taskQueue,
       activities,
       maxConcurrentActivityTaskExecutions: slots,
@@ -68,6 +71,6 @@ async function serve(shop: Omit<Workshop, 'client'>, { address, queue, slots, si
     shop.log(`${shop.name} takes up to ${plural(slots, 'job')} at once from "${taskQueue}" at ${address}.`);
     await ended;
   } finally {
-    await close();
+    await temporal.close();
   }
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { plural, table, truncate } from '../../base/text.ts';
 import { resetTicket, runningFleets, shutDown, undoShutdown } from '../../fleet/control.ts';
-import { isLive } from '../../fleet/job-records.ts';
+import { isLive, listJobRecords } from '../../fleet/job-records.ts';
 import { acceptIntegration } from '../../fleet/landing/accept.ts';
 import { type IntegrationReport, integrationReport } from '../../fleet/report.ts';
 import { homeOf, openRepository, openSite } from '../../fleet/site.ts';
 import { recoverStore, storeStatus, syncStore } from '../../fleet/store-sync.ts';
+import { stopOrphans } from '../../fleet/temporal/orphans.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
 import { stopRun } from '../../runs/history.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
@@ -36,13 +37,14 @@ const stop = defineOperation({
   description: 'Stop one job, or every fleet. The next start goes on from there.',
   input: z.object({ ticket_id: z.string().optional(), project: ticketProject }),
   positional: ['ticket_id'],
-  async handler(query, { project }) {
+  async handler(query, { project, warn }) {
     const job = findJob(project, query);
     const [root, ids] = query.ticket_id
       ? [homeOf(project), job && isLive(job) ? [job.run_id] : []]
       : [project.root, runningFleets(project).map(({ id }) => id)];
     await Promise.all(ids.map((id) => stopRun(root, id)));
-    return { stopped: ids };
+    const jobs = query.ticket_id ? (job ? [job] : []) : listJobRecords(homeOf(project));
+    return { stopped: [...ids, ...(await stopOrphans(project, jobs, warn))] };
   },
   present: ({ stopped }) => stopped.map((id) => `Stopped ${id}.`).join('\n') || 'Nothing to stop.',
 });
@@ -69,8 +71,8 @@ const shutdown = defineOperation({
     reason: z.string().default('shutdown'),
     undo: z.boolean().optional().describe('allow work again, and hand the paused tickets back'),
   }),
-  handler: ({ reason, undo }, { project }): Promise<object> =>
-    undo ? undoShutdown(project) : shutDown(project, reason),
+  handler: ({ reason, undo }, { project, warn }): Promise<object> =>
+    undo ? undoShutdown(project) : shutDown(project, reason, warn),
   present: presentFields,
 });
 

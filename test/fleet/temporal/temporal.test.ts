@@ -7,7 +7,7 @@ import { packageRoot } from '../../../lib/base/package.ts';
 import { openProject } from '../../../lib/base/project.ts';
 import { readFiles, travels } from '../../../lib/fleet/temporal/files.ts';
 import { rulesOf, underRules } from '../../../lib/fleet/temporal/rules.ts';
-import { maskSecrets } from '../../../lib/fleet/temporal/secrets.ts';
+import { findSecrets, masking } from '../../../lib/fleet/temporal/secrets.ts';
 import { landed } from '../../support/fleet.ts';
 import { sandbox } from '../../support/index.ts';
 import { fleetProject } from '../fixture.ts';
@@ -48,11 +48,16 @@ test('secrets from the copy list and the environment are masked, and ordinary wo
   const box = sandbox({
     '.env': 'export API_KEY="sk 12345"\nDB=postgres://me:pw-98765@db/x\nDB_PASSWORD=postgres\nHOST=db.example\n',
   });
-  const mask = maskSecrets(openProject(box.root), { GH_TOKEN: 'gh\\"0123456', EDITOR: 'my-editor-1' });
+  const mask = masking(findSecrets(openProject(box.root), { GH_TOKEN: 'gh\\"0123456', EDITOR: 'my-editor-1' }));
   expect(mask({ said: ['sk 12345 pw-98765 gh\\"0123456', 'postgres db.example my-editor-1'], turn: 1 })).toEqual({
     said: ['[secret] [secret] [secret]', 'postgres db.example my-editor-1'],
     turn: 1,
   });
+});
+
+test('what is left of a secret after a cut is masked too', () => {
+  const mask = masking(['0123456789abcdefghijklmn']);
+  expect(mask('key 0123456789abcdefgh […] 56789abcdefghijklmn, 0123')).toBe('key [secret] […] [secret], 0123');
 });
 
 test('documents and instructions travel; the copy list and other settings do not', () => {

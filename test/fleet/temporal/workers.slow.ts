@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../support/agent.ts';
 import { filesOn, landed, leftovers } from '../../support/fleet.ts';
@@ -16,13 +17,13 @@ describe.skipIf(lacks('temporal'))('workers', () => {
       {
         implement: {
           write: { 'login.js': 'first\n' },
-          run: 'git add --all && git commit --quiet --message mine',
+          run: 'grep -q hush-a opencode.json && git add --all && git commit --quiet --message mine',
           reply: 'A long story. '.repeat(70_000),
         },
         fix: { write: { 'login.js': 'second\n' } },
         'review-code': [codeReview(50, [{ text: 'Too plain' }]), { hang: true }, codeReview()],
       },
-      { settings: { verify: ['cat .env opencode.json >/dev/null && cat .env'] } },
+      { settings: { verify: ['cat .env'] } },
     );
     const secrets = (owner: string) => ({
       '.env': `API_KEY=hush-${owner}-env\n`,
@@ -51,15 +52,42 @@ describe.skipIf(lacks('temporal'))('workers', () => {
     expect(filesOn(box)).toEqual(['login.js']);
 
     const objects = cluster.hub('cat-file', '--batch-all-objects', '--batch');
-    const decoded = objects.replace(/(?<=":")[\w+/]+=*(?=")/g, (text) => text + Buffer.from(text, 'base64'));
-    expect(['API_KEY=[secret]', 'House rules', 'hush-'].map((text) => decoded.includes(text))).toEqual([
+    expect(['API_KEY=[secret]', 'House rules', 'hush-'].map((text) => objects.includes(text))).toEqual([
       true,
       true,
       false,
     ]);
     const recorded = await cluster.history();
-    expect(['T-001', 'Too plain', 'hush-'].map((text) => recorded.includes(text))).toEqual([true, false, false]);
+    expect(['T-001', 'House rules', 'hush-'].map((text) => recorded.includes(text))).toEqual([true, false, false]);
     expect(recorded.length).toBeLessThan(500_000);
+  });
+
+  test('code with a secret in it stays on the worker, and blocks its ticket', async () => {
+    const { box, store, agent } = await fleetProject(
+      [{}],
+      { implement: { run: 'cp .env copy.txt', costUsd: 1 } },
+      { files: { 'example.env': 'TOKEN=example-1' } },
+    );
+    const cluster = clusterOf(box);
+    await cluster.addWorker('a', { prepare: (clone) => clone.write({ '.env': 'TOKEN=example-1\nKEY=hush-12345\n' }) });
+    expect(await box.json(...cluster.run)).toMatchObject({ outcome: 'failed', costUsd: 1 });
+    expect([agent.steps(), store.get('T-001').blocker]).toEqual([
+      ['implement'],
+      expect.stringContaining('secrets into copy.txt'),
+    ]);
+    expect(cluster.hub('cat-file', '--batch-all-objects', '--batch')).not.toContain('hush-');
+  });
+
+  test('a stop reaches the workers of a coordinator that was killed', async () => {
+    const { box, agent } = await fleetProject([{}], { implement: { hang: true } });
+    const cluster = clusterOf(box);
+    await cluster.addWorker('a');
+    const fleet = cluster.start();
+    await expect.poll(agent.calls).toHaveLength(1);
+    fleet.kill('SIGKILL');
+    await fleet;
+    expect(await box.json('fleet', 'stop')).toEqual({ stopped: [jobOf(box, 'T-001').run_id] });
+    await expect.poll(() => isAlive(agent.calls()[0].pid)).toBe(false);
   });
 
   test('what a worker does after it is cut off is discarded', async () => {
@@ -75,20 +103,14 @@ describe.skipIf(lacks('temporal'))('workers', () => {
     const first = await cluster.addWorker('a', { via: cable.address });
     const fleet = cluster.start();
     await expect.poll(() => jobOf(box, 'T-001')?.phase).toContain('implement');
+    // So that no report is on its way, behind which the late one would wait.
+    await sleep(1000);
 
     cable.cut();
     const second = await cluster.addWorker('b');
     await expect.poll(() => agent.calls()).toHaveLength(2);
     release(first.clone, 'go');
-    await expect
-      .poll(() =>
-        cluster
-          .hub('for-each-ref', 'refs/lemnos/*/*/*-1-checkpoint', '--format=%(parent)')
-          .split(' ')
-          .map((commit) => cluster.hub('ls-tree', commit))
-          .join(),
-      )
-      .toContain('late.js');
+    await expect.poll(() => cluster.hub('log', '--all', '--name-only')).toContain('late.js');
     cable.mend();
     await expect.poll(first.log).toMatch(/T-001 (stopped|given up)/);
     release(second.clone, 'go');
