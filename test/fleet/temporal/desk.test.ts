@@ -25,7 +25,7 @@ async function coordinatorOfOneJob() {
   return async () => {
     journal?.close();
     journal = await Journal.open(box.root, 'job', { workflow: 'job', subject: 'T-001', input: spec, roles: {} });
-    const purse = new Budget({ budgetUsd: 5, maxTokens: 1000 }, journal.state.spending);
+    const purse = new Budget({ budgetUsd: 5, maxTokens: 1000 }, structuredClone(journal.state.spending));
     const bench = { journal, purse, config: site.project.config, signal: new AbortController().signal };
     const desk = new Desk(office, { posting, execution: 'now', spec, bench });
     return {

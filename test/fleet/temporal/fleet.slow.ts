@@ -26,7 +26,7 @@ describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
       },
       { fleet: { concurrency: 6 } },
     );
-    const cluster = clusterOf(box);
+    const cluster = clusterOf(box, { heartbeatSeconds: 10 });
     const workers = await Promise.all(['a', 'b', 'c'].map((name) => cluster.addWorker(name, { slots: 2 })));
     const inReview = (id: string) => expect.poll(() => steps(id), { timeout: 180_000 }).toContain('review-code');
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../support/agent.ts';
 import { filesOn, landed, leftovers } from '../../support/fleet.ts';
@@ -102,15 +101,13 @@ describe.skipIf(lacks('temporal'))('workers', () => {
     onTestFinished(cable.close);
     const first = await cluster.addWorker('a', { via: cable.address });
     const fleet = cluster.start();
-    await expect.poll(() => jobOf(box, 'T-001')?.phase).toContain('implement');
-    // So that no report is on its way, behind which the late one would wait.
-    await sleep(1000);
+    await expect.poll(agent.calls).toHaveLength(1);
 
     cable.cut();
     const second = await cluster.addWorker('b');
     await expect.poll(() => agent.calls()).toHaveLength(2);
     release(first.clone, 'go');
-    await expect.poll(() => cluster.hub('log', '--all', '--name-only')).toContain('late.js');
+    await expect.poll(first.log).toContain('T-001 checks');
     cable.mend();
     await expect.poll(first.log).toMatch(/T-001 (stopped|given up)/);
     release(second.clone, 'go');
