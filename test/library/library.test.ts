@@ -22,6 +22,7 @@ const conventions = { name: 'AGENTS.md', body: readAsset(packageRoot, 'templates
 const namesOf = (list) => list.flatMap(({ name, aliases = [] }) => [name, ...aliases]).sort();
 
 const operations = await loadOperations();
+const inputs = new Set(operations.flatMap(({ input }) => Object.keys(input.shape)));
 const sourceWords = new Set(
   readdirSync('lib', { recursive: true })
     .filter((file) => file.endsWith('.ts'))
@@ -38,7 +39,7 @@ describe.each([...agents, ...skills, conventions])('$name', ({ body, pack }) => 
       toolsetsOf(Config.parse({ packs: pack ? [pack] : [] })).map((set) => toolsets[set]),
     );
     const prefixes = new Set(operations.map(({ name }) => name.split('_')[0]));
-    const tools = matching(/^([a-z]+_\w+)$/).filter((word) => prefixes.has(word.split('_')[0]));
+    const tools = matching(/^([a-z]+_\w+)$/).filter((word) => prefixes.has(word.split('_')[0]) && !inputs.has(word));
     const fields = matching(/^([a-z]\w+)$/).filter((word) => !tools.includes(word) && !namesOf(agents).includes(word));
     const commands = [...matching(/^lemnos ([a-z -]+)/), ...matching(/^\/(fleet [a-z-]+)/)];
     const isCommand = (line) =>

@@ -108,9 +108,10 @@ test('only documents are served', async () => {
   ]) {
     expect(await server.call('ui_document', { path })).toMatchObject({ body: { error: { code: 'no-document' } } });
   }
-  for (const path of ['/.env', '/../../package.json', '/%2e%2e/lib/cli.js', `/${TASK_PATH}`]) {
+  for (const path of ['/.env', '/../../package.json', `/${TASK_PATH}`]) {
     expect(await statusOf(server, path, server.headers)).toBe(404);
   }
+  expect(await statusOf(server, '/%2e%2e/lib/cli.js', server.headers)).toBe(400);
   expect((await server.call('ui_turn', { run: '../..', turn: 1 })).body.error.code).toBe('unknown-run');
 });
 

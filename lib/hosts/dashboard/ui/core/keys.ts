@@ -6,7 +6,7 @@ export function useKeys(handlers: Record<string, () => void>): void {
     const onKey = (event: KeyboardEvent) => {
       const isTyping = (event.target as Element).closest('input, textarea, select');
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
-      const handler = handlers[event.key] ?? handlers[(event.shiftKey ? 'Shift+' : '') + event.code];
+      const handler = handlers[(event.shiftKey ? 'Shift+' : '') + event.code] ?? handlers[event.key];
       if (!handler) return;
       event.preventDefault();
       handler();
