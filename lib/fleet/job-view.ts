@@ -42,6 +42,7 @@ export class JobView {
           costUsd: event.costUsd,
           tokens: event.tokens,
         });
+      if (event.type === 'turn-ended') this.record.activity = undefined;
       const line = moveLine(event) ?? logLine(event);
       if (line) this.log(line);
       refresh();

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine, plural, truncate } from '../base/text.ts';
@@ -178,10 +177,10 @@ export class JobRun {
   }
 
   async #block(delivery: Delivery, { state }: Journal, keeper: TicketKeeper): Promise<Delivery> {
-    const { ticket_id: id, branch, worktree } = this.#view.record;
+    const { ticket_id: id, branch } = this.#view.record;
     const cause = truncate(oneLine(delivery.message), 1200);
-    const place = existsSync(worktree) ? `${branch}, in ${worktree}` : branch;
-    const next = `See the work on ${place}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
+    // Tickets are committed, so the worktree's path on this machine stays out.
+    const next = `See the work on ${branch}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
     await keeper.release(`${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`);
     return { ...delivery, message: cause };
   }

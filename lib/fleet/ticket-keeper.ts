@@ -95,7 +95,10 @@ export class TicketKeeper {
       const ref = posix.join(this.#site.store.folder.location.subfolder, path);
       if (!ticket.artifacts.some((artifact) => artifact.ref === ref)) addArtifact(ticket, 'doc', ref, move.from);
     }
-    ticket.plan_hash = move.planHash ?? ticket.plan_hash;
+    if (move.plan) {
+      ticket.plan_hash = move.plan.hash;
+      if (ticket.todos.length === 0) ticket.todos = move.plan.checklist.map((text) => ({ text, done: false }));
+    }
     const { step, from } = move;
     if (step.kind === 'land' || step.kind === 'block') return;
 

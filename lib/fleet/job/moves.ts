@@ -23,8 +23,8 @@ export interface Move extends Verdict {
   from: Stage;
   step: Step;
   documents: WrittenDocument[];
-  /** The hash of the plan, when the stage wrote it. */
-  planHash?: string;
+  /** Of the plan, when the stage wrote it. */
+  plan?: { hash: string; checklist: string[] };
 }
 
 export const MOVE_KEY = 'move-';

@@ -63,7 +63,9 @@ export class Stages {
       text: documents.readRaw(path) ?? '',
       before: before[path],
     }));
-    return { ...outcomeOf(delivery), documents: written, planHash: documents.planOf(task)?.hash };
+    const saved = documents.planOf(task);
+    const plan = saved && { hash: saved.hash, checklist: saved.checklist.map(({ text }) => text) };
+    return { ...outcomeOf(delivery), documents: written, plan };
   }
 
   async #implement(run: Run, feedback: string | undefined): Promise<StageOutcome> {

@@ -30,7 +30,7 @@ export function startFleet(
   const { project } = context;
   requireEnabled(project);
   const name = openStore(project, { name: input.project }).name;
-  const subject = input.scope.ids?.join(' ') ?? `${input.mode} ${name}`;
+  const subject = input.scope.ids?.join(' ') ?? `${name}'s tickets`;
   const start = {
     workflow: fleetWorkflow.name,
     subject,
