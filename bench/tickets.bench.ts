@@ -1,14 +1,11 @@
 // `npm run bench -- tickets`. To run Backlog.md beside it, set LEMNOS_BENCH_BACKLOG to the path of its `backlog` program.
 import { spawnSync } from 'node:child_process';
 import { builtFile } from '../lib/base/package.ts';
-import { addComment, log } from '../lib/tickets/changes.ts';
-import { renderTicket } from '../lib/tickets/format/write.ts';
-import { roleOf, STAGES, type Stage } from '../lib/tickets/stages.ts';
-import { blankTicket, now, PRIORITIES, STATUSES, type Ticket } from '../lib/tickets/ticket.ts';
-import { Sandbox } from '../test/support/sandbox.ts';
+import type { Ticket } from '../lib/tickets/ticket.ts';
+import type { Sandbox } from '../test/support/sandbox.ts';
 import { type Figure, ratio } from './measure.ts';
+import { FOLDER, sampleStore } from './sample-store.ts';
 
-const FOLDER = '.opencode/tasks/shop';
 const READ_ALL = `const fs = require('fs');
 for (const name of fs.readdirSync('${FOLDER}')) fs.readFileSync('${FOLDER}/' + name, 'utf8');`;
 const REPORT_MEMORY = `data:text/javascript,process.on('exit', () => console.error(process.resourceUsage().maxRSS))`;
@@ -18,9 +15,7 @@ export default async function benchmark(): Promise<Figure[]> {
 }
 
 async function atSize(size: number): Promise<Figure[]> {
-  const tickets = Array.from({ length: size }, (_, index) => sampleTicket(index + 1));
-  const box = new Sandbox();
-  box.write(Object.fromEntries(tickets.map((ticket) => [`${FOLDER}/${ticket.id}.md`, renderTicket(ticket)])));
+  const { box, tickets } = sampleStore(size);
   const node = (...args: string[]) => run(box, process.execPath, args);
   const command = (line: string) => [builtFile('lemnos.cjs'), 'ticket', ...line.split(' ')];
   const figures: Figure[] = [];
@@ -69,32 +64,6 @@ function run(box: Sandbox, program: string, args: string[]) {
   const result = spawnSync(program, args, { cwd: box.root, env: box.env, maxBuffer: 2 ** 28 });
   if (result.status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${result.error ?? result.stderr}`);
   return result;
-}
-
-/** About 1 KB: a description, criteria, todos, a comment and some history. */
-function sampleTicket(number: number): Ticket {
-  const id = (n: number) => `T-${String(n).padStart(3, '0')}`;
-  const stage = STAGES[number % STAGES.length] as Stage;
-  const ticket: Ticket = {
-    ...blankTicket(),
-    id: id(number),
-    title: `Checkout step ${number}: keep the basket when the session expires`,
-    description: 'Customers lose their basket after thirty idle minutes.\n\nStore it with the account, and restore it.',
-    status: STATUSES[Math.floor(number / 10) % STATUSES.length] as string,
-    priority: PRIORITIES[number % PRIORITIES.length] as string,
-    stage,
-    role: roleOf(stage),
-    epic: `checkout-${Math.floor(number / 25)}`,
-    labels: ['checkout', 'reliability'],
-    acceptance_criteria: ['The basket survives a new log-in', 'Prices are read again when it is restored'],
-    depends_on: number % 3 ? [] : [id(number - 1)],
-    todos: ['Store the basket', 'Restore it'].map((text) => ({ text, done: false })),
-    created_at: now(),
-    updated_at: now(),
-  };
-  addComment(ticket, 'Seen twice in support this week.');
-  for (const action of ['created', 'planned into S-01', 'updated:priority']) log(ticket, action);
-  return ticket;
 }
 
 function writeBacklogTasks(box: Sandbox, tickets: Ticket[]): void {
