@@ -12,6 +12,7 @@ const handlebars = Handlebars.create();
 handlebars.registerHelper({
   prose: (text) => asProse(String(text)),
   line: (text) => asProse(oneLine(String(text))),
+  position: (index) => Number(index) + 1,
   words: (text) => oneLine(String(text)),
   fenced: (text, language) => fenced(String(text), typeof language === 'string' ? language : ''),
 });
