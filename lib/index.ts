@@ -19,8 +19,11 @@ interface Budgeted {
 
 /** Lemnos on one project. Bad input rejects with a `UsageError`; a run that began always resolves to its result. */
 export function createLemnos(options: Options = {}) {
-  const call = async <Output = unknown>(operation: string, input: object = {}) =>
-    (await callOperation(operation, input, createContext(options))) as Output;
+  const call = async <Output = unknown>(operation: string, input: object = {}): Promise<Output> => {
+    const output = await callOperation(operation, input, createContext(options));
+    // Just what `--json` prints: a listed ticket, for one, is read whole only when it is serialised.
+    return JSON.parse(JSON.stringify(output ?? null));
+  };
   return {
     /** Any operation, by its tool name: `call('task_create', { title })`. */
     call,

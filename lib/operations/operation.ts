@@ -64,7 +64,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   positional?: string[];
   /** Not offered as a tool, because it outlasts a call or changes the user's set-up. */
   terminalOnly?: boolean;
-  /** Returns plain JSON data. */
+  /** Returns data for `JSON.stringify`. */
   handler(input: z.output<Input>, context: Context): Output | Promise<Output>;
   /** The result for a person to read. */
   present(output: Output, input: z.output<Input>, spell: Spell): string;
