@@ -13,7 +13,7 @@ async function visit(box: Sandbox, browser: Browser, round: number) {
   const page = await browser.newPage({ locale: 'en-US' });
   // Playwright's own waiting backs off to half a second, which would be measured too.
   const shown = (text: string) =>
-    page.waitForFunction((wanted) => document.querySelector('main')?.innerText.includes(wanted), text);
+    page.waitForFunction((wanted) => document.querySelector('main')?.textContent.includes(wanted), text);
   const file = `${FOLDER}/T-9999.md`;
   try {
     return {

@@ -66,13 +66,14 @@ export class Markdown {
   }
 
   #sectionAt(heading: Heading, index: number): Section {
-    const following = this.nodes.slice(index + 1);
-    const end = following.findIndex((node) => node.type === 'heading' && node.depth <= heading.depth);
+    const closes = (node?: RootContent) => !node || (node.type === 'heading' && node.depth <= heading.depth);
+    let end = index + 1;
+    while (!closes(this.nodes[end])) end++;
     return {
       heading: oneLine(plainText(heading)),
       depth: heading.depth,
-      text: this.text.slice(heading.position?.end.offset, following[end]?.position?.start.offset).trim(),
-      nodes: end < 0 ? following : following.slice(0, end),
+      text: this.text.slice(heading.position?.end.offset, this.nodes[end]?.position?.start.offset).trim(),
+      nodes: this.nodes.slice(index + 1, end),
     };
   }
 }

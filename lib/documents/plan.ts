@@ -39,10 +39,12 @@ export function formatPlan(body: string, review: PlanReview, previous = ''): str
   return joinFrontMatter({ yaml, body });
 }
 
-/** Ticks and blank space are left out, because editors change them without changing the plan. */
+/** Editors change ticks, bullets, the case of headings and blank space without changing the plan. */
 function contentHash(body: string): string {
   const content = body
     .replace(/\[[xX]\]/g, '[ ]')
+    .replace(/^[ \t]*[*+] /gm, ' - ')
+    .replace(/^#+ .*/gm, (heading) => heading.toLowerCase())
     .replace(/\s+/g, ' ')
     .trim();
   return `sha256-${createHash('sha256').update(content).digest('hex').slice(0, 16)}`;

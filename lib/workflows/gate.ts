@@ -42,6 +42,11 @@ export const ReviewIssue = z.object({
     .transform((flag) => flag || undefined),
 });
 
+/** An issue given as bare text is one with nothing else to say. */
+export function issueList<Schema extends z.ZodType>(issue: Schema) {
+  return z.array(z.preprocess((value) => (typeof value === 'string' ? { text: value } : value), issue));
+}
+
 export function scoresOf({ weights }: Gate) {
   return z.object(Object.fromEntries(Object.keys(weights).map((criterion) => [criterion, Score])));
 }

@@ -13,12 +13,12 @@ import { outsideScope, weakenedChecks } from '../repo/suspects.ts';
 import type { Issue } from '../runs/events.ts';
 import type { Run } from '../runs/run.ts';
 import { bookkeepingFolders } from './bookkeeping.ts';
-import { CODE_GATE, judge, ReviewIssue, type ScoredRound, scoresOf } from './gate.ts';
+import { CODE_GATE, issueList, judge, ReviewIssue, type ScoredRound, scoresOf } from './gate.ts';
 import type { Assignment } from './orch-assignment.ts';
 import { askReviewers } from './panel.ts';
 import { jsonReply, OptionalList } from './replies.ts';
 
-const CodeReview = z.object({ scores: scoresOf(CODE_GATE), issues: z.array(ReviewIssue), completed: OptionalList });
+const CodeReview = z.object({ scores: scoresOf(CODE_GATE), issues: issueList(ReviewIssue), completed: OptionalList });
 
 /** What the coder is to fix, and nothing else. */
 export interface Repair {

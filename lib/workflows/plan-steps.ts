@@ -7,7 +7,7 @@ import type { Issue } from '../runs/events.ts';
 import { InvalidReply } from '../runs/question.ts';
 import type { Run } from '../runs/run.ts';
 import { backgroundOf, type Source, taskSource } from './background.ts';
-import { judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf } from './gate.ts';
+import { issueList, judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf } from './gate.ts';
 import { askReviewers } from './panel.ts';
 import { choice, documentReply, jsonReply } from './replies.ts';
 import { research } from './research.ts';
@@ -32,7 +32,7 @@ const readPlan = documentReply([
 
 const PlanReview = z.object({
   scores: scoresOf(PLAN_GATE),
-  issues: z.array(ReviewIssue.extend({ kind: choice(['architecture', 'implementation']).catch('implementation') })),
+  issues: issueList(ReviewIssue.extend({ kind: choice(['architecture', 'implementation']).catch('implementation') })),
 });
 
 export interface PlanInput {

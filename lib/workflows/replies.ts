@@ -5,6 +5,10 @@ import { MAX_DOCUMENT_BYTES } from '../documents/documents.ts';
 import { Markdown } from '../documents/markdown.ts';
 import { InvalidReply } from '../runs/question.ts';
 
+const FENCE = /^[ \t>]*(?:[-*+] +|\d+\. +)?`{3,}[^`\n]*$/gm;
+/** Some models put their reasoning, drafts and all, before the reply. */
+const REASONING = /^\s*<(think|thinking)>.*?<\/\1>/s;
+
 export const Text = z.string().trim().min(1);
 
 /** Models write a list, one string or null where the field is optional. */
@@ -22,7 +26,7 @@ export function choice<const Choices extends readonly [string, ...string[]]>(cho
 /** Reads the whole reply, or else its last fenced JSON block. */
 export function jsonReply<Schema extends z.ZodType>(schema: Schema): (reply: string) => z.output<Schema> {
   return (reply) => {
-    const { data, error } = schema.safeParse(findJson(withinLimit(reply)));
+    const { data, error } = schema.safeParse(findJson(replyText(reply)));
     if (error) throw new InvalidReply(`The JSON does not have the form asked for: ${describeIssues(error)}`);
     return data;
   };
@@ -31,11 +35,16 @@ export function jsonReply<Schema extends z.ZodType>(schema: Schema): (reply: str
 /** Reads a Markdown document out of the chatter and fences that models put round one. */
 export function documentReply(sections: readonly string[]): (reply: string) => string {
   return (reply) => {
-    const text = withinLimit(reply);
+    const text = replyText(reply);
     const start = Math.max(0, text.search(/^#{1,2} /m));
     const isFenced = /^`{3,}(?:markdown|md)? *$/im.test(text.slice(0, start));
-    const closing = isFenced ? [...text.matchAll(/^`{3,} *$/gm)].at(-1)?.index : undefined;
-    const document = text.slice(start, closing).trim();
+    const fences = [...text.slice(start).matchAll(FENCE)];
+    if (fences.length % 2 !== Number(isFenced))
+      throw new InvalidReply('The reply ends inside a code fence, so it was cut off. Give the whole document.');
+    const document = text
+      .slice(start)
+      .slice(0, isFenced ? fences.at(-1)?.index : undefined)
+      .trim();
 
     // A section or two may not apply. Whether they are missed is the reviewer's to judge.
     const markdown = new Markdown(document);
@@ -49,11 +58,11 @@ export function documentReply(sections: readonly string[]): (reply: string) => s
   };
 }
 
-function withinLimit(reply: string): string {
+function replyText(reply: string): string {
   if (Buffer.byteLength(reply) > MAX_DOCUMENT_BYTES / 2) {
     throw new InvalidReply(`The reply is over ${MAX_DOCUMENT_BYTES / 2} bytes. Make it much shorter.`);
   }
-  return cleanText(reply).replaceAll('\0', '').trim();
+  return cleanText(reply).replaceAll('\0', '').replace(REASONING, '').trim();
 }
 
 function findJson(reply: string): unknown {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { judge, PLAN_GATE, scoresOf } from '../../lib/workflows/gate.ts';
+import { issueList, judge, PLAN_GATE, ReviewIssue, scoresOf } from '../../lib/workflows/gate.ts';
 import { documentReply, jsonReply } from '../../lib/workflows/replies.ts';
 
 const readJson = jsonReply(z.object({ text: z.string() }));
@@ -12,6 +12,8 @@ test.each([
   '\uFEFF{"text": "a ``` b"}\r\n',
   'First try:\n```json\n{"text": "no"}\n```\nBetter:\n```JSON\n{"text": "a ``` b"}\n```\nThen:\n```sh\nls\n```',
   'Here:\n\n```\n{"text": "a ``` b"}\n```',
+  '<think>Perhaps {"text": "no"}.</think>{"text": "a ``` b"}',
+  '<think>\nHm.\n</think>\n```json\n{"text": "a ``` b"}\n```',
 ])('reads the JSON in %j', (reply) => {
   expect(readJson(reply)).toEqual({ text: 'a ``` b' });
 });
@@ -19,6 +21,7 @@ test.each([
 test.each([
   ['', 'holds no fenced JSON block'],
   ['```json\n{"text": "cut o', 'does not parse'],
+  ['```json\n{"text": "a draft"}\n```\nNo, rather:\n```json\n{"text": "cut o', 'does not parse'],
   ['{"text": 1}', 'text: Invalid input'],
   ['x'.repeat(300_000), 'much shorter'],
 ])('refuses JSON reply %#', (reply, problem) => {
@@ -30,8 +33,20 @@ test.each([
   `Here is the plan:\n\n${DOCUMENT}`,
   `Sure.\n\`\`\`markdown\n${DOCUMENT}\`\`\`\nAnything else?`,
   `---\nscore: 100\n---\n${DOCUMENT}`,
+  `<think>\n# A draft\n</think>\n${DOCUMENT}`,
 ])('finds the document in %j', (reply) => {
   expect(readDocument(reply)).toBe(DOCUMENT);
+});
+
+test.each([`\`\`\`markdown\n${DOCUMENT}`, `${DOCUMENT}\n\`\`\`js\nconst a =`])('%j was cut off', (reply) => {
+  expect(() => readDocument(reply)).toThrow('cut off');
+});
+
+test('issues may be bare text', () => {
+  expect(issueList(ReviewIssue).parse(['No test', { text: 'Leaks', blocking: true }])).toEqual([
+    { text: 'No test' },
+    { text: 'Leaks', blocking: true },
+  ]);
 });
 
 test('a reply that is not the document is refused by its missing sections', () => {
