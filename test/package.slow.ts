@@ -1,38 +1,19 @@
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { userInfo } from 'node:os';
+import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { packageRoot } from '../lib/base/package.ts';
+import { installPackage, npm, SOURCES } from './support/install.ts';
 import { openChat, opencodeSandbox } from './support/opencode.ts';
 
-// npm needs the developer's own registry settings and cache, so it alone runs with their HOME.
-const npm = (cwd, ...args) => execa('npm', args, { cwd, env: { HOME: userInfo().homedir } });
+// The tests' own build is in use, so only its types are added.
+beforeAll(() => execa('tsc', ['-p', 'tsconfig.build.json'], { cwd: packageRoot, preferLocal: true }).then(() => {}));
 
-const sources = {
-  async 'npm pack'(folder) {
-    // The tests' own build is in use, so only its types are added.
-    await execa('tsc', ['-p', 'tsconfig.build.json'], { cwd: packageRoot, preferLocal: true });
-    await npm(packageRoot, 'pack', '--ignore-scripts', '--pack-destination', folder);
-    return join(
-      folder,
-      readdirSync(folder).find((file) => file.endsWith('.tgz')),
-    );
-  },
-  'a git URL': () => `git+${pathToFileURL(packageRoot)}#HEAD`,
-};
-
-test.each(Object.keys(sources))(
+test.each(Object.keys(SOURCES))(
   'installed from %s, the package runs the main job outside the checkout',
   async (source) => {
     const { box } = await opencodeSandbox();
-    const prefix = join(box.base, 'installed');
-    mkdirSync(prefix);
-    writeFileSync(join(prefix, 'package.json'), '{ "type": "module" }');
-    await npm(prefix, 'install', await sources[source](box.base));
-    const options = { cwd: box.root, env: box.env, extendEnv: false };
-    const lemnos = (...args) => execa(join(prefix, 'node_modules/.bin/lemnos'), args, options);
+    const { prefix, options, lemnos } = await installPackage(box, source);
 
     await lemnos('init');
     const chat = await openChat(box);

@@ -11,7 +11,7 @@ export interface Asset {
 }
 
 /** A shipped Markdown file, or the project's file of the same name under `.lemnos/`. */
-export function findAsset(root: string, kind: AssetKind, name: string): Asset | undefined {
+function findAsset(root: string, kind: AssetKind, name: string): Asset | undefined {
   return assetIn(join(root, '.lemnos'), kind, name) ?? findShippedAsset(kind, name);
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Pack } from './packs.ts';
+import { Pack, ToolsetName } from './packs.ts';
 
 export const TIERS = ['very-low', 'low', 'medium', 'high', 'very-high'] as const;
 export const Tier = z.enum(TIERS);
@@ -19,7 +19,7 @@ const program = (name: string) => argv.optional().describe(`The program to start
 const Price = z.strictObject({ input: dollars, cachedInput: dollars.optional(), output: dollars });
 export type Price = z.infer<typeof Price>;
 
-export const LENSES = ['correctness', 'tests', 'security', 'conventions', 'scope'] as const;
+const LENSES = ['correctness', 'tests', 'security', 'conventions', 'scope'] as const;
 
 const Panel = z
   .strictObject({
@@ -116,7 +116,7 @@ export const Config = z.strictObject({
     })
     .prefault({})
     .describe('The size of a background document in a prompt.'),
-  tools: z.array(word).default(['tasks']).describe('The tool sets that agents get in opencode.'),
+  tools: z.array(ToolsetName).default(['tasks']).describe('The tool sets that agents get in opencode.'),
   packs: z.array(Pack).default([]).describe('Agents and skills beyond the core. Each pack brings its tool sets.'),
   forge: z
     .strictObject({

@@ -3,12 +3,17 @@ import { join } from 'node:path';
 import { Config } from './config-schema.ts';
 import { describeIssues, UsageError } from './errors.ts';
 import { readRaw, readText, writeAtomic } from './files.ts';
-import { parseJsonc, withJsoncValue } from './jsonc.ts';
+import { isObject, parseJsonc, withJsoncValue } from './jsonc.ts';
 
 type Settings = Record<string, unknown>;
 
 export function userConfigHome(): string {
   return process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+}
+
+/** What Lemnos keeps for the user that is no setting. */
+export function userStateFolder(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'lemnos');
 }
 
 export function userConfigPath(): string {
@@ -44,7 +49,10 @@ export function parseSettings(text: string, path: string): Settings {
   const settings = parseJsonc(text, path) as Settings;
   const { error } = Config.safeParse(settings);
   if (error) {
-    throw new UsageError('bad-config', `${path}: ${describeIssues(error)}. The keys are in docs/configuration.md.`);
+    throw new UsageError(
+      'bad-config',
+      `${path}: ${describeIssues(error)}. The keys are in config.schema.json, which \`lemnos init\` puts beside it.`,
+    );
   }
   return settings;
 }
@@ -53,17 +61,15 @@ function readSettings(path: string): Settings {
   return parseSettings(readText(path) ?? '', path);
 }
 
-function overlay(base: Settings, top: Settings): Settings {
+/** Half of one engine's or one panel's settings make no sense under another. */
+const REPLACED_WHOLE = /^\.(?:engine|engines\..+|review\.panels\..+)$/;
+
+function overlay(base: Settings, top: Settings, path = ''): Settings {
   const merged = { ...base };
   for (const [key, value] of Object.entries(top)) {
-    const under = base[key];
-    // Half of one engine's or one panel's settings make no sense under another.
-    const mixes = isSettings(under) && isSettings(value) && !('type' in value || 'lenses' in value);
-    merged[key] = mixes ? overlay(under, value) : value;
+    const [under, here] = [base[key], `${path}.${key}`];
+    merged[key] =
+      isObject(under) && isObject(value) && !REPLACED_WHOLE.test(here) ? overlay(under, value, here) : value;
   }
   return merged;
-}
-
-function isSettings(value: unknown): value is Settings {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -18,3 +18,7 @@ export function withJsoncValue(raw: string, key: string[], value: unknown): stri
   const [, bom = '', text = ''] = /^(\uFEFF?)(.*)$/s.exec(raw || '{}\n') ?? [];
   return bom + applyEdits(text, modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
 }
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,5 +1,23 @@
 import * as z from 'zod';
 
+export const ToolsetName = z.enum([
+  'workflow',
+  'auto',
+  'worker',
+  'setup',
+  'tasks',
+  'mapping',
+  'fleet',
+  'ui',
+  'delegation',
+  'cpp',
+  'graphics',
+  'code',
+  'models',
+  'forge',
+]);
+export type ToolsetName = z.infer<typeof ToolsetName>;
+
 /** The optional parts of the library, and the tool sets that their agents and skills call. */
 const TOOLSETS_OF_PACKS = {
   pm: ['tasks', 'mapping', 'workflow', 'fleet'],
@@ -7,7 +25,7 @@ const TOOLSETS_OF_PACKS = {
   research: ['models'],
   cpp: ['cpp'],
   graphics: ['graphics'],
-};
+} satisfies Record<string, ToolsetName[]>;
 
 export type Pack = keyof typeof TOOLSETS_OF_PACKS;
 export const Pack = z.enum(Object.keys(TOOLSETS_OF_PACKS) as Pack[]);
@@ -18,6 +36,6 @@ export function isInstalled({ pack }: { pack?: Pack }, packs: Pack[]): boolean {
 }
 
 /** The names of the tool sets that agents get: those asked for, and those that the packs bring. */
-export function toolsetsOf({ tools, packs }: { tools: string[]; packs: Pack[] }): string[] {
+export function toolsetsOf({ tools, packs }: { tools: ToolsetName[]; packs: Pack[] }): ToolsetName[] {
   return [...new Set([...tools, ...packs.flatMap((pack) => TOOLSETS_OF_PACKS[pack])])];
 }

@@ -4,6 +4,8 @@ import { execa, type Options, type ResultPromise } from 'execa';
 import { builtFile } from './package.ts';
 import { endTree } from './process-tree.ts';
 
+export type Command = readonly [string, ...string[]];
+
 export interface ProgramOptions {
   cwd: string;
   /** Added to this process's environment. */
@@ -19,7 +21,7 @@ export interface Program {
 }
 
 /** Starts a program whose process tree ends when it exits, when `signal` fires, or when this process dies. */
-export function startProgram(command: readonly [string, ...string[]], options: ProgramOptions): Program {
+export function startProgram(command: Command, options: ProgramOptions): Program {
   const [file, ...args] = command;
   const { cwd, env, shell, signal } = options;
   signal?.throwIfAborted();
@@ -70,7 +72,7 @@ export interface ProgramResult {
 }
 
 /** Runs a program to its end. Throws only when `signal` fires. */
-export async function runProgram(command: readonly [string, ...string[]], options: RunOptions): Promise<ProgramResult> {
+export async function runProgram(command: Command, options: RunOptions): Promise<ProgramResult> {
   const { input = '', timeoutMs, maxOutputChars = 16_000, onOutput } = options;
   const { child, end } = startProgram(command, options);
   const captured = {

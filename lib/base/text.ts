@@ -36,3 +36,8 @@ export function table(rows: string[][]): string {
   const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
   return rows.map((row) => line(row).trimEnd()).join('\n');
 }
+
+/** The local date, as 2026-01-31. */
+export function today(): string {
+  return new Date().toLocaleDateString('sv');
+}

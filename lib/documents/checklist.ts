@@ -21,13 +21,20 @@ export function readChecklist(raw: string): ChecklistItem[] {
   });
 }
 
-/** Ticks exactly the items named in `done`, and changes no other byte. */
-export function withTicks(raw: string, done: readonly string[]): string {
-  const wanted = new Set(done.map(itemKey));
+/**
+ * Ticks exactly the items named in any of `lists`, and changes no other byte. Where several items have one text, as many
+ * are ticked as one list names.
+ */
+export function withTicks(raw: string, ...lists: (readonly string[])[]): string {
+  const unused = lists.map((list) => list.map(itemKey));
+  const take = (key: string) => {
+    const naming = unused.filter((keys) => keys.includes(key));
+    for (const keys of naming) keys.splice(keys.indexOf(key), 1);
+    return naming.length > 0;
+  };
   const lines = raw.split(/(?<=\n|\r(?!\n))/);
-  for (const { text, done: ticked, line } of readChecklist(raw)) {
-    if (ticked !== wanted.has(itemKey(text)))
-      lines[line] = lines[line]?.replace(/\[[ xX]\]/, ticked ? '[ ]' : '[x]') ?? '';
+  for (const { text, done, line } of readChecklist(raw).sort((a, b) => Number(b.done) - Number(a.done))) {
+    if (done !== take(itemKey(text))) lines[line] = lines[line]?.replace(/\[[ xX]\]/, done ? '[ ]' : '[x]') ?? '';
   }
   return lines.join('');
 }

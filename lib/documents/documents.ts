@@ -95,8 +95,8 @@ export class Documents {
     return this.#companion(task, 'arch_');
   }
 
-  /** Where the fleet keeps what its requirements or system stage wrote for the task. */
-  specificationPath(task: Task, stage: string): string {
+  /** Where the fleet keeps what its requirements or system stage wrote for the task, or the notes on its ticket. */
+  specificationPath(task: Named, stage: string): string {
     return this.#companion(task, `${stage}_`);
   }
 

@@ -50,7 +50,7 @@ export function parseTask(name: Named, text: string): Task {
     files: markdown.items(markdown.section('Expected Files')).map((item) => /`(.+?)`/.exec(item)?.[1] ?? item),
     needsResearch: /^yes/i.test(markdown.field('Research') ?? ''),
     changesUi: /^yes/i.test(markdown.field('User Interface') ?? ''),
-    closed: /(?<!not )\b(?:completed?|done|replaced)\b/i.test(status),
+    closed: /^(?:implementation status)?[^\p{L}\p{N}]*(?:completed?|done|replaced)\b/iu.test(status),
     dependencyNotes: entries(sectionText('Dependencies')),
     priorNotes: entries(markdown.labelled('Prior Tasks This Builds Upon')),
   };

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import { type Access, type Engine, EngineError, providerError, RETRIES_BEFORE_FALLBACK, type Turn } from './engine.ts';
 import { GIT_WRITES } from './git-writes.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
-import type { Command } from './programs.ts';
 
 const SIGN_IN = 'Start claude and type /login.';
 const READING = 'Read,Grep,Glob,Skill';
@@ -50,8 +50,9 @@ const Event = z.discriminatedUnion('type', [
     subtype: z.string(),
     is_error: z.boolean(),
     result: z.string().default(''),
+    errors: z.array(z.string()).default([]),
     api_error_status: z.number().nullish(),
-    terminal_reason: z.string().optional(),
+    startup_failure_reason: z.string().nullish(),
     total_cost_usd: z.number(),
     usage: Tokens,
   }),
@@ -114,8 +115,12 @@ function eventReader(turn: Turn): EventReader<Event> {
   return { schema: Event, read, env: impatient ? { CLAUDE_CODE_MAX_RETRIES: `${RETRIES_BEFORE_FALLBACK}` } : {} };
 }
 
-function failure({ api_error_status: status, result, subtype }: Extract<Event, { type: 'result' }>): EngineError {
-  if (!status && /\/login\b/.test(result)) return new EngineError('set-up', `Claude Code is not signed in. ${SIGN_IN}`);
-  const unreachable = /unable to connect|connection (?:error|refused)|timed out/i.test(result);
-  return providerError(status ?? (unreachable ? 503 : undefined), result || subtype, SIGN_IN);
+function failure(event: Extract<Event, { type: 'result' }>): EngineError {
+  const { api_error_status: status, result, errors, subtype } = event;
+  const cause = result || errors.join(' ') || subtype;
+  if (event.startup_failure_reason) return new EngineError('set-up', `Claude Code did not start: ${oneLine(cause)}`);
+  if (!status && /\/login\b/.test(cause)) return new EngineError('set-up', `Claude Code is not signed in. ${SIGN_IN}`);
+  if (/credit balance is too low/i.test(cause)) return providerError(402, cause, SIGN_IN);
+  const unreachable = /unable to connect|connection (?:error|refused)|timed out/i.test(cause);
+  return providerError(status ?? (unreachable ? 503 : undefined), cause, SIGN_IN);
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Price } from '../base/config-schema.ts';
+import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import { type Engine, type EngineError, providerError, type Turn, type Usage } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
-import type { Command } from './programs.ts';
 
 const Tokens = z.object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() });
 
@@ -28,6 +28,8 @@ export function codexEngine(command: Command, root: string, prices: Record<strin
       const args = [
         ...['exec', '--json', '--skip-git-repo-check'],
         `--sandbox=${turn.access === 'write' ? 'workspace-write' : 'read-only'}`,
+        // A command that the user's rules allow would run outside the sandbox.
+        ...(turn.access === 'write' ? [] : ['--ignore-rules']),
         ...(turn.access === 'read' ? ['--config=web_search="disabled"'] : []),
         ...(model ? [`--model=${model}`] : []),
         ...(effort ? [`--config=model_reasoning_effort=${JSON.stringify(effort)}`] : []),

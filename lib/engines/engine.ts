@@ -108,6 +108,10 @@ export class EngineError extends LemnosError {
 export function providerError(status: number | undefined, message: string, signIn: string): EngineError {
   const cause = truncate(oneLine(message), 400);
   if (status === 401) return new EngineError('set-up', `The provider refused your key (401: ${cause}). ${signIn}`);
+  if (status === 403)
+    return new EngineError('set-up', `The provider denied access (403: ${cause}). Name another model.`);
+  // As with a rate limit, a fallback may still have some.
+  if (status === 402) return new EngineError('rate-limit', `The provider says that your credit is used up: ${cause}`);
   if (status === 404) return new EngineError('set-up', `The provider has no such model (${cause}). Name another.`);
   if (status === 429) return new EngineError('rate-limit', `The provider's rate limit was reached: ${cause}`);
   if (status !== undefined && status >= 500)

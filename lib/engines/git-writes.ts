@@ -2,4 +2,5 @@
 export const GIT_WRITES =
   'add am checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch tag worktree'
     .split(' ')
-    .map((verb) => `git ${verb} *`);
+    // Options may come first, as in `git -C . checkout`.
+    .flatMap((verb) => [`git ${verb} *`, `git -* ${verb}`, `git -* ${verb} *`]);

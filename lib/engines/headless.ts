@@ -1,8 +1,10 @@
 import type * as z from 'zod';
+import { splitLines } from '../base/lines.ts';
+import type { Command } from '../base/processes.ts';
 import { runProgram } from '../base/processes.ts';
 import { oneLine } from '../base/text.ts';
 import { type Catalog, EngineError, fullPrompt, type Turn } from './engine.ts';
-import { type Command, type ProgramName, requireVersion } from './programs.ts';
+import { type ProgramName, requireVersion } from './programs.ts';
 
 // What Claude Code and Codex share: one process a turn, the prompt on stdin, and one JSON event a line on stdout.
 
@@ -21,27 +23,21 @@ export async function headlessCatalog(name: ProgramName, command: Command, root:
 export async function headlessTurn<Event>(command: Command, turn: Turn, reader: EventReader<Event>): Promise<string> {
   const failed = new AbortController();
   let reply: string | undefined;
-  let unfinishedLine = '';
-  const readLine = (line: string) => {
+  const read = splitLines((line) => {
     try {
       const { data: event } = reader.schema.safeParse(line.startsWith('{') && JSON.parse(line));
       if (event) reply = reader.read(event) ?? reply;
     } catch (error) {
       failed.abort(error);
     }
-  };
+  });
 
   const { exitCode, startError, stderr } = await runProgram(command, {
     cwd: turn.directory,
     env: reader.env,
     input: fullPrompt(turn),
     signal: AbortSignal.any([turn.signal, failed.signal]),
-    onOutput(chunk, stream) {
-      if (stream === 'stderr') return;
-      const lines = (unfinishedLine + chunk).split('\n');
-      unfinishedLine = lines.pop() ?? '';
-      lines.forEach(readLine);
-    },
+    onOutput: (chunk, stream) => stream === 'stdout' && read(chunk),
   });
   if (startError) throw new EngineError('set-up', `Cannot start ${command[0]} (${startError}). Run \`lemnos doctor\`.`);
   if (reply !== undefined) return reply;

@@ -1,11 +1,10 @@
 import type { Config, EngineConfig } from '../base/config-schema.ts';
+import type { Command } from '../base/processes.ts';
 import { runProgram } from '../base/processes.ts';
 import { EngineError } from './engine.ts';
 
-export type Command = readonly [string, ...string[]];
-
 /** The agent programs that need no entry under `engines`, each with the package that installs it. */
-export const PROGRAMS = { opencode: '@opencode/cli', claude: '@anthropic-ai/claude-code', codex: '@openai/codex' };
+const PROGRAMS = { opencode: '@opencode/cli', claude: '@anthropic-ai/claude-code', codex: '@openai/codex' };
 export type ProgramName = keyof typeof PROGRAMS;
 
 const VERSION_TIMEOUT_MS = 60_000;

@@ -68,7 +68,8 @@ export async function withFleet(
     const settings = await uncommittedSettings(site);
     queue = await MergeQueue.open(site, run, options.allowUnverified ?? false);
     const { roles, currentModel } = bench.journal.state.start;
-    const terms = { checks: queue.checks, settings, roles, currentModel, model, remote: temporal && true };
+    const { checks, byproducts } = queue;
+    const terms = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
     return await use(
       new Fleet({ site, bench, executor, queue, terms, config: configFor(project.config, options) }),
       site,

@@ -7,12 +7,13 @@ import type { Check } from '../repo/checks.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import type { Ticket } from '../tickets/ticket.ts';
 import type { JobSpec } from './job/executor.ts';
-import { branchOf, type Site } from './site.ts';
+import { branchOf, FLEET, type Site } from './site.ts';
 import { uncommittedFiles } from './uncommitted.ts';
 
 /** What all jobs of one fleet have in common. */
 export interface Terms {
   checks: Check[];
+  byproducts: string[];
   /** Uncommitted settings. */
   settings: string[];
   roles: Roles;
@@ -48,10 +49,20 @@ export async function specify(
     branch: branchOf(site, ticket.id),
     base,
     checks: terms.checks,
+    byproducts: terms.byproducts,
+    notes: notesOn(project.root, ticket),
     bring: [...DOCUMENT_FOLDERS, ...terms.settings, ...(await uncommittedFiles(site, elsewhere))],
     roles: Object.fromEntries(Object.entries(terms.roles).map(([name, role]) => [name, { ...role, model }])),
     currentModel: terms.currentModel,
     earlierFailure,
     remote: terms.remote,
   };
+}
+
+/** What people added to the ticket, such as the steps to reproduce a bug, or their answer to a blocker. */
+function notesOn(root: string, { id, sections, comments }: Ticket): string | undefined {
+  const theirs = comments.filter(({ by }) => by !== FLEET);
+  return sections.length + theirs.length
+    ? render(root, 'templates/ticket-notes', { id, sections, comments: theirs })
+    : undefined;
 }

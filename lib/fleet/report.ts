@@ -1,14 +1,19 @@
-import { simpleGit } from 'simple-git';
+import { posix } from 'node:path';
 import type { Project } from '../base/project.ts';
 import type { Usage } from '../engines/engine.ts';
-import { detectChecks } from '../repo/detect-checks.ts';
+import { checkCommands } from '../repo/checks.ts';
+import { type FileChange, fileChanges } from '../repo/diff.ts';
+import { type Checkout, git } from '../repo/git.ts';
 import { sumUsage } from '../runs/state.ts';
+import { openStore } from '../tickets/store.ts';
 import { readActuals } from './actuals.ts';
-import { integrationTip } from './landing/integration.ts';
-import { INTEGRATION_BRANCH, openSite } from './site.ts';
+import { trailerIn } from './landing/commit-message.ts';
+import { integrationTip, unacceptedCommits } from './landing/integration.ts';
+import { INTEGRATION_BRANCH, openRepository } from './site.ts';
 
 export interface LandedTicket extends Usage {
   id: string;
+  project: string;
   subject: string;
   commit: string;
   score: number | null;
@@ -31,34 +36,38 @@ export interface IntegrationReport extends Usage {
 
 /** Read from the commits and the tickets, so a teammate who has both gets the same. */
 export async function integrationReport(project: Project, ticketProject?: string): Promise<IntegrationReport> {
-  const site = await openSite(project, { name: ticketProject });
-  const tip = (await integrationTip(site)) ?? null;
-  const git = simpleGit(site.checkout.top);
-  const [log, stat] = tip
-    ? await Promise.all([git.log([`HEAD..${tip}`, '--reverse']), git.diffSummary(['--no-renames', `HEAD...${tip}`])])
-    : [];
-  const tickets = (log?.all ?? []).flatMap(({ hash, message, body }) => {
-    const trailer = (name: string) => new RegExp(`^Lemnos-${name}: (.+)$`, 'm').exec(body)?.[1];
-    const [id, score] = [trailer('Ticket'), trailer('Score')];
+  const repository = await openRepository(project);
+  const { checkout } = repository;
+  const tip = (await integrationTip(repository)) ?? null;
+  const [commits, changes] = tip
+    ? await Promise.all([unacceptedCommits(checkout.top, tip), changesIn(checkout, tip)])
+    : [[], []];
+  const tickets = commits.flatMap(({ commit, message }): LandedTicket | [] => {
+    const [id, score] = [trailerIn(message, 'Ticket'), trailerIn(message, 'Score')];
     if (!id) return [];
-    const usage = readActuals(site.store.find(id)?.comments ?? []) ?? { costUsd: 0, tokens: 0 };
+    const store = openStore(project, { name: trailerIn(message, 'Project') ?? ticketProject });
     return {
       id,
-      subject: message,
-      commit: hash,
+      project: store.name,
+      subject: message.split('\n', 1).join(),
+      commit,
       score: score ? Number(score) : null,
-      verified: trailer('Verified') === 'yes',
-      ...usage,
+      verified: trailerIn(message, 'Verified') === 'yes',
+      ...(readActuals(store.find(id)?.comments ?? []) ?? { costUsd: 0, tokens: 0 }),
     };
   });
   return {
     branch: INTEGRATION_BRANCH,
     tip,
     tickets,
-    files: stat?.files.map(({ file }) => file) ?? [],
-    insertions: stat?.insertions ?? 0,
-    deletions: stat?.deletions ?? 0,
-    checks: project.config.verify ?? detectChecks(project.root),
+    files: changes.map(({ path }) => posix.join(checkout.prefix, path)),
+    insertions: changes.reduce((sum, { additions }) => sum + additions, 0),
+    deletions: changes.reduce((sum, { deletions }) => sum + deletions, 0),
+    checks: checkCommands(project),
     ...sumUsage(tickets),
   };
+}
+
+async function changesIn(checkout: Checkout, tip: string): Promise<FileChange[]> {
+  return fileChanges(checkout, { from: await git(checkout.top, ['merge-base', 'HEAD', tip]), to: tip, ignoring: [] });
 }

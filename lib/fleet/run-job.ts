@@ -12,7 +12,7 @@ import type { Workbench } from '../runs/turn.ts';
 import { moveBack } from '../tickets/moves.ts';
 import { isStage, isVerification } from '../tickets/stages.ts';
 import type { Ticket } from '../tickets/ticket.ts';
-import type { Executor, JobBench, JobSpec } from './job/executor.ts';
+import type { Executor, JobBench, JobResult, JobSpec } from './job/executor.ts';
 import { openJob, stopsEveryJob } from './job/local-executor.ts';
 import { MOVE_KEY } from './job/moves.ts';
 import { isUnfinished, type JobRecord } from './job-records.ts';
@@ -23,6 +23,8 @@ import type { MergeQueue } from './landing/merge-queue.ts';
 import { queuePermissions } from './permissions.ts';
 import { branchOf, FLEET, type Site, worktreeOf } from './site.ts';
 import { copiedMoves, stageAfter, TicketKeeper } from './ticket-keeper.ts';
+
+const RESULT = 'result';
 
 /** What the jobs of one fleet share. */
 export interface Yard {
@@ -129,7 +131,7 @@ export class JobRun {
     }).finally(stop.close);
 
     const { outcome, message, score, verified = false, costUsd, tokens } = result;
-    const detail = outcome === 'passed' ? undefined : message;
+    const detail = outcome === 'passed' ? (journal.state.values.get(RESULT) as JobResult).caveat : message;
     const state = outcome === 'passed' ? 'MERGED' : outcome === 'stopped' ? 'STOPPED' : 'FAILED';
     view.set({ state, phase: '', activity: undefined, score, verified, detail });
     view.log(outcome === 'passed' ? 'landed' : outcome === 'stopped' ? 'stopped' : `blocked: ${message}`);
@@ -150,8 +152,8 @@ export class JobRun {
   async #workAndLand(spec: JobSpec, bench: JobBench, keeper: TicketKeeper, onQueued: () => void): Promise<Delivery> {
     const { site, executor, queue, bench: fleet } = this.#yard;
     const steps = new Run({ ...fleet, ...bench }, {});
-    const result = await steps.once('result', () => executor.run(spec, bench));
-    const { commit: work, completed = [], ...delivery } = result;
+    const result = await steps.once(RESULT, () => executor.run(spec, bench));
+    const { commit: work, completed = [], caveat: _, ...delivery } = result;
     if (result.outcome !== 'passed' || !work) return this.#block(delivery, bench.journal, keeper);
 
     this.#view.set({ state: 'COMPLETED' });
@@ -163,6 +165,7 @@ export class JobRun {
     };
     const candidate = {
       runId: bench.journal.state.id,
+      project: site.store.name,
       spec,
       result: { ...result, commit: work },
       signal: bench.signal,
@@ -186,17 +189,17 @@ export class JobRun {
   }
 }
 
-/** The spec of the ticket's unfinished job, unless a person has moved the ticket since. */
+/** The spec of the ticket's unfinished job, unless a person has moved the ticket or changed its plan since. */
 function resumableSpec(
   { site: { store }, terms }: Yard,
   ticket: Ticket,
   earlier: JobRecord | undefined,
 ): JobSpec | undefined {
   const state = earlier && isUnfinished(earlier) ? readRun(store.root, earlier.run_id) : undefined;
-  if (!state) return undefined;
+  if (!state || ticket.stale) return undefined;
   const spec = state.start.input as JobSpec;
   // The journal of a worker's job does not fit a worktree here, or the other way round. The branch and the stage carry over.
-  if (spec.remote !== terms.remote && !state.values.has('result')) return undefined;
+  if (spec.remote !== terms.remote && !state.values.has(RESULT)) return undefined;
   return stageAfter(spec, state, copiedMoves(ticket, spec)) === ticket.stage ? spec : undefined;
 }
 

@@ -42,7 +42,7 @@ export function readyTickets(tickets: Ticket[], scope: Scope, { live, unfinished
     return (
       kind === 'READY' ||
       (kind === 'STALE' && scope.includeStale) ||
-      isLeftOver(ticket) ||
+      (isLeftOver(ticket) && (!ticket.stale || scope.includeStale)) ||
       (scope.force && !isDone(ticket))
     );
   };
@@ -56,7 +56,7 @@ export function readyTickets(tickets: Ticket[], scope: Scope, { live, unfinished
 }
 
 /** Whether the two name one file, or one names a folder that holds the other's. */
-export function shareFiles(a: Ticket, b: Ticket): boolean {
+function shareFiles(a: Ticket, b: Ticket): boolean {
   const asFolder = (path: string) => `${path.replaceAll('\\', '/').replace(/^\.\/|\/$/g, '')}/`;
   return a.files
     .map(asFolder)

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { userStateFolder } from '../base/config.ts';
 import type { Project } from '../base/project.ts';
 import { kebab } from '../documents/names.ts';
 import { commitIdentity } from '../repo/commits.ts';
@@ -30,8 +30,7 @@ export interface Site extends Repository {
 
 export async function openRepository(project: Project): Promise<Repository> {
   const checkout = await openCheckout(project.root);
-  const stateHome = process.env.XDG_STATE_HOME || join(homedir(), '.local/state');
-  const folder = resolve(checkout.top, project.config.fleet.worktrees ?? join(stateHome, 'lemnos/worktrees'));
+  const folder = resolve(checkout.top, project.config.fleet.worktrees ?? join(userStateFolder(), 'worktrees'));
   const name = `${kebab(basename(checkout.top))}-${createHash('sha256').update(checkout.commonDir).digest('hex').slice(0, 8)}`;
   return { project, checkout, identity: await commitIdentity(checkout), worktrees: join(folder, name) };
 }

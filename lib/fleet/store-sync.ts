@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type SimpleGit, simpleGit } from 'simple-git';
 import { LemnosError, messageOf, UsageError } from '../base/errors.ts';
@@ -8,6 +8,9 @@ import { type Checkout, openCheckout } from '../repo/git.ts';
 import type { TicketStore } from '../tickets/store.ts';
 
 // The one place where Lemnos commits on the user's branch, and only when asked to.
+
+/** Marks a rebase as one that a sync began. git deletes it with the rest when that ends. */
+const OURS = 'lemnos-sync';
 
 interface StoreRepository {
   git: SimpleGit;
@@ -19,8 +22,7 @@ interface StoreRepository {
 /** Commits the tickets and nothing else, then pulls with a rebase and pushes, if the branch has an upstream. */
 export async function syncStore(store: TicketStore, message: string): Promise<string> {
   const { git, path, checkout } = await open(store);
-  if (isRebasing(checkout))
-    throw new UsageError('rebasing', 'A rebase is under way. Finish it, or undo it with `lemnos fleet recover-store`.');
+  if (rebaseFolder(checkout)) throw new UsageError('rebasing', 'A rebase is under way. Finish it or undo it first.');
   const { files, tracking, current } = await git.status(['--', path]);
   if (files.length) await store.locked(() => git.add(['--all', '--', path]).commit(message, ['--only', '--', path]));
   const committed = files.length ? `Committed the tickets on ${current}.` : 'No ticket has changed.';
@@ -29,7 +31,9 @@ export async function syncStore(store: TicketStore, message: string): Promise<st
   await git.fetch();
   if ((await git.status()).behind) {
     await git.rebase(['--no-autostash', tracking]).catch((error) => {
-      throw isRebasing(checkout)
+      const folder = rebaseFolder(checkout);
+      if (folder) writeFileSync(join(folder, OURS), '');
+      throw folder
         ? new LemnosError(
             'pull-conflict',
             `PULL_CONFLICT: ${committed} The rebase onto ${tracking} conflicts. Resolve it, or undo it with \`lemnos fleet recover-store\`.`,
@@ -40,7 +44,9 @@ export async function syncStore(store: TicketStore, message: string): Promise<st
           );
     });
   }
-  await git.push();
+  await git.push().catch((error) => {
+    throw new LemnosError('not-pushed', `${committed} The push failed (${oneLine(messageOf(error))}). Sync again.`);
+  });
   return `${committed} ${current} is in step with ${tracking}.`;
 }
 
@@ -49,14 +55,17 @@ export async function storeStatus(store: TicketStore): Promise<string> {
   const { files, current, tracking, ahead, behind } = await git.status(['--', path]);
   return [
     tracking ? `${current} is ${ahead} ahead of ${tracking} and ${behind} behind.` : `${current} has no upstream.`,
-    ...(isRebasing(checkout) ? ['A rebase is under way.'] : []),
+    ...(rebaseFolder(checkout) ? ['A rebase is under way.'] : []),
     files.length ? `Not committed:\n${files.map((file) => `  ${file.path}`).join('\n')}` : 'Every ticket is committed.',
   ].join('\n');
 }
 
 export async function recoverStore(store: TicketStore): Promise<string> {
   const { git, checkout } = await open(store);
-  if (!isRebasing(checkout)) return 'No rebase is under way.';
+  const folder = rebaseFolder(checkout);
+  if (!folder) return 'No rebase is under way.';
+  if (!existsSync(join(folder, OURS)))
+    throw new UsageError('rebasing', 'The rebase under way is your own, and is left as it is. Finish it with git.');
   await git.rebase(['--abort']);
   return 'The rebase is undone. Your commits are as they were before the pull.';
 }
@@ -64,12 +73,13 @@ export async function recoverStore(store: TicketStore): Promise<string> {
 async function open(store: TicketStore): Promise<StoreRepository> {
   const checkout = await openCheckout(store.root);
   return {
-    git: simpleGit(checkout.top),
+    // The user's own environment, which may hold their identity and their way to the remote.
+    git: simpleGit(checkout.top, { allowEnvironment: Object.keys(process.env) }),
     checkout,
     path: portablePath(checkout.top, dirname(store.folder.location.folder)),
   };
 }
 
-function isRebasing({ gitDir }: Checkout): boolean {
-  return ['rebase-merge', 'rebase-apply'].some((folder) => existsSync(join(gitDir, folder)));
+function rebaseFolder({ gitDir }: Checkout): string | undefined {
+  return ['rebase-merge', 'rebase-apply'].map((name) => join(gitDir, name)).find(existsSync);
 }

@@ -1,12 +1,13 @@
 import { join, posix } from 'node:path';
 import { readRaw, writeAtomic } from '../base/files.ts';
+import { serial } from '../base/serial.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import { tickedItems, withTicks } from '../documents/checklist.ts';
 import { Documents } from '../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../documents/names.ts';
 import type { RunState } from '../runs/state.ts';
 import { addArtifact, addComment, block, claim, log, update } from '../tickets/changes.ts';
-import { advance, moveBack, retryStage } from '../tickets/moves.ts';
+import { advance, moveBack, readMove, retryStage } from '../tickets/moves.ts';
 import { roleOf } from '../tickets/stages.ts';
 import type { Ticket } from '../tickets/ticket.ts';
 import type { Change } from '../tickets/transaction.ts';
@@ -16,9 +17,9 @@ import { MOVE_KEY, type Move, type WrittenDocument } from './job/moves.ts';
 import { FLEET, type Site } from './site.ts';
 
 export const NEEDS_HUMAN = 'NEEDS-HUMAN';
+/** Starts the comment on a job that ended in a block. */
+export const FAILED = 'fleet failed:';
 
-/** Each move that leaves a stage adds exactly one history line like this. */
-const MOVED = /^(?:advanced to|sent back to|review doubt retry) /;
 const MAX_REASON_CHARS = 1000;
 
 /**
@@ -29,7 +30,7 @@ export class TicketKeeper {
   readonly #site: Site;
   readonly #spec: JobSpec;
   readonly #state: RunState;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = serial();
 
   constructor(site: Site, spec: JobSpec, state: RunState) {
     this.#site = site;
@@ -66,7 +67,7 @@ export class TicketKeeper {
       this.#recordActuals(ticket);
       handBack(ticket);
       if (!blocker) return;
-      addComment(ticket, `fleet failed: ${blocker}`);
+      addComment(ticket, `${FAILED} ${blocker}`);
       block(ticket, `${NEEDS_HUMAN}: ${blocker}`);
     });
   }
@@ -75,7 +76,7 @@ export class TicketKeeper {
   #edit(change: Change): Promise<Ticket> {
     const { store } = this.#site;
     const { id } = this.#spec.ticket;
-    const edit = async () => {
+    return this.#inTurn(async () => {
       const moves = movesOf(this.#state).slice(copiedMoves(store.get(id), this.#spec));
       const kept = await this.#saveDocuments(moves.flatMap(({ documents }) => documents));
       const apply = (ticket: Ticket) => {
@@ -84,10 +85,7 @@ export class TicketKeeper {
         change(ticket);
       };
       return store.edit(id, apply, { by: FLEET });
-    };
-    const edited = this.#queue.then(edit, edit);
-    this.#queue = edited;
-    return edited;
+    });
   }
 
   #applyMove(ticket: Ticket, move: Move, kept: string[]): void {
@@ -137,7 +135,7 @@ export class TicketKeeper {
     const documents = new Documents(this.#site.project.root);
     const path = documents.planPath(parseName(TASK_FOLDER, posix.basename(this.#spec.task.path)));
     const plan = documents.readRaw(path);
-    if (plan) await writeAtomic(join(documents.root, path), withTicks(plan, [...tickedItems(plan), ...completed]));
+    if (plan) await writeAtomic(join(documents.root, path), withTicks(plan, tickedItems(plan), completed));
   }
 
   /** Only what earlier stops of this job have not recorded already. */
@@ -166,7 +164,7 @@ export function handBack(ticket: Ticket): void {
   log(ticket, `released by ${FLEET}`);
 }
 
-export function movesOf({ values }: RunState): Move[] {
+function movesOf({ values }: RunState): Move[] {
   return [...values].flatMap(([key, value]) => (key.startsWith(MOVE_KEY) ? (value as Move) : []));
 }
 
@@ -180,10 +178,10 @@ export function stageAfter({ ticket }: JobSpec, state: RunState, count?: number)
   );
 }
 
-/** By position in the history, never by clock. */
+/** By position in the history, never by clock. Each move adds one line, besides those of the stages that it skips. */
 export function copiedMoves({ history }: Ticket, spec: JobSpec): number {
-  return history.slice(spec.ticket.history.length).filter(({ by, action }) => by === FLEET && MOVED.test(action))
-    .length;
+  const ours = history.slice(spec.ticket.history.length).filter(({ by }) => by === FLEET);
+  return ours.flatMap(({ action }) => readMove(action) ?? []).filter(({ kind }) => kind !== 'passed').length;
 }
 
 function reviewComment(move: Move): string {

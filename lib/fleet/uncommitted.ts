@@ -3,10 +3,11 @@ import { nulSeparated, tryGit } from '../repo/git.ts';
 import { bookkeepingFolders } from '../workflows/bookkeeping.ts';
 import type { Repository } from './site.ts';
 
-const SETTINGS = ['opencode.json', 'opencode.jsonc', '.opencode', '.lemnos', 'AGENTS.md'];
+const SETTINGS = ['opencode.json', 'opencode.jsonc', '.opencode', '.lemnos', 'AGENTS.md', '.claude', 'CLAUDE.md'];
 const NOT_SETTINGS = [
   '.opencode/node_modules',
   '.opencode/plugins/lemnos',
+  '.claude/worktrees',
   '.lemnos/runs',
   '.lemnos/build',
   '.lemnos/graphics',
@@ -33,7 +34,7 @@ export async function uncommittedFiles(
   return [...new Set(lists.flatMap(({ stdout }) => nulSeparated(stdout)))];
 }
 
-/** The settings of opencode and Lemnos that are not committed, in the project and at the top of its repository. */
+/** The settings of the agents and Lemnos that are not committed, in the project and at the top of its repository. */
 export function uncommittedSettings(repository: Repository): Promise<string[]> {
   const top = posix.relative(`/${repository.checkout.prefix}`, '/');
   const everywhere = (paths: string[]) => [...new Set(paths.flatMap((path) => [path, posix.join(top, path)]))];

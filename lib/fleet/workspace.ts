@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LemnosError } from '../base/errors.ts';
@@ -91,15 +91,26 @@ export class Workspace {
     return commit;
   }
 
+  /** Those of `paths` that were written to after the worktree was made ready. */
+  changedSinceBrought(paths: string[]): string[] {
+    const modified = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const ready = modified(join(this.checkout.gitDir, FOREIGN_PATHS));
+    return paths.filter((path) => modified(join(this.project.root, path)) > ready);
+  }
+
   /** Installs the dependencies. */
   async setUp(signal: AbortSignal): Promise<void> {
     const { root, config } = this.project;
     const { setup } = config.fleet;
-    const steps = setup === undefined ? detectSetup(root) : setup ? [{ command: setup, folder: root }] : [];
+    const original = this.#repository.project.root;
+    const steps =
+      setup === undefined ? detectSetup(this.checkout, original) : setup ? [{ command: setup, folder: root }] : [];
     if (steps.length === 0) return;
     const before = await untrackedPaths(this.checkout);
     for (const { command, folder } of steps) {
-      const { passed, output } = await runCheck({ root: folder, config }, { command, gates: true }, signal);
+      const { passed, output } = await runCheck({ root: folder, config }, { command, gates: true }, signal, {
+        LEMNOS_CHECKOUT: original,
+      });
       if (!passed) {
         throw new LemnosError(
           'setup-failed',
@@ -107,7 +118,7 @@ export class Workspace {
         );
       }
     }
-    this.#disown((await untrackedPaths(this.checkout)).filter((path) => !before.includes(path)));
+    this.disown((await untrackedPaths(this.checkout)).filter((path) => !before.includes(path)));
   }
 
   async #furnish({ bring, signal }: WorkspaceOptions): Promise<void> {
@@ -118,12 +129,12 @@ export class Workspace {
         cp(join(source, path), join(this.project.root, path), { recursive: true, dereference: true }),
       ),
     );
-    this.#disown(present);
+    this.disown(present);
     await this.setUp(signal);
     await writeAtomic(join(this.checkout.gitDir, FOREIGN_PATHS), JSON.stringify(this.foreign));
   }
 
-  #disown(paths: string[]): void {
+  disown(paths: string[]): void {
     this.foreign = [...new Set([...this.foreign, ...paths])];
   }
 }

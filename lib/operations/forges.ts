@@ -8,12 +8,13 @@ import { connectForge } from '../toolpacks/forges/connect.ts';
 import { importIssues, reportStatus } from './forges/issues.ts';
 import { publishIntegration } from './forges/pull-request.ts';
 import { defineOperation, type Operation } from './operation.ts';
+import { ticketProject } from './ticket-project.ts';
 
 const LOCK_WAIT_MS = 10 * 60_000;
 
 const word = (description: string) => z.string().trim().min(1).describe(description);
 const shared = {
-  project: z.string().optional().describe('the ticket project'),
+  project: ticketProject,
   dry_run: z.boolean().default(false).describe('show the result, and change nothing'),
 };
 const unlessDry = (text: string, dryRun: boolean) =>

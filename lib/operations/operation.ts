@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { describeIssues, UsageError } from '../base/errors.ts';
+import { isObject } from '../base/jsonc.ts';
 import type { Project } from '../base/project.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 
@@ -80,8 +81,21 @@ export function defineOperation<Input extends z.ZodObject, Output>(
   return operation;
 }
 
-export function parseInput<Input extends z.ZodObject>(operation: Operation<Input>, raw: unknown): z.output<Input> {
-  const { data, error } = operation.input.safeParse(raw);
+/** `dryRun` is taken for `dry_run`, which must never be lost on the way. `warn` hears of keys that mean nothing. */
+export function parseInput<Input extends z.ZodObject>(
+  operation: Operation<Input>,
+  raw: unknown,
+  warn: (message: string) => void = () => {},
+): z.output<Input> {
+  const bare = (key: string) => key.replace(/[-_]/g, '').toLowerCase();
+  const respelled = ([given, value]: [string, unknown]) => {
+    const key = Object.keys(operation.input.shape).find((known) => bare(known) === bare(given));
+    if (!key) warn(`${operation.name} takes no "${given}", so that was ignored.`);
+    return [key ?? given, value];
+  };
+  const { data, error } = operation.input.safeParse(
+    isObject(raw) ? Object.fromEntries(Object.entries(raw).map(respelled)) : raw,
+  );
   if (error) {
     throw new UsageError('bad-arguments', `${describeIssues(error)}. See \`lemnos ${operation.command} --help\`.`);
   }

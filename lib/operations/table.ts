@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.ts';
+import type { ToolsetName } from '../base/packs.ts';
 import { type Context, type Operation, parseInput } from './operation.ts';
 
 export interface Toolset {
@@ -8,7 +9,7 @@ export interface Toolset {
   load(): Promise<{ operations: Operation[] }>;
 }
 
-export const toolsets: Record<string, Toolset> = {
+export const toolsets: Record<ToolsetName, Toolset> = {
   workflow: { load: () => import('./workflow/index.ts') },
   auto: { load: () => import('./fleet/auto-run.ts') },
   worker: { load: () => import('./fleet/temporal.ts') },
@@ -58,6 +59,6 @@ export async function loadOperations(sets: Toolset[] = Object.values(toolsets)):
 export async function callOperation(name: string, input: unknown, context: Context): Promise<unknown> {
   const operation = (await loadOperations()).find((candidate) => candidate.name === name);
   if (!operation)
-    throw new UsageError('unknown-operation', `There is no operation called "${name}". See docs/library.md.`);
-  return operation.handler(parseInput(operation, input), context);
+    throw new UsageError('unknown-operation', `There is no operation called "${name}". loadOperations() lists them.`);
+  return operation.handler(parseInput(operation, input, context.warn), context);
 }

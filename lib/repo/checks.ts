@@ -1,10 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
+import { requireRoom } from '../base/disk.ts';
 import { runProgram } from '../base/processes.ts';
 import type { Project } from '../base/project.ts';
 import { detectChecks, prepareForCheck } from './detect-checks.ts';
 import { formatDiagnostic, mostImportant, watchForDiagnostics } from './diagnostics.ts';
 
-export const MAX_CHECK_OUTPUT_CHARS = 12_000;
+const MAX_CHECK_OUTPUT_CHARS = 12_000;
 
 export interface Check {
   command: string;
@@ -30,6 +31,10 @@ export async function chooseChecks(project: Project, signal: AbortSignal): Promi
   return (await runChecks(project, checks, signal)).map(({ command, passed }) => ({ command, gates: passed }));
 }
 
+export function checkCommands({ root, config }: Project): string[] {
+  return config.verify ?? detectChecks(root);
+}
+
 export function gating(commands: string[]): Check[] {
   return commands.map((command) => ({ command, gates: true }));
 }
@@ -49,20 +54,26 @@ export function canVerify(checks: Check[]): boolean {
   return checks.length > 0 && checks.every(({ gates }) => gates);
 }
 
-export async function runCheck({ root, config }: Project, check: Check, signal: AbortSignal): Promise<CheckResult> {
+export async function runCheck(
+  { root, config }: Project,
+  check: Check,
+  signal: AbortSignal,
+  env: Record<string, string> = {},
+): Promise<CheckResult> {
   const { checkMinutes } = config.timeouts;
   prepareForCheck(root, check.command);
   const { onOutput, found } = watchForDiagnostics(root);
   const { exitCode, timedOut, output, durationMs } = await runProgram([check.command], {
     cwd: root,
     shell: true,
-    env: { CI: '1' },
+    env: { CI: '1', ...env },
     timeoutMs: checkMinutes * 60_000,
     maxOutputChars: MAX_CHECK_OUTPUT_CHARS,
     onOutput,
     signal,
   });
   const passed = exitCode === 0 && !timedOut;
+  if (!passed) requireRoom(root);
   const ending = timedOut ? `\n[Ended after ${checkMinutes} minutes, the limit in timeouts.checkMinutes.]` : '';
   return {
     ...check,

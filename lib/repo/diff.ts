@@ -1,7 +1,11 @@
 import { posix } from 'node:path';
+import { UsageError } from '../base/errors.ts';
 import { type Checkout, git, nulSeparated } from './git.ts';
 
 export const MAX_PATCH_CHARS = 200_000;
+const MAX_CHANGED_FILES = 1000;
+/** git then takes a larger file for binary, and does not read it. */
+const SKIP_HUGE_FILES = 'core.bigFileThreshold=2m';
 export const LOCKFILE = /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lock)$/;
 
 export interface TreeRange {
@@ -11,10 +15,16 @@ export interface TreeRange {
   ignoring: string[];
 }
 
-/** Relative to the checkout's directory. */
+/** Relative to the checkout's directory. Refuses more than a reviewer could take in. */
 export async function changedFiles(checkout: Checkout, range: TreeRange): Promise<string[]> {
-  const names = await diffTree(checkout, range, ['--name-only', '-z']);
-  return nulSeparated(names).map((name) => fromDirectory(checkout, name));
+  const names = nulSeparated(await diffTree(checkout, range, ['--name-only', '-z']));
+  const files = names.map((name) => fromDirectory(checkout, name));
+  if (files.length <= MAX_CHANGED_FILES) return files;
+  const example = files[files.length >> 1];
+  throw new UsageError(
+    'too-large',
+    `${files.length} files have changed, such as ${example}, and at most ${MAX_CHANGED_FILES} can be reviewed. Add generated ones to .gitignore, or split the work.`,
+  );
 }
 
 export interface FileChange {
@@ -59,7 +69,7 @@ export async function reviewablePatch(checkout: Checkout, range: TreeRange): Pro
 // Plumbing, so that the user's diff settings cannot change what a reviewer sees.
 function diffTree({ directory }: Checkout, { from, to, ignoring }: TreeRange, format: string[]): Promise<string> {
   const paths = [':/', ...ignoring.map((folder) => `:(exclude,literal)${folder}`)];
-  return git(directory, ['diff-tree', '-r', ...format, from, to, '--', ...paths]);
+  return git(directory, ['diff-tree', '-r', ...format, from, to, '--', ...paths], { settings: [SKIP_HUGE_FILES] });
 }
 
 function fromDirectory({ prefix }: Checkout, name: string): string {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { LemnosError } from '../base/errors.ts';
-import { type Checkout, git, OWN_BRANCHES, tryGit } from './git.ts';
+import { type Checkout, git, tryGit } from './git.ts';
 import { readIndex, type SavedIndex, withIndexCopy, writeIndex } from './snapshot.ts';
 
 /** Looks again, and returns what it put right. */
@@ -11,11 +11,11 @@ export type GitGuard = () => Promise<string | undefined>;
  * reported: the commit could be the user's own, and Lemnos never rewrites their history. On a branch of
  * the fleet's it can only be the agent's, and is undone.
  */
-export async function guardGitState(checkout: Checkout): Promise<GitGuard> {
+export async function guardGitState(checkout: Checkout, { isOurBranch }: { isOurBranch: boolean }): Promise<GitGuard> {
   const [head, index] = await Promise.all([readHead(checkout), readIndex(checkout)]);
   return async () => {
     const [headNow, indexNow] = await Promise.all([readHead(checkout), readIndex(checkout)]);
-    if (head.branch.startsWith(OWN_BRANCHES) && headNow.branch === head.branch && headNow.commit !== head.commit) {
+    if (isOurBranch && headNow.branch === head.branch && headNow.commit !== head.commit) {
       await git(checkout.top, ['reset', '--quiet', '--soft', head.commit]);
     } else if (headNow.commit !== head.commit || headNow.branch !== head.branch) {
       throw new LemnosError('head-moved', headMovedMessage(head, headNow));

@@ -8,14 +8,20 @@ export const OWN_BRANCHES = 'lemnos/';
 export interface GitOptions {
   env?: Record<string, string>;
   input?: string;
+  /** Each as `key=value`, over the user's config. */
+  settings?: string[];
 }
 
 /** Runs git and leaves its exit code to the caller. execa, because simple-git takes some failures for success. */
-export async function tryGit(cwd: string, args: string[], { env, input = '' }: GitOptions = {}) {
-  const result = await execa('git', ['-c', 'core.quotepath=false', ...args], {
+export async function tryGit(cwd: string, args: string[], { env, input = '', settings = [] }: GitOptions = {}) {
+  const overrides = ['core.quotepath=false', 'submodule.recurse=false', ...settings].flatMap((setting) => [
+    '-c',
+    setting,
+  ]);
+  const result = await execa('git', [...overrides, ...args], {
     cwd,
-    // Reading must not refresh the user's index, and nothing may wait for a password.
-    env: { GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...env },
+    // Reading must not refresh the user's index, nothing may wait for a password, and some messages are matched.
+    env: { GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en', ...env },
     input,
     reject: false,
   });
@@ -54,16 +60,26 @@ export interface Checkout {
   commonDir: string;
 }
 
+const OLDEST_GIT = '2.34';
+
+export async function requireRecentGit(directory: string): Promise<void> {
+  const [version = ''] = /\d[\d.]*/.exec(await git(directory, ['--version'])) ?? [];
+  if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0) throw tooOld();
+}
+
+function tooOld(): UsageError {
+  return new UsageError('old-git', `Lemnos needs git ${OLDEST_GIT} or later. Upgrade git.`);
+}
+
 export async function openCheckout(directory: string): Promise<Checkout> {
   const query = ['--path-format=absolute', '--show-toplevel', '--show-prefix', '--git-dir', '--git-common-dir'];
   const { ok, stdout, stderr } = await tryGit(directory, ['rev-parse', ...query]);
   if (!ok) {
     const cause = oneLine(stderr).replace(/^fatal: /, '');
-    throw new UsageError(
-      'no-repository',
-      `Lemnos reviews changes with git, which says: ${cause}. Run \`git init\` in ${directory}.`,
-    );
+    const remedy = /not a git repository/.test(cause) ? `Run \`git init\` in ${directory}` : 'Get `git status` to work';
+    throw new UsageError('no-repository', `Lemnos reviews changes with git, which says: ${cause}. ${remedy}.`);
   }
+  if (stdout.startsWith('--')) throw tooOld();
   const [top = '', prefix = '', gitDir = '', commonDir = ''] = stdout.split('\n');
   return { directory, top, prefix, gitDir, commonDir };
 }

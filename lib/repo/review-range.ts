@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { type Checkout, git, revision, tryGit } from './git.ts';
 import { readIndex, snapshot, withIndexCopy } from './snapshot.ts';
@@ -16,7 +17,9 @@ export async function reviewRange(
   const head = (await revision(top, 'HEAD')) ?? (await git(top, ['mktree']));
   if (scope === 'branch') return { from: await forkPoint(top, base), to: head };
   if (scope === 'changes') return { from: head, to: await snapshot(checkout) };
-  return { from: head, to: await withIndexCopy(await readIndex(checkout), (env) => git(top, ['write-tree'], { env })) };
+  // In a pre-commit hook, git may name another index.
+  const index = await readIndex(checkout, process.env.GIT_INDEX_FILE && resolve(top, process.env.GIT_INDEX_FILE));
+  return { from: head, to: await withIndexCopy(index, (env) => git(top, ['write-tree'], { env })) };
 }
 
 async function forkPoint(top: string, base: string | undefined): Promise<string> {

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hasCode, LemnosError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
-import { type Checkout, git, tryGit } from './git.ts';
+import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
 
 export interface SavedIndex {
   bytes: Buffer;
@@ -17,9 +18,9 @@ export interface SavedIndex {
  */
 export async function snapshot(checkout: Checkout, asCommitted: string[] = []): Promise<string> {
   return withIndexCopy(await readIndex(checkout), async (env) => {
-    const { ok, stderr } = await tryGit(checkout.top, ['add', '--all', '--ignore-errors'], { env });
+    const { ok, stderr } = await tryGit(checkout.top, ['add', '--all', '--sparse', '--ignore-errors'], { env });
     // An empty nested repository is only an error. Anything fatal would leave changes out of the review.
-    if (!ok && /^fatal:/m.test(stderr))
+    if (!ok && /^(?:fatal|usage):/m.test(stderr))
       throw new LemnosError('git-failed', `git cannot read the changes: ${oneLine(stderr)}`);
     if (asCommitted.length)
       await git(checkout.directory, ['--literal-pathspecs', 'reset', '--quiet', 'HEAD', '--', ...asCommitted], { env });
@@ -27,9 +28,15 @@ export async function snapshot(checkout: Checkout, asCommitted: string[] = []): 
   });
 }
 
+/** Those with changes of their own, which no snapshot holds. */
+export async function dirtySubmodules({ top }: Checkout): Promise<string[]> {
+  if (!existsSync(join(top, '.gitmodules'))) return [];
+  const status = await git(top, ['status', '--porcelain=2', '--ignore-submodules=none', '-z']);
+  return nulSeparated(status).flatMap((entry) => /^1 .. S.(?!\.\.).. (?:\S+ ){5}(.+)/.exec(entry)?.[1] ?? []);
+}
+
 /** Undefined in a repository where nothing was ever staged. */
-export async function readIndex({ gitDir }: Checkout): Promise<SavedIndex | undefined> {
-  const path = join(gitDir, 'index');
+export async function readIndex({ gitDir }: Checkout, path = join(gitDir, 'index')): Promise<SavedIndex | undefined> {
   try {
     return { modified: (await stat(path)).mtime, bytes: await readFile(path) };
   } catch (error) {

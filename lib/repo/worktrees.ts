@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { listFolder, readText } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
 
@@ -11,9 +13,9 @@ export interface Worktree {
   branch: string | undefined;
 }
 
-export async function listWorktrees({ top }: Checkout): Promise<Worktree[]> {
-  const records = (await git(top, ['worktree', 'list', '--porcelain'])).split('\n\n');
-  return records.map((record) => ({
+export async function listWorktrees(repository: Checkout): Promise<Worktree[]> {
+  const list = await exclusively(repository, () => git(repository.top, ['worktree', 'list', '--porcelain']));
+  return list.split('\n\n').map((record) => ({
     path: /^worktree (.*)$/m.exec(record)?.[1] ?? '',
     branch: /^branch refs\/heads\/(.*)$/m.exec(record)?.[1],
   }));
@@ -24,9 +26,11 @@ export async function addWorktree(repository: Checkout, path: string, start: str
   await rm(path, { recursive: true, force: true });
   // Forced twice, to take over what git remembers of a worktree whose making was cut short.
   const args = ['worktree', 'add', '--quiet', '--force', '--force', '--no-checkout'];
-  await exclusively(repository, () =>
-    git(repository.top, [...args, ...(branch ? ['-B', branch] : ['--detach']), path, start]),
-  );
+  await exclusively(repository, async () => {
+    // Not with -B, which refuses a branch that such a worktree has.
+    if (branch) await git(repository.top, ['update-ref', `refs/heads/${branch}`, start]);
+    await git(repository.top, [...args, path, ...(branch ? [branch] : ['--detach', start])]);
+  });
   await git(path, ['reset', '--quiet', '--hard']);
 }
 
@@ -55,11 +59,20 @@ export async function untrackedPaths({ directory }: Checkout): Promise<string[]>
 }
 
 /** A git that was killed leaves its lock on a branch. Only the branch's one writer may call this. */
-export function clearBranchLock({ commonDir }: Checkout, branch: string): Promise<void> {
-  return rm(join(commonDir, 'refs/heads', `${branch}.lock`), { force: true });
+export async function clearBranchLock({ commonDir }: Checkout, branch: string): Promise<void> {
+  const lock = join(commonDir, 'refs/heads', `${branch}.lock`);
+  if (existsSync(lock)) await rm(lock);
+}
+
+/** A git that was killed between making this file and filling it leaves every later `git worktree` to fail on it. */
+async function forgetHalfMade(commonDir: string): Promise<void> {
+  for (const name of listFolder(join(commonDir, 'worktrees'))) {
+    const folder = join(commonDir, 'worktrees', name);
+    if (readText(join(folder, 'commondir')) === '') await rm(folder, { recursive: true });
+  }
 }
 
 /** git reads every worktree's files when it adds one, and fails on any that another git has half written. */
 export function exclusively<T>({ commonDir }: Checkout, work: () => Promise<T>): Promise<T> {
-  return withLock(join(commonDir, 'lemnos/worktrees.lock'), work, LOCK_WAIT_MS);
+  return withLock(join(commonDir, 'lemnos/worktrees.lock'), () => forgetHalfMade(commonDir).then(work), LOCK_WAIT_MS);
 }

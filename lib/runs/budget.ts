@@ -4,6 +4,9 @@ import type { Usage } from '../engines/engine.ts';
 import { sumUsage, unpricedTokens } from './state.ts';
 import { Stopped } from './stop.ts';
 
+/** A budget that JSON can hold, as it cannot Infinity. */
+export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+
 export interface Limits {
   budgetUsd: number;
   /** Counts only the tokens of turns that report no cost. */

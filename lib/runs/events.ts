@@ -49,7 +49,7 @@ export interface JobSummary extends Usage {
   verified: boolean;
   /** On the integration branch. */
   commit?: string;
-  /** Why it did not land. */
+  /** Why it did not land, or what of it did not. */
   detail?: string;
 }
 

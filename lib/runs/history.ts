@@ -63,6 +63,18 @@ export async function stopRun(root: string, id: string): Promise<boolean> {
   return waitForRun(root, id, STOP_WAIT_MS);
 }
 
+export interface Stops {
+  stopped: string[];
+  /** Asked to, and still going. */
+  stopping: string[];
+}
+
+export async function stopRuns(root: string, ids: string[]): Promise<Stops> {
+  const running = ids.filter((id) => isRunning(root, id));
+  const ended = await Promise.all(running.map((id) => stopRun(root, id)));
+  return { stopped: running.filter((_, at) => ended[at]), stopping: running.filter((_, at) => !ended[at]) };
+}
+
 /** Waits at most `timeoutMs` for a run to end, and says whether it has. */
 export async function waitForRun(root: string, id: string, timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;

@@ -73,7 +73,7 @@ export class Run {
     }
     throw new LemnosError(
       'attempts-used',
-      `The ${question.step} step failed after ${plural(maxAttempts, 'attempt')}. The last: ${problem}`,
+      `The ${question.step} step failed after ${plural(maxAttempts, 'attempt')}. The last: ${problem?.replace(/\.?$/, '.')} Name another agent or model, or raise maxAttempts in the config and resume.`,
     );
   }
 

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { requireRoom } from '../base/disk.ts';
 import type { Project } from '../base/project.ts';
 import {
   type Access,
@@ -48,6 +49,7 @@ export async function takeTurn(
 ): Promise<TurnRecord> {
   const { project, journal, engine, purse, signal, ticket } = bench;
   signal.throwIfAborted();
+  requireRoom(journal.files.folder);
   const tab = await purse.admit(signal);
   const turn = journal.state.turns.length + 1;
   const cutShort = new AbortController();
@@ -89,6 +91,7 @@ export async function takeTurn(
     const error = turnSignal.aborted ? turnSignal.reason : thrown;
     if (!(error instanceof EngineError) || error.kind === 'set-up') throw error;
     if (error.kind === 'interrupted') throw new Stopped('stopped', error.message);
+    requireRoom(project.root);
     end = error.kind === 'failed' ? { error: error.message } : { unavailable: error.message };
   } finally {
     watchdog.stop();

@@ -1,17 +1,21 @@
 import { block, log } from './changes.ts';
+import { sendBack } from './moves.ts';
 import { stageOf, upstreamOf } from './stages.ts';
 import type { Ticket } from './ticket.ts';
 import type { Transaction } from './transaction.ts';
 
 const MAX_QUESTIONS = 3;
 
-/** The question in a send-back reason that starts with `clarification:`. */
-export function questionIn(reason: string): string | undefined {
-  return /^\s*clarification:\s*(.*)$/is.exec(reason)?.[1];
+/** Sends the ticket back, unless the reason is a question: one that starts with `clarification:`. */
+export function sendBackOrAsk(transaction: Transaction, id: string, reason: string): Ticket {
+  const question = /^\s*clarification:\s*(.*)$/is.exec(reason)?.[1];
+  return question === undefined
+    ? transaction.edit(id, (ticket) => sendBack(ticket, reason))
+    : askUpstream(transaction, id, question);
 }
 
 /** Puts a question to the ticket that the asker works from. The asker stays where it is, unless only a person can answer. */
-export function askUpstream(transaction: Transaction, id: string, question: string): Ticket {
+function askUpstream(transaction: Transaction, id: string, question: string): Ticket {
   const asker = transaction.get(id);
   const stage = stageOf(asker);
   const chain = transaction

@@ -54,7 +54,7 @@ export class TicketFolder {
       const found = this.read(file);
       if (!found) continue;
       if ('cause' in found) {
-        this.warn(this.#damage(found));
+        this.warn(this.describeDamage(found));
         continue;
       }
       const { id } = found.fields;
@@ -65,11 +65,16 @@ export class TicketFolder {
     return [...byId.values()];
   }
 
+  damagedFiles(): DamagedFile[] {
+    const found = this.files({ archived: true }).map((file) => this.read(file));
+    return found.filter((each) => each !== undefined && 'cause' in each);
+  }
+
   /** Looks only in the file named after the id, live or archived. */
   readNamed(id: string): TicketFile | undefined {
     if (!TICKET_ID.test(id)) return undefined;
     const found = this.read(`${id}.md`) ?? this.read(`${ARCHIVE}/${id}.md`);
-    if (found && 'cause' in found) throw new LemnosError('damaged-ticket', this.#damage(found));
+    if (found && 'cause' in found) throw new LemnosError('damaged-ticket', this.describeDamage(found));
     return found?.fields.id === id ? found : undefined;
   }
 
@@ -98,10 +103,10 @@ export class TicketFolder {
   }
 
   get metaDamage(): string {
-    return this.#damage({ file: META_FILE, cause: 'it is not JSON with counters and sprints' });
+    return this.describeDamage({ file: META_FILE, cause: 'it is not JSON with counters and sprints' });
   }
 
-  #damage({ file, cause }: DamagedFile): string {
+  describeDamage({ file, cause }: DamagedFile): string {
     return `${this.path(file)} cannot be read: ${cause}. Correct it, or run \`lemnos ticket doctor\`.`;
   }
 }

@@ -31,6 +31,9 @@ export function locate(project: Project, name: string | undefined, warn: (messag
   const existing = settings.root ? undefined : candidates.find(({ store }) => existsSync(store));
   const { root, store } = existing ?? { root: start, store: resolve(start, settings.root ?? DEFAULT_STORE) };
   const safeName = folderName(name ?? settings.project ?? defaultProject(store, basename(mainTop), warn));
+  const others = name === undefined || existsSync(join(store, safeName)) ? [] : projectsIn(store);
+  if (others.length)
+    warn(`The project ${safeName} is new. There ${others.length > 1 ? 'are' : 'is'} already: ${others.join(', ')}.`);
   return { root, subfolder: portablePath(root, start), name: safeName, folder: join(store, safeName) };
 }
 

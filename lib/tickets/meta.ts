@@ -1,3 +1,4 @@
+import { isObject } from '../base/jsonc.ts';
 import { parseJson, toJson } from './format/values.ts';
 
 export const META_FILE = '_meta.json';
@@ -42,8 +43,4 @@ export function renderMeta({ seq, counter, sprints, others }: Meta): string {
 export function splitId(id: string): { prefix: string; number: number } | undefined {
   const [, prefix, digits] = /^(.+)-(\d{1,15})$/.exec(id) ?? [];
   return prefix ? { prefix, number: Number(digits) } : undefined;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,7 +1,17 @@
 // Moves between stages, to combine inside `store.edit`.
 import { UsageError } from '../base/errors.ts';
 import { block, log, requireStatus } from './changes.ts';
-import { nextStage, pairOf, previousStage, roleOf, STAGES, type Stage, stageNumber, stageOf } from './stages.ts';
+import {
+  isStage,
+  nextStage,
+  pairOf,
+  previousStage,
+  roleOf,
+  STAGES,
+  type Stage,
+  stageNumber,
+  stageOf,
+} from './stages.ts';
 import type { Ticket } from './ticket.ts';
 
 /** On to the next stage of the ticket's route, once this one's work is finished. */
@@ -50,11 +60,25 @@ export function retryStage(ticket: Ticket, reason: string): void {
   log(ticket, `review doubt retry (1/1) for stage ${ticket.stage}: ${reason}`);
 }
 
+export interface PastMove {
+  kind: 'advanced' | 'passed' | 'sent back' | 'reported' | 'retried';
+  to: Stage;
+}
+
+/** Reads back a line of history that one of the moves above wrote. */
+export function readMove(action: string): PastMove | undefined {
+  const [, kind, named] = /^(advanced|sent back|reported) to ([a-z-]+)/.exec(action) ?? [];
+  const retried = /^review doubt retry .*? for stage ([a-z-]+)/.exec(action)?.[1];
+  const to = named ?? retried ?? STAGES[Number(/^stage (\d+) passed:/.exec(action)?.[1])] ?? null;
+  return isStage(to) ? { kind: (kind ?? (retried ? 'retried' : 'passed')) as PastMove['kind'], to } : undefined;
+}
+
 /** Whether the ticket's own history shows that it got past `stage`. */
 export function hasLeft({ history }: Ticket, stage: Stage): boolean {
-  const number = stageNumber(stage);
-  const [advanced, passed] = [`advanced to ${STAGES[number]}`, `stage ${number} passed:`];
-  return history.some(({ action }) => action === advanced || action.startsWith(passed));
+  return history.some(({ action }) => {
+    const move = readMove(action);
+    return (move?.kind === 'advanced' || move?.kind === 'passed') && move.to === STAGES[stageNumber(stage)];
+  });
 }
 
 function requireNext(ticket: Ticket): Stage {

@@ -5,7 +5,7 @@ import { compareText, isDone, isRunning, type Ticket, type TicketFields } from '
 import type { TicketFile } from './ticket-file.ts';
 
 /** In the order they are listed. */
-export const READINESS_KINDS = ['STALE', 'BLOCKED', 'WAIT_UPSTREAM', 'RUNNING', 'READY', 'NOT_APPLICABLE'] as const;
+const READINESS_KINDS = ['STALE', 'BLOCKED', 'WAIT_UPSTREAM', 'RUNNING', 'READY', 'NOT_APPLICABLE'] as const;
 export type ReadinessKind = (typeof READINESS_KINDS)[number];
 
 export interface Readiness {

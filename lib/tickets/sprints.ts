@@ -2,7 +2,7 @@ import { UsageError } from '../base/errors.ts';
 import { log } from './changes.ts';
 import type { Meta, Sprint } from './meta.ts';
 import type { TicketStore } from './store.ts';
-import { isDone, now } from './ticket.ts';
+import { isDone, isRunning, now } from './ticket.ts';
 
 export interface SprintPlan {
   /** A new or an existing sprint. Without it, the next `S-<n>`. */
@@ -23,7 +23,9 @@ export function planSprint(store: TicketStore, { id, goal, ticketIds = [], by }:
       meta.sprints.set(sprintId, sprint);
       for (const ticketId of new Set(ticketIds)) {
         transaction.edit(ticketId, (ticket) => {
-          Object.assign(ticket, { sprint: sprintId, status: 'sprint-backlog' });
+          ticket.sprint = sprintId;
+          // Else a second agent could claim what is done, or what the first is working on.
+          if (!isDone(ticket) && !isRunning(ticket)) ticket.status = 'sprint-backlog';
           log(ticket, `planned into ${sprintId}`);
         });
       }
@@ -39,7 +41,8 @@ export function closeSprint(store: TicketStore, id: string, by?: string) {
     (transaction) => {
       const sprint = transaction.meta().sprints.get(id);
       if (!sprint) {
-        throw new UsageError('no-sprint', `Project ${store.name} has no sprint ${id}. See \`lemnos ticket list\`.`);
+        const known = [...transaction.meta().sprints.keys()].join(', ') || 'none';
+        throw new UsageError('no-sprint', `Project ${store.name} has no sprint ${id}. Its sprints: ${known}.`);
       }
       Object.assign(sprint, { status: 'closed', closed_at: sprint.closed_at ?? now() });
       const unfinished = transaction

@@ -1,4 +1,6 @@
 import { lookupIn } from './dependencies.ts';
+import { readMove } from './moves.ts';
+import { isVerification } from './stages.ts';
 import type { Ticket } from './ticket.ts';
 
 export interface TraceRow {
@@ -51,6 +53,9 @@ export function traceability(tickets: Ticket[]) {
 }
 
 function walkedBothLegs({ history }: Ticket): boolean {
-  const shows = (pattern: RegExp) => history.some(({ action }) => pattern.test(action));
-  return shows(/^(advanced to (?!test-)|stage [1-4] passed:)/) && shows(/^advanced to test-/);
+  const moves = history.flatMap(({ action }) => readMove(action) ?? []);
+  return (
+    moves.some(({ kind, to }) => (kind === 'advanced' || kind === 'passed') && !isVerification(to)) &&
+    moves.some(({ kind, to }) => kind === 'advanced' && isVerification(to))
+  );
 }

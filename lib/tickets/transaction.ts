@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { log } from './changes.ts';
-import { MAX_TICKET_BYTES, type TicketFolder } from './folder.ts';
+import { type DamagedFile, MAX_TICKET_BYTES, type TicketFolder } from './folder.ts';
 import { renderTicket, rewriteTicket } from './format/write.ts';
 import { META_FILE, type Meta, renderMeta } from './meta.ts';
 import { blankTicket, isDone, now, type Ticket, type TicketFields } from './ticket.ts';
@@ -26,6 +26,7 @@ export class Transaction {
   readonly #highest = new Map<string, number>();
   #everything: Map<string, TicketFile> | undefined;
   #meta: Meta | undefined;
+  #damaged: DamagedFile[] | undefined;
 
   constructor(folder: TicketFolder, by: string | null) {
     this.#folder = folder;
@@ -63,6 +64,7 @@ export class Transaction {
   }
 
   create(fields: NewTicket, prefix = 'T'): Ticket {
+    if (fields.mapped_from) this.#refuseTwin(fields.mapped_from);
     const ticket = { ...blankTicket(), ...structuredClone(fields), id: this.mintId(prefix), created_at: now() };
     log(ticket, 'created');
     this.#finish(ticket, blankTicket());
@@ -135,6 +137,14 @@ export class Transaction {
       await mkdir(dirname(target), { recursive: true });
       await rename(this.#folder.path(file), target);
     }
+  }
+
+  /** A file that cannot be read may be the very ticket that seems to be missing. */
+  #refuseTwin(source: string): void {
+    this.#damaged ??= this.#folder.damagedFiles();
+    const twin = this.#damaged.find(({ raw }) => raw?.includes(source));
+    if (twin)
+      throw new UsageError('damaged-ticket', `${source} may have a ticket: ${this.#folder.describeDamage(twin)}`);
   }
 
   #known(id: string): TicketFile | undefined {

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { LemnosError, UsageError } from '../base/errors.ts';
+import type { Command } from '../base/processes.ts';
 import { type ProgramResult, type RunOptions, runProgram } from '../base/processes.ts';
 
 /** Where a tool was called from, and how to stop it. */
@@ -8,8 +9,6 @@ export interface Caller {
   directory: string;
   signal: AbortSignal;
 }
-
-export type Command = readonly [string, ...string[]];
 
 /** The absolute path of something that must be there. */
 export function existing(kind: 'file' | 'folder', path: string, { directory }: Caller): string {

@@ -18,9 +18,9 @@ export interface TaskSource extends Source {
   specifications: Source[];
 }
 
-/** A task in full, with what the fleet's first two stages made of it. */
+/** A task in full, with what the fleet's first two stages made of it, and the notes on its ticket. */
 export function taskSource(task: Task, documents: Documents): TaskSource {
-  const specifications = ['requirements', 'system'].flatMap((stage) => {
+  const specifications = ['requirements', 'system', 'notes'].flatMap((stage) => {
     const path = documents.specificationPath(task, stage);
     const text = documents.read(path);
     return text ? { path, text } : [];

@@ -1,14 +1,13 @@
 import * as z from 'zod';
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { dependenciesFirst } from '../base/graph.ts';
-import { plural } from '../base/text.ts';
+import { plural, today } from '../base/text.ts';
 import { Documents } from '../documents/documents.ts';
 import { companionPaths, type Feature } from '../documents/feature.ts';
 import { render } from '../documents/templates.ts';
 import type { Run } from '../runs/run.ts';
 import { checkGraph, draftTasks, ProposedTask } from './feature-tasks.ts';
 import { jsonReply } from './replies.ts';
-import { today } from './request.ts';
 import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { findCycle } from '../base/graph.ts';
-import { oneLine } from '../base/text.ts';
+import { oneLine, today } from '../base/text.ts';
 import type { Documents } from '../documents/documents.ts';
 import type { Feature } from '../documents/feature.ts';
 import { featureTaskNamer, type Numbered } from '../documents/numbering.ts';
@@ -9,7 +9,6 @@ import { render } from '../documents/templates.ts';
 import { InvalidReply } from '../runs/question.ts';
 import type { Source } from './background.ts';
 import { choice, Text } from './replies.ts';
-import { today } from './request.ts';
 import { ResearchFacts, researchReason } from './research.ts';
 
 /** A task of a feature, as a model proposes it. */

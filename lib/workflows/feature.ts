@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { oneLine } from '../base/text.ts';
+import { oneLine, today } from '../base/text.ts';
 import { Documents } from '../documents/documents.ts';
 import { companionPaths } from '../documents/feature.ts';
 import { nextFeatureName } from '../documents/numbering.ts';
 import { render } from '../documents/templates.ts';
 import { recentDigests } from './background.ts';
 import { documentReply, jsonReply, OptionalList, Text } from './replies.ts';
-import { type Request, today } from './request.ts';
+import type { Request } from './request.ts';
 import { ResearchFacts, research, researchReason } from './research.ts';
 import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';

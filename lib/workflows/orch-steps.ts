@@ -8,7 +8,7 @@ import { type CheckResult, runChecks } from '../repo/checks.ts';
 import { changedFiles, reviewablePatch, wholePatch } from '../repo/diff.ts';
 import type { Checkout } from '../repo/git.ts';
 import { guardGitState } from '../repo/git-guard.ts';
-import { snapshot } from '../repo/snapshot.ts';
+import { dirtySubmodules, snapshot } from '../repo/snapshot.ts';
 import { outsideScope, weakenedChecks } from '../repo/suspects.ts';
 import type { Issue } from '../runs/events.ts';
 import type { Run } from '../runs/run.ts';
@@ -70,7 +70,8 @@ export class OrchSteps {
       guard: () => this.#guard(),
     });
     return this.#run.once(`work-${round}`, async () => {
-      const tree = await snapshot(this.#checkout);
+      const [tree, submodules] = await Promise.all([snapshot(this.#checkout), dirtySubmodules(this.#checkout)]);
+      for (const path of submodules) this.#run.note(`The submodule ${path} has changes, which were not reviewed.`);
       return { tree, files: await changedFiles(this.#checkout, this.#range(this.#assignment.tree, tree)) };
     });
   }
@@ -106,14 +107,14 @@ export class OrchSteps {
         }),
       read: jsonReply(CodeReview),
     });
-    await this.#run.once(`ticked-${round}`, () => this.#setTicks([...this.#ticks(), ...(review.completed ?? [])]));
+    await this.#run.once(`ticked-${round}`, () => this.#setTicks(this.#ticks(), review.completed ?? []));
     return judge(CODE_GATE, round, review, config.review.threshold);
   }
 
   /** A coder may not stage, commit, or tick its own work. */
   async #guard(): Promise<() => Promise<string | undefined>> {
     const ticks = this.#ticks();
-    const lookAtGit = await guardGitState(this.#checkout);
+    const lookAtGit = await guardGitState(this.#checkout, { isOurBranch: this.#run.bench.ticket !== undefined });
     return async () => {
       await this.#setTicks(ticks);
       return lookAtGit();
@@ -133,10 +134,10 @@ export class OrchSteps {
     return tickedItems(this.#planOnDisk());
   }
 
-  async #setTicks(done: string[]): Promise<void> {
+  async #setTicks(...done: string[][]): Promise<void> {
     const { plan } = this.#assignment;
     const current = this.#planOnDisk();
-    const ticked = withTicks(current, done);
+    const ticked = withTicks(current, ...done);
     if (plan && ticked !== current) await writeAtomic(join(this.#run.project.root, plan.path), ticked);
   }
 }

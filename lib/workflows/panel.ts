@@ -31,7 +31,7 @@ export async function askReviewers(run: Run, gate: Gate, question: ReviewQuestio
   return {
     scores: deciding?.scores ?? {},
     issues: seats.flatMap(({ lens, issues }) => issues.map((issue) => ({ ...issue, text: `[${lens}] ${issue.text}` }))),
-    completed: seats.flatMap(({ completed = [] }) => completed),
+    completed: [...new Set(seats.flatMap(({ completed = [] }) => completed))],
     panel: Object.fromEntries(seats.map((seat) => [seat.lens, total(gate, seat)])),
   };
 }

@@ -27,7 +27,3 @@ export function makeRequest(text = '', conversation = ''): Request {
 export function subjectOf({ text, conversation }: Request): string {
   return truncate(oneLine(text || conversation), 60);
 }
-
-export function today(): string {
-  return new Date().toLocaleDateString('sv');
-}

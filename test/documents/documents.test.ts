@@ -4,9 +4,10 @@ import { readChecklist, withTicks } from '../../lib/documents/checklist.ts';
 import { digest } from '../../lib/documents/digest.ts';
 import { Documents } from '../../lib/documents/documents.ts';
 import { asProse, Markdown } from '../../lib/documents/markdown.ts';
-import { slugify } from '../../lib/documents/names.ts';
+import { parseName, slugify } from '../../lib/documents/names.ts';
 import { nextTaskName } from '../../lib/documents/numbering.ts';
 import { documentProblems } from '../../lib/documents/problems.ts';
+import { parseTask } from '../../lib/documents/task.ts';
 import { taskFile } from '../support/documents.ts';
 import { sandbox } from '../support/index.ts';
 
@@ -156,4 +157,20 @@ test('a digest keeps to its size', () => {
     ),
     seeded,
   );
+});
+
+test.each([
+  ['Done', true],
+  ['✅ COMPLETED', true],
+  ['Not yet complete', false],
+  ['To be done', false],
+  ['50% complete', false],
+])('a task whose status is "%s" is closed: %s', (status, closed) => {
+  expect(parseTask(parseName('.task', '10-a.md'), taskFile('A', `\n**Status:** ${status}\n`)).closed).toBe(closed);
+});
+
+test('items of one text are ticked only as often as they are named', () => {
+  const plan = '- [ ] Test\n- [x] Test\n- [ ] Test\n';
+  expect(withTicks(plan, ['Test'], ['Test'])).toBe(plan);
+  expect(withTicks(plan, ['Test'], ['Test', 'Test'])).toBe('- [x] Test\n- [x] Test\n- [ ] Test\n');
 });

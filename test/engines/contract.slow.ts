@@ -1,6 +1,6 @@
 // What every engine must do, shown with the real programs and a loopback model.
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { withPlan } from '../support/documents.ts';
+import { TASK_PATH, withPlan } from '../support/documents.ts';
 import { sandbox, writtenPid } from '../support/index.ts';
 import { startModel } from '../support/model.ts';
 import { installOfflineOpencode } from '../support/opencode-environment.ts';
@@ -28,6 +28,8 @@ describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
   test('replies, edits, cannot write in a read-only step, and reports cost', async () => {
     const review = { write: { 'by-reviewer': '1' }, run: 'touch by-shell', reply: codeReview(96) };
     const { box, model } = await setUp([engine], { 'review-code': review }, { verify: ['test -f login.js'] });
+    // What the user allows Codex in their own work does not hold for a reviewer.
+    box.write({ '../home/.codex/rules/default.rules': 'prefix_rule(pattern=["touch"], decision="allow")\n' });
 
     const result = await box.json('orch', '10');
 
@@ -39,6 +41,14 @@ describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
     expect(result.costUsd).toEqual(engine.engine.type === 'claude' ? expect.toSatisfy((cost) => cost > 0) : 0.0225);
   });
 
+  test("a coder's git cannot discard the user's edits", async () => {
+    const implement = { write: { 'a.js': '1' }, run: 'git -C . checkout -- .' };
+    const { box } = await setUp([engine], { implement });
+    box.write({ [TASK_PATH]: `${box.read(TASK_PATH)}Mine.\n` });
+    expect(await box.json('orch', '10')).toMatchObject({ outcome: 'passed' });
+    expect(box.read(TASK_PATH)).toContain('Mine.');
+  });
+
   test('a 401 fails at once, even with a fallback', async () => {
     const agents = { writer: ['scripted/grok-code', 'scripted/standard'] };
     const { box, model } = await setUp([engine], { task: { status: 401 } }, { agents });
@@ -48,15 +58,14 @@ describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
     expect(model.requests.length).toBeLessThan(3);
   });
 
-  test('a 429 moves on to the next model, and uses no attempt', async () => {
+  test.each([
+    [429, 'rate limit was reached'],
+    [402, 'credit is used up'],
+  ])('a %i moves on to the next model, and uses no attempt', async (status, cause) => {
     const settings = { maxAttempts: 1, agents: { writer: ['scripted/grok-code', 'scripted/standard'] } };
-    const { box, model } = await setUp(
-      [engine],
-      { task: { status: 429, onlyFor: 'grok-code', reply: task() } },
-      settings,
-    );
+    const { box, model } = await setUp([engine], { task: { status, onlyFor: 'grok-code', reply: task() } }, settings);
     const { stderr, exitCode } = await box.lemnos('task', 'x');
-    expect([exitCode, stderr]).toEqual([0, expect.stringContaining("unavailable: The provider's rate limit")]);
+    expect([exitCode, stderr]).toEqual([0, expect.stringMatching(`unavailable: .*${cause}`)]);
     expect(model.requests.at(-1).model).toContain('standard');
   });
 

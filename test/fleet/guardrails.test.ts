@@ -198,3 +198,35 @@ test('auto keeps to its sprint, and waves plan and close their own', async () =>
     ['active', 'closed', 'closed'],
   ]);
 });
+
+test('a stopped job whose plan has changed waits to be asked, and then follows the new plan', async () => {
+  const { box, agent } = await fleetProject([{}], { implement: { write: { 'a.js': '1' }, costUsd: 1 } });
+  await box.lemnos('fleet', 'run', '--budget', '1');
+  box.write({ '.plan/10-part-1.md': box.read('.plan/10-part-1.md').replace('Add login.js', 'Quite another way') });
+  await box.lemnos('to-tickets', '10');
+
+  expect((await box.lemnos('fleet', 'run')).stdout).toContain('T-001 is STALE');
+  await box.lemnos('fleet', 'run', '--include-stale');
+  expect([landed(box).length, agent.calls('review-code')[0].prompt]).toEqual([
+    1,
+    expect.stringContaining('Quite another way'),
+  ]);
+});
+
+test('the fleet is stopped from another worktree', async () => {
+  const { box, agent } = await fleetProject([{}], { implement: { hang: true } });
+  box.git('worktree', 'add', '--quiet', '../elsewhere');
+  const run = box.lemnos('fleet', 'run');
+  await expect.poll(() => agent.calls().length).toBe(1);
+  expect((await box.lemnos('fleet', 'stop', '--dir', '../elsewhere')).stdout).toMatch(/^Stopped .*-fleet-/);
+  expect((await run).exitCode).toBe(4);
+});
+
+test('a worktree whose making was cut short does not block its ticket', async () => {
+  const { box } = await fleetProject([{}]);
+  box.git('worktree', 'add', '--quiet', '-b', 'lemnos/job/my-projet/T-001', '../half');
+  box.git('worktree', 'add', '--quiet', '--detach', '../less');
+  box.write({ '.git/worktrees/less/commondir': '' });
+  await box.lemnos('fleet', 'run');
+  expect(landed(box)).toHaveLength(1);
+});

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesOn, landed, leftovers } from '../support/fleet.ts';
+import { sandbox } from '../support/index.ts';
 import { codeReview } from '../support/replies.ts';
 import { fleetProject } from './fixture.ts';
 
@@ -127,7 +128,7 @@ test('a conflict that is not repaired blocks the ticket with its work kept, unti
 test.each([
   ['it is off', { fleet: { enabled: false } }, 'lemnos fleet enable'],
   ['there is no check', { verify: undefined }, '--allow-unverified'],
-  ['the only check is red', { verify: ['false'] }, '`false` is red before any work'],
+  ['the only check is red', { verify: ['false'] }, '`false` is red in a fresh worktree'],
 ])('the fleet refuses to start when %s', async (_, settings, hint) => {
   const { box, agent } = await fleetProject([{}], {}, { settings });
   expect(await box.lemnos('fleet', 'run')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(hint) });
@@ -178,4 +179,69 @@ test('an agent that marks its own ticket done starts no dependent', async () => 
   );
   expect((await box.lemnos('fleet', 'run')).exitCode).toBe(3);
   expect([store.get('T-001').blocker, steps('T-002')]).toEqual([expect.stringContaining('No file was changed'), []]);
+});
+
+test("another branch's commits never come in with the fleet's work", async () => {
+  const { box } = await fleetProject([{}, {}]);
+  box.git('switch', '--quiet', '--create', 'experiment');
+  box.git('commit', '--quiet', '--allow-empty', '--message', 'A private try');
+  await box.lemnos('fleet', 'dispatch', 'T-001');
+  box.git('switch', '--quiet', 'main');
+  expect(await box.lemnos('fleet', 'accept')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('"A private try"'),
+  });
+
+  // A start that lands nothing leaves the branch on the experiment too, and that binds no later one.
+  box.git('switch', '--quiet', 'experiment');
+  box.git('branch', '--delete', '--force', 'lemnos/integration');
+  await box.lemnos('fleet', 'run', '--project', 'empty');
+  box.git('switch', '--quiet', 'main');
+  await box.lemnos('fleet', 'run');
+  await box.lemnos('fleet', 'accept');
+  expect(box.git('log', '--format=%s').split('\n')).toEqual(['feat(T-002): Part 2', 'Start']);
+});
+
+test('a conflict that leaves no markers is for a person', async () => {
+  const implement = { write: { 'logo.png': '\0{ticket}' } };
+  const { box, agent, store } = await fleetProject([{}, {}], { implement, 'resolve-conflict': 'I cannot.' });
+  await box.lemnos('fleet', 'run');
+  expect([landed(box).length, agent.calls('resolve-conflict')]).toEqual([1, []]);
+  expect(store.all().find(({ blocked }) => blocked).blocker).toContain('logo.png is binary');
+});
+
+test('what checks leave behind does not land, and an edit that cannot land is named', async () => {
+  const implement = { write: { 'a.js': '1' }, run: 'echo more >> AGENTS.md' };
+  const { box } = await fleetProject([{}], { implement }, { settings: { verify: ['date > coverage.out'] } });
+  box.write({ 'AGENTS.md': 'Not committed.\n' });
+  expect((await box.lemnos('fleet', 'run')).stdout).toContain('T-001: Its changes to AGENTS.md did not land');
+  expect(filesOn(box)).toEqual(['a.js']);
+});
+
+test('a submodule is there for the checks, and a file outside a sparse checkout lands', async () => {
+  const { box } = await fleetProject(
+    [{}],
+    { implement: { write: { 'far/new.js': '1' } } },
+    { settings: { verify: ['test -e vendor/a.js'] } },
+  );
+  const library = sandbox({ 'a.js': '1' });
+  for (const [key, value] of [
+    ['protocol.file.allow', 'always'],
+    ['submodule.recurse', 'true'],
+  ])
+    box.git('config', '--global', key, value);
+  box.git('submodule', '--quiet', 'add', library.root, 'vendor');
+  box.git('commit', '--quiet', '--message', 'Vendor');
+  box.git('sparse-checkout', 'set', '--cone', 'near');
+  await box.lemnos('fleet', 'run');
+  expect(filesOn(box)).toContain('far/new.js');
+});
+
+test('each landed commit is costed in its own ticket project', async () => {
+  const { box } = await fleetProject([{}], {
+    implement: { write: { 'a.js': '1' }, run: 'echo $$ > $$.js', costUsd: 1 },
+  });
+  await box.lemnos('fleet', 'run');
+  await box.lemnos('ticket', 'create', '--project', 'other', '--title', 'Namesake');
+  expect(await box.json('fleet', 'accept', '--project', 'other', '--dry-run')).toMatchObject({ costUsd: 1 });
 });

@@ -1,3 +1,4 @@
+import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { decide } from '../../lib/fleet/job/moves.ts';
 import { filesOn, landed } from '../support/fleet.ts';
@@ -131,4 +132,12 @@ test('a second unclear verdict blocks', () => {
   expect(
     decide({ stage: 'system' }, 'system', { verdict: 'UNCLEAR', reason: '' }, [{ step: { kind: 'again' } }], 3).kind,
   ).toBe('block');
+});
+
+test("a ticket's own sections and people's comments reach the coder and the reviewers", async () => {
+  const { box, agent, store } = await fleetProject([{}]);
+  await box.lemnos('ticket', 'add-comment', 'T-001', '--comment', 'Use the old table');
+  appendFileSync(store.folder.path('T-001.md'), '\n## Steps to reproduce\n\nClick twice.\n');
+  await box.lemnos('fleet', 'run');
+  expect(agent.calls().map(({ prompt }) => /Click twice.*Use the old table/s.test(prompt))).toEqual([true, true, true]);
 });

@@ -32,3 +32,12 @@ test('sync commits only the tickets, pushes them, and can be recovered from a co
   await box.lemnos('fleet', 'recover-store');
   expect((await box.json('ticket', 'get', 'T-001')).title).toBe('Ours again');
 });
+
+test("a rebase of the user's own is never undone", async () => {
+  const box = sandbox({ 'a.txt': '1' });
+  box.write({ 'a.txt': '2' });
+  box.commit('Two');
+  box.git('-c', 'sequence.editor=sed -i 1s/pick/edit/', 'rebase', '--quiet', '--interactive', 'HEAD~');
+  expect((await box.lemnos('fleet', 'recover-store')).stderr).toContain('is your own');
+  expect(box.exists('.git/rebase-merge')).toBe(true);
+});

@@ -70,8 +70,12 @@ export class Sandbox {
 
   /** Await it for `{ exitCode, stdout, stderr }`, or hold it to send signals. */
   lemnos(...args: string[]) {
+    return this.start(args);
+  }
+
+  start(args: string[], more: { detached?: boolean; cwd?: string } = {}) {
     const options = { cwd: this.root, env: this.env, extendEnv: false, reject: false, stdin: 'ignore' } as const;
-    return execa(process.execPath, [builtFile('lemnos.cjs'), ...args], options);
+    return execa(process.execPath, [builtFile('lemnos.cjs'), ...args], { ...options, ...more });
   }
 
   /** Runs a command with `--json`, and returns what it printed, parsed. */

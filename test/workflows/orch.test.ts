@@ -169,3 +169,40 @@ test('a change to a user interface needs the browser check, whose output the rev
   expect(await box.json('orch', '10', '--no-plan')).toMatchObject({ verified: true });
   expect(agent.calls('review-code')[0].prompt).toContain('saw the 2 buttons');
 });
+
+test("a commit on a branch of the user's is never undone, whatever its name", async () => {
+  const box = sandbox(withPlan);
+  box.git('switch', '--quiet', '--create', 'lemnos/setup');
+  scriptAgent(box, { implement: { run: 'git commit --quiet --allow-empty --message Mine' } });
+  expect((await box.lemnos('orch', '10')).stdout).toContain('HEAD moved');
+  expect(box.git('log', '-1', '--format=%s')).toBe('Mine');
+});
+
+test('a change inside a submodule is said to be unreviewed', async () => {
+  const [box, library] = [sandbox(withPlan), sandbox({ 'a.js': '1' })];
+  box.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', library.root, 'our vendor');
+  box.commit('Vendor');
+  scriptAgent(box, { implement: { write: { 'our vendor/a.js': '2', 'b.js': '1' } } });
+  expect((await box.json('orch', '10')).notes).toContain(
+    'The submodule our vendor has changes, which were not reviewed.',
+  );
+});
+
+test('too many changed files are refused before a review, and the run goes on once they are ignored', async () => {
+  const box = sandbox(withPlan);
+  const run = 'mkdir built && cd built && seq 1001 | xargs touch && seq 9999999 > ../huge.txt';
+  const agent = scriptAgent(box, { implement: { run } });
+  expect((await box.lemnos('orch', '10')).stdout).toMatch(/^1002 files have changed, such as built\/.*\.gitignore/);
+  box.write({ '.gitignore': 'built\n' });
+  expect(await box.json('resume')).toMatchObject({ outcome: 'passed', attempts: { implement: 1 } });
+  expect(agent.calls('review-code')[0].prompt.length).toBeLessThan(10_000);
+});
+
+test('in a repository with no commit and no identity, the work is checked and reviewed', async () => {
+  const box = sandbox();
+  box.git('update-ref', '-d', 'HEAD');
+  box.write({ ...withPlan, '../home/.gitconfig': '' });
+  scriptAgent(box);
+  expect(await box.json('orch', '10')).toMatchObject({ outcome: 'passed', files: ['login.js'] });
+  expect((await box.lemnos('auto', 'accounts')).stderr).toContain('Commit your project first');
+});

@@ -3,6 +3,8 @@ import { GIT_WRITES } from '../git-writes.ts';
 import type { Rule } from './protocol.ts';
 
 const READING = ['read', 'grep', 'glob', 'skill', 'external_directory'];
+/** Lemnos's own tools that move tickets or spend money. */
+const BOOKKEEPING = ['task_*', 'to_tickets', 'fleet_*', 'workflow_*', 'forge_*', 'ui_*', 'opencode'];
 const WEB = ['webfetch', 'websearch'];
 
 /**
@@ -12,7 +14,7 @@ const WEB = ['webfetch', 'websearch'];
 export function accessRules(access: Access, own: Rule[]): Rule[] {
   if (access === 'write') {
     const gitWrites = GIT_WRITES.map((pattern) => deny('shell', pattern));
-    return [...['question', 'task_*', 'fleet_*', 'workflow_*', 'forge_*'].map((action) => deny(action)), ...gitWrites];
+    return [...['question', ...BOOKKEEPING].map((action) => deny(action)), ...gitWrites];
   }
   // No shell at all: even `git diff` can write, through a redirection or --output.
   const open = access === 'research' ? [...READING, ...WEB] : READING;

@@ -2,10 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { messageOf } from '../../base/errors.ts';
+import { splitLines } from '../../base/lines.ts';
+import type { Command } from '../../base/processes.ts';
 import { type Program, startProgram } from '../../base/processes.ts';
 import { oneLine } from '../../base/text.ts';
 import { EngineError } from '../engine.ts';
-import { type Command, requireVersion } from '../programs.ts';
+import { requireVersion } from '../programs.ts';
 import { type Dialect, dialectOf } from './dialects.ts';
 import type { Connection } from './protocol.ts';
 
@@ -56,10 +58,10 @@ function connect(command: Command, root: string, dialect: Dialect): Connection {
     async listen(onEvent, onLost) {
       const stop = new AbortController();
       const { body } = await request(await server(), dialect.events, { signal: stop.signal });
-      const lines = createInterface({ input: Readable.from(body ?? []) });
       const lost = () => onLost(new EngineError('outage', 'The opencode server stopped in mid-turn.'));
-      lines.on('line', (line) => line.startsWith('data:') && onEvent(JSON.parse(line.slice('data:'.length))));
-      lines.on('error', lost).on('close', lost);
+      const read = splitLines((line) => line.startsWith('data:') && onEvent(JSON.parse(line.slice('data:'.length))));
+      const text = Readable.from(body?.pipeThrough(new TextDecoderStream()) ?? []);
+      text.on('data', read).on('error', lost).on('close', lost);
       return () => stop.abort();
     },
 

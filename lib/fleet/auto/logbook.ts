@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readText, writeAtomic } from '../../base/files.ts';
-import { oneLine, progressBar } from '../../base/text.ts';
+import { oneLine, progressBar, today } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { companionPaths } from '../../documents/feature.ts';
 import { mermaidGraph } from '../../documents/mermaid.ts';
@@ -8,7 +8,6 @@ import { kebab, PLAN_FOLDER } from '../../documents/names.ts';
 import { render } from '../../documents/templates.ts';
 import { formatUsage } from '../../runs/describe.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
-import { today } from '../../workflows/request.ts';
 import { readActuals } from '../actuals.ts';
 import { FLEET, type Site } from '../site.ts';
 
@@ -98,7 +97,7 @@ function describe(ticket: Ticket) {
   const { id, title, stage, comments, artifacts } = ticket;
   const spent = readActuals(comments);
   const evidence = [
-    ...comments.filter(({ by, text }) => by === FLEET && !text.startsWith('fleet actuals:')).map(({ text }) => text),
+    ...comments.filter((comment) => comment.by === FLEET && !readActuals([comment])).map(({ text }) => text),
     ...artifacts.filter(({ kind }) => kind === 'git').map(({ ref }) => `landed as ${ref.slice(0, 12)}`),
   ];
   return {

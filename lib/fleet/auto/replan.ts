@@ -12,7 +12,7 @@ import { checkGraph, dependenciesAmong, draftTasks, ProposedTask } from '../../w
 import { choice, jsonReply, Text } from '../../workflows/replies.ts';
 import { createDocuments } from '../../workflows/saving.ts';
 import { FLEET, type Site } from '../site.ts';
-import { NEEDS_HUMAN } from '../ticket-keeper.ts';
+import { FAILED, NEEDS_HUMAN } from '../ticket-keeper.ts';
 import { type Logbook, REPLACED } from './logbook.ts';
 
 const MAX_NEW_TASKS = 4;
@@ -89,7 +89,7 @@ async function replan(run: Run, undertaking: Undertaking, current: Ticket): Prom
 
 /** Undefined when the planner cannot give a valid answer either; the ticket then stays blocked. */
 async function propose(run: Run, ticket: Ticket, all: Ticket[]): Promise<Replan | undefined> {
-  const failures = ticket.comments.map(({ text }) => text).filter((text) => text.startsWith('fleet failed:'));
+  const failures = ticket.comments.map(({ text }) => text).filter((text) => text.startsWith(FAILED));
   const others = all.filter(({ id, stage }) => stage && id !== ticket.id);
   try {
     return await run.ask({

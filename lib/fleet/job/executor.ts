@@ -15,6 +15,10 @@ export interface JobSpec {
   /** The tip of the integration branch when the job began. */
   base: string;
   checks: Check[];
+  /** What the checks leave behind. */
+  byproducts?: string[];
+  /** What people wrote on the ticket beyond its task, as a document. */
+  notes?: string;
   /** Documents and settings that the branch lacks, from the project's root. The copy list is not among them. */
   bring: string[];
   roles: Roles;
@@ -30,6 +34,8 @@ export interface JobResult extends Delivery {
   commit?: string;
   /** The plan's checklist items that reviewers confirmed. */
   completed?: string[];
+  /** Something that the user should know, though the work passed. */
+  caveat?: string;
 }
 
 /** What the coordinator lends to a job. Whatever the job does must reach `journal`: tickets move by its events. */

@@ -1,6 +1,9 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
+import { isDiskFull } from '../../base/disk.ts';
 import { messageOf } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
+import { Documents } from '../../documents/documents.ts';
+import { parseName, TASK_FOLDER } from '../../documents/names.ts';
 import { castCrew } from '../../engines/casting.ts';
 import { type Catalog, type Engine, EngineError } from '../../engines/engine.ts';
 import { mergeWithoutCommit } from '../../repo/commits.ts';
@@ -8,6 +11,7 @@ import { git } from '../../repo/git.ts';
 import { Run } from '../../runs/run.ts';
 import { Stopped } from '../../runs/stop.ts';
 import { type Repository, worktreeOf } from '../site.ts';
+import { isSetting } from '../uncommitted.ts';
 import { Workspace } from '../workspace.ts';
 import type { Executor, JobBench, JobResult, JobSpec } from './executor.ts';
 import { walkRoute } from './route.ts';
@@ -20,7 +24,10 @@ export function localExecutor(repository: Repository, engine: Engine): Executor 
     async run(spec, bench) {
       catalog ??= engine.catalog();
       const { workspace, run } = await openJob(repository, engine, await catalog, spec, bench);
-      return workOn(repository, spec, workspace, run);
+      const result = await workOn(repository, spec, workspace, run);
+      const lost = workspace.changedSinceBrought(spec.bring.filter(isSetting));
+      const caveat = `Its changes to ${lost.join(', ')} did not land, since yours there are not committed.`;
+      return lost.length ? { ...result, caveat } : result;
     },
   };
 }
@@ -44,7 +51,7 @@ export async function workOn(
 }
 
 export function stopsEveryJob(error: unknown): boolean {
-  return error instanceof Stopped || (error instanceof EngineError && error.kind === 'set-up');
+  return error instanceof Stopped || isDiskFull(error) || (error instanceof EngineError && error.kind === 'set-up');
 }
 
 /** The job's worktree, and a run whose agents work in it. */
@@ -65,9 +72,18 @@ export async function openJob(
     refresh: !bench.journal.state.values.has('base'),
     signal: bench.signal,
   });
-  if (spec.task.text) await writeAtomic(join(workspace.project.root, spec.task.path), spec.task.text);
+  await settleIn(workspace, spec);
   const project = { root: workspace.project.root, config };
   return { workspace, run: new Run({ ...bench, project, engine, ticket: spec.ticket.id }, crew) };
+}
+
+/** Gives the worktree the documents that were made from the ticket. */
+export async function settleIn(workspace: Workspace, { task, notes, byproducts = [] }: JobSpec): Promise<void> {
+  const { root } = workspace.project;
+  const name = parseName(TASK_FOLDER, posix.basename(task.path));
+  if (task.text) await writeAtomic(join(root, task.path), task.text);
+  if (notes) await writeAtomic(join(root, new Documents(root).specificationPath(name, 'notes')), notes);
+  workspace.disown(byproducts);
 }
 
 /** The commit that the job's changes are measured from. Work kept from an earlier job is first brought up to date. */

@@ -83,7 +83,7 @@ function work(run: Run, { workspace }: Job, stage: Stage, context: () => object)
       }
       return reply.trim();
     },
-    guard: () => guardGitState(workspace.checkout),
+    guard: () => guardGitState(workspace.checkout, { isOurBranch: true }),
   });
 }
 

@@ -1,9 +1,10 @@
 import { UsageError } from '../../base/errors.ts';
-import { oneLine } from '../../base/text.ts';
+import { oneLine, plural } from '../../base/text.ts';
 import { chooseChecks, failedGates } from '../../repo/checks.ts';
 import { createCommit, isAncestor } from '../../repo/commits.ts';
 import { git, nulSeparated, tryGit } from '../../repo/git.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../site.ts';
+import { inheritedCommits } from './integration.ts';
 import { Scratch } from './scratch.ts';
 
 const BY_HAND = `Nothing was changed. Merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`;
@@ -11,7 +12,13 @@ const BY_HAND = `Nothing was changed. Merge it yourself with \`git merge ${INTEG
 /** Merges `tip` into the user's branch. The merge is made and checked elsewhere; their checkout only fast-forwards. */
 export async function acceptIntegration(repository: Repository, tip: string, signal: AbortSignal): Promise<void> {
   const { top } = repository.checkout;
-  const head = await git(top, ['rev-parse', 'HEAD']);
+  const [head, inherited] = await Promise.all([git(top, ['rev-parse', 'HEAD']), inheritedCommits(top, tip)]);
+  if (inherited.length) {
+    throw new UsageError(
+      'other-branch',
+      `${INTEGRATION_BRANCH} rests on ${plural(inherited.length, 'commit')} of yours that this branch lacks, such as "${inherited[0]}". Switch to the branch where the fleet started, or merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`,
+    );
+  }
   const target = (await isAncestor(top, head, tip)) ? tip : await mergeElsewhere(repository, head, tip, signal);
 
   const [incoming, status] = await Promise.all([

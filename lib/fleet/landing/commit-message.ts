@@ -9,10 +9,21 @@ export function jobTrailer(runId: string): string {
   return `Lemnos-Job: ${runId}`;
 }
 
+/** The value of one of a landed commit's trailers. */
+export function trailerIn(message: string, name: string): string | undefined {
+  return new RegExp(`^Lemnos-${name}: (.+)$`, 'm').exec(message)?.[1];
+}
+
 /** A conventional commit that names its ticket. The trailers let anyone with the branch see what stands behind it. */
-export function commitMessage({ id, type, title }: Ticket, { score, verified }: JobResult, runId: string): string {
+export function commitMessage(
+  { id, type, title }: Ticket,
+  project: string,
+  { score, verified }: JobResult,
+  runId: string,
+): string {
   const trailers = [
     `Lemnos-Ticket: ${id}`,
+    `Lemnos-Project: ${project}`,
     ...(typeof score === 'number' ? [`Lemnos-Score: ${formatScore(score)}`] : []),
     `Lemnos-Verified: ${verified ? 'yes' : 'no'}`,
     jobTrailer(runId),

@@ -33,14 +33,17 @@ export async function repairConflict(
 ): Promise<string> {
   const { top, prefix } = workspace.checkout;
   const startOver = () => git(top, ['reset', '--quiet', '--hard', commit]);
-  const { onto, files } = await run.once('conflicts', async () => {
+  const { onto, files, unmarked } = await run.once('conflicts', async () => {
     await startOver();
-    return { onto: tip, files: await mergeWithoutCommit(top, tip, identity) };
+    const files = await mergeWithoutCommit(top, tip, identity);
+    return { onto: tip, files, unmarked: files.find((file) => !hasMarkers(join(top, file))) };
   });
 
   return run.once('repaired', async () => {
     try {
       if (files.length > MAX_CONFLICTS) throw new Error(`That is over the ${MAX_CONFLICTS} that an agent may repair.`);
+      // Nothing would show whether an agent had resolved it.
+      if (unmarked) throw new Error(`${unmarked} is binary, or was deleted on one side, so a person must choose.`);
       await run.ask({
         step: 'resolve-conflict',
         role: 'coder',

@@ -1,9 +1,10 @@
 import { LemnosError, UsageError } from '../../base/errors.ts';
+import { serial } from '../../base/serial.ts';
 import { oneLine, truncate } from '../../base/text.ts';
-import { type Check, failedGates, gating, runChecks } from '../../repo/checks.ts';
+import { type Check, checkCommands, failedGates, gating, runChecks } from '../../repo/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
-import { detectChecks } from '../../repo/detect-checks.ts';
 import { git } from '../../repo/git.ts';
+import { untrackedPaths } from '../../repo/worktrees.ts';
 import type { Run } from '../../runs/run.ts';
 import type { JobResult, JobSpec } from '../job/executor.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../site.ts';
@@ -14,6 +15,8 @@ import { Scratch } from './scratch.ts';
 /** Reviewed work that waits to land. */
 export interface Candidate {
   runId: string;
+  /** The ticket's. */
+  project: string;
   spec: JobSpec;
   result: JobResult & { commit: string };
   signal: AbortSignal;
@@ -24,9 +27,11 @@ export interface Candidate {
 /** Lands jobs on the integration branch one at a time, each only after green checks on the merged result. */
 export class MergeQueue {
   readonly checks: Check[];
+  /** What the checks leave behind that git does not ignore, and that is no job's work. */
+  readonly byproducts: string[];
   readonly #repository: Repository;
   readonly #scratch: Scratch;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = serial();
 
   /** Tries the checks where the fleet will start from, and refuses to start if none can be relied on. */
   static async open(repository: Repository, run: Run, allowUnverified: boolean): Promise<MergeQueue> {
@@ -35,17 +40,14 @@ export class MergeQueue {
     const scratch = await Scratch.open(repository, commit, run.signal);
     try {
       const { verify } = repository.project.config;
-      const results = await runChecks(
-        scratch.project,
-        gating(verify ?? detectChecks(scratch.project.root)),
-        run.signal,
-      );
+      const results = await runChecks(scratch.project, gating(checkCommands(scratch.project)), run.signal);
       if (!allowUnverified && !results.some(({ passed }) => passed)) throw nothingToRelyOn(results);
       if (commit !== tip) await catchUp(repository, commit, tip, run.signal);
       return new MergeQueue(
         repository,
         scratch,
         results.map(({ command, passed }) => ({ command, gates: passed || verify !== undefined })),
+        await untrackedPaths(scratch.checkout),
       );
     } catch (error) {
       await scratch.close();
@@ -53,10 +55,11 @@ export class MergeQueue {
     }
   }
 
-  private constructor(repository: Repository, scratch: Scratch, checks: Check[]) {
+  private constructor(repository: Repository, scratch: Scratch, checks: Check[], byproducts: string[]) {
     this.#repository = repository;
     this.#scratch = scratch;
     this.checks = checks;
+    this.byproducts = byproducts;
   }
 
   async tip(): Promise<string> {
@@ -67,10 +70,7 @@ export class MergeQueue {
 
   /** The commit that the work landed as; undefined when it changes nothing. Throws when it cannot land. */
   land(candidate: Candidate): Promise<string | undefined> {
-    const land = () => holdingIntegration(this.#repository, () => this.#land(candidate), candidate.signal);
-    const landing = this.#last.then(land, land);
-    this.#last = landing;
-    return landing;
+    return this.#inTurn(() => holdingIntegration(this.#repository, () => this.#land(candidate), candidate.signal));
   }
 
   close(): Promise<void> {
@@ -108,7 +108,7 @@ export class MergeQueue {
     const commit = await createCommit(checkout.top, {
       tree: merge.tree,
       parents: [tip],
-      message: commitMessage(spec.ticket, result, runId),
+      message: commitMessage(spec.ticket, candidate.project, result, runId),
       identity,
     });
     await moveIntegration(this.#repository, commit, tip);
@@ -126,7 +126,7 @@ function catchUp(repository: Repository, commit: string, tip: string | undefined
 
 function nothingToRelyOn([red]: { command: string; output: string }[]): UsageError {
   const cause = red
-    ? `\`${red.command}\` is red before any work (${truncate(oneLine(red.output.slice(-300)), 300) || 'no output'}). Mend and commit that`
+    ? `\`${red.command}\` is red in a fresh worktree of your last commit (${truncate(oneLine(red.output.slice(-300)), 300) || 'no output'}). Commit what it needs, or have fleet.setup in the config install it`
     : 'this project has none. Name some under "verify" in .lemnos/config.json';
   return new UsageError(
     'unverified',

@@ -4,7 +4,7 @@ import type { Project } from '../../base/project.ts';
 import { type Check, type CheckResult, runChecks } from '../../repo/checks.ts';
 import { mergeWithoutCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
-import { git, nulSeparated } from '../../repo/git.ts';
+import { type Checkout, git, nulSeparated } from '../../repo/git.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import type { Repository } from '../site.ts';
 import { Workspace } from '../workspace.ts';
@@ -45,6 +45,10 @@ export class Scratch {
 
   get project(): Project {
     return this.#workspace.project;
+  }
+
+  get checkout(): Checkout {
+    return this.#workspace.checkout;
   }
 
   /** Merges `commit` into `onto`. Without conflicts, the result is in the files and `tree` names it. */

@@ -17,27 +17,20 @@ export class Counter {
   readonly #bench: JobBench;
   readonly #closed = new AbortController();
   readonly #requests = new Map<string, { answer: Promise<PermissionAnswer>; settled: AbortController }>();
-  #admission: Promise<Admission> | undefined;
-  /** Of the turn in flight. `counted` is what the budget knew of it before the tab was opened. */
-  #turn: { tab: Tab; counted: Usage } | undefined;
+  readonly #admissions = new Map<number, Promise<Admission>>();
+  /** Of turns that are admitted, and not yet heard to have started. */
+  readonly #reserved: Tab[] = [];
+  /** A panel has several in flight. `counted` is what the budget knew of one before its tab was opened. */
+  readonly #turns = new Map<number, { tab: Tab; counted: Usage }>();
 
   constructor(bench: JobBench) {
     this.#bench = bench;
   }
 
-  admit(): Promise<Admission> {
-    const { purse, signal } = this.#bench;
-    // The journal's last turn is then one that an earlier worker never ended.
-    if (this.#turn && !this.#admission) this.#endTurn();
-    this.#admission ??= purse.admit(AbortSignal.any([signal, this.#closed.signal])).then(
-      (tab): Admission => {
-        if (this.#closed.signal.aborted) tab.close();
-        else this.#turn = { tab, counted: NOTHING };
-        return { admitted: true };
-      },
-      (error) => ({ refused: failureOf(error) }),
-    );
-    return this.#orNotYet(this.#admission);
+  admit(request: number): Promise<Admission> {
+    const admission = this.#admissions.get(request) ?? this.#reserve();
+    this.#admissions.set(request, admission);
+    return this.#orNotYet(admission);
   }
 
   ask(request: PermissionRequest): Promise<{ answer?: PermissionAnswer }> {
@@ -56,18 +49,19 @@ export class Counter {
     return {};
   }
 
-  /** Takes on the turn in flight, if the coordinator before this one admitted it. */
-  adoptTurn(): void {
-    const turn = this.#bench.journal.state.turns.at(-1);
-    if (turn && !turn.endedAt) this.#turn ??= { tab: this.#bench.purse.open(), counted: { ...turn } };
+  /** Takes on a turn that the coordinator before this one admitted, if it is still going. */
+  adopt(turn: number): void {
+    const record = this.#bench.journal.state.turns[turn - 1];
+    if (record && !record.endedAt) this.#turns.set(turn, { tab: this.#bench.purse.open(), counted: { ...record } });
   }
 
   follow(event: NewEvent): void {
-    if (event.type === 'turn-started') this.adoptTurn();
-    if (event.type === 'turn-ended') this.#endTurn();
-    if (event.type !== 'usage' || !this.#turn) return;
-    const { tab, counted } = this.#turn;
-    tab.update({ costUsd: event.costUsd - counted.costUsd, tokens: event.tokens - counted.tokens });
+    if (event.type === 'turn-started')
+      this.#turns.set(event.turn, { tab: this.#reserved.shift() ?? this.#bench.purse.open(), counted: NOTHING });
+    if (event.type === 'turn-ended') this.#endTurn(event.turn);
+    const open = event.type === 'usage' && this.#turns.get(event.turn);
+    if (open)
+      open.tab.update({ costUsd: event.costUsd - open.counted.costUsd, tokens: event.tokens - open.counted.tokens });
   }
 
   exhausted(): Failure | undefined {
@@ -77,13 +71,26 @@ export class Counter {
 
   close(): void {
     this.#closed.abort();
-    this.#endTurn();
+    for (const tab of this.#reserved.splice(0)) tab.close();
+    for (const turn of this.#turns.keys()) this.#endTurn(turn);
   }
 
-  #endTurn(): void {
-    this.#turn?.tab.close();
-    this.#turn = undefined;
-    this.#admission = undefined;
+  async #reserve(): Promise<Admission> {
+    const { purse, signal } = this.#bench;
+    try {
+      const tab = await purse.admit(AbortSignal.any([signal, this.#closed.signal]));
+      if (this.#closed.signal.aborted) tab.close();
+      else this.#reserved.push(tab);
+      return { admitted: true };
+    } catch (error) {
+      return { refused: failureOf(error) };
+    }
+  }
+
+  #endTurn(turn: number): void {
+    this.#turns.get(turn)?.tab.close();
+    this.#turns.delete(turn);
+    if (this.#turns.size > 0) return;
     for (const { settled } of this.#requests.values()) settled.abort();
     this.#requests.clear();
   }

@@ -1,5 +1,6 @@
 import { LemnosError } from '../../base/errors.ts';
 import { packageVersion } from '../../base/package.ts';
+import { serial } from '../../base/serial.ts';
 import { git, revision } from '../../repo/git.ts';
 import type { NewEvent } from '../../runs/events.ts';
 import { readEvents } from '../../runs/journal.ts';
@@ -30,7 +31,8 @@ export class Desk {
   readonly #job: RemoteJob;
   readonly #closed = new AbortController();
   #holder: { lease: Lease; counter: Counter; received: number } | undefined;
-  #last: Promise<unknown> = Promise.resolve();
+  /** A change of worker must not fall in the middle of a report. */
+  readonly #inTurn = serial();
 
   constructor(office: Office, job: RemoteJob) {
     this.#office = office;
@@ -38,8 +40,9 @@ export class Desk {
     const lease = job.bench.journal.state.values.get(LEASE) as Lease | undefined;
     if (lease?.execution === job.execution) {
       const counter = new Counter(job.bench);
-      counter.adoptTurn();
-      this.#holder = { lease, counter, received: countReceived(this.#events()) };
+      const received = receivedAmong(this.#events());
+      for (const event of received) if (event.type === 'turn-started') counter.adopt(event.turn);
+      this.#holder = { lease, counter, received: received.length };
     }
     job.bench.onWorker?.(this.#holder?.lease.worker);
   }
@@ -54,8 +57,7 @@ export class Desk {
   /** After this, nothing more reaches the journal. */
   async close(): Promise<void> {
     this.#closed.abort();
-    await this.#last;
-    this.#holder?.counter.close();
+    await this.#inTurn(async () => this.#holder?.counter.close());
   }
 
   async ending(): Promise<Ending> {
@@ -137,19 +139,12 @@ export class Desk {
   #events() {
     return readEvents(this.#office.site.store.root, this.#job.posting.job).events;
   }
-
-  /** A change of worker must not fall in the middle of a report. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#last.then(work);
-    this.#last = done.catch(() => {});
-    return done;
-  }
 }
 
-/** How many events the latest worker has delivered: all since it joined, but for the coordinator's own. */
-function countReceived(events: NewEvent[]): number {
+/** What the latest worker has delivered: all since it joined, but for the coordinator's own. */
+function receivedAmong(events: NewEvent[]): NewEvent[] {
   const isValue = (event: NewEvent, key: string) => event.type === 'value' && event.key === key;
   return events
     .slice(events.findLastIndex((event) => isValue(event, LEASE)) + 1)
-    .filter((event) => !isValue(event, CHECKPOINT) && event.type !== 'resumed' && event.type !== 'finished').length;
+    .filter((event) => !isValue(event, CHECKPOINT) && event.type !== 'resumed' && event.type !== 'finished');
 }

@@ -45,7 +45,8 @@ export interface Report {
 export interface Calls {
   join(nothing: null): Promise<{ brief: string }>;
   report(report: Report): Promise<{ exhausted?: Failure }>;
-  admit(nothing: null): Promise<{ admitted?: true; refused?: Failure }>;
+  /** `request` counts the worker's requests, so that one which is repeated gets the same answer. */
+  admit(request: number): Promise<{ admitted?: true; refused?: Failure }>;
   ask(request: PermissionRequest): Promise<{ answer?: PermissionAnswer }>;
   withdraw(permissionId: string): Promise<object>;
 }
@@ -84,7 +85,7 @@ export interface Brief {
 }
 
 /** The settings that hold on every worker. */
-export type Rules = Omit<Config, 'engine' | 'fleet'> & {
+export type Rules = Omit<Config, 'engine' | 'engines' | 'fleet'> & {
   fleet: Pick<Config['fleet'], 'maxSendBacks' | 'setup' | 'copy'>;
 };
 

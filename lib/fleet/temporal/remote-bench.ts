@@ -1,4 +1,4 @@
-import type { AskPermission, Engine } from '../../engines/engine.ts';
+import type { AskPermission, Engine, Turn } from '../../engines/engine.ts';
 import type { Tab } from '../../runs/budget.ts';
 import type { Stopped } from '../../runs/stop.ts';
 import type { Workbench } from '../../runs/turn.ts';
@@ -27,8 +27,9 @@ export class RemoteBench {
   readonly #checkpoints: Checkpoints;
   readonly #outbox: Outbox;
   #exhausted: Stopped | undefined;
-  /** Has the turn in flight look at the budget again. */
-  #repeatUsage: (() => void) | undefined;
+  #admissions = 0;
+  /** Has each turn in flight look at the budget again. */
+  readonly #repeatUsage = new Map<Turn, () => void>();
 
   constructor(link: Link, checkpoints: Checkpoints) {
     this.#link = link;
@@ -42,7 +43,7 @@ export class RemoteBench {
       send: async (report) => {
         const { exhausted } = await link.line('report', report, link.signal);
         this.#exhausted = exhausted && errorOf(exhausted);
-        if (exhausted) this.#repeatUsage?.();
+        if (exhausted) for (const repeat of this.#repeatUsage.values()) repeat();
       },
       onLost: link.cut,
     });
@@ -83,8 +84,9 @@ export class RemoteBench {
     await this.#checkpoints.noteWork();
     // No turn is paid for until the steps before it are safe.
     await this.#outbox.flush();
+    const request = this.#admissions++;
     for (;;) {
-      const answer = await this.#link.line('admit', null, signal);
+      const answer = await this.#link.line('admit', request, signal);
       if (answer.admitted || answer.refused) return answer;
     }
   }
@@ -121,13 +123,13 @@ export class RemoteBench {
       close: () => engine.close(),
       run: async (turn) => {
         const onUsage: typeof turn.onUsage = (...usage) => {
-          this.#repeatUsage = () => turn.onUsage(...usage);
-          this.#repeatUsage();
+          this.#repeatUsage.set(turn, () => turn.onUsage(...usage));
+          turn.onUsage(...usage);
         };
         try {
           return await engine.run({ ...turn, onUsage });
         } finally {
-          this.#repeatUsage = undefined;
+          this.#repeatUsage.delete(turn);
           if (turn.access === 'write') await this.#noteWork();
         }
       },

@@ -1,7 +1,7 @@
 import type { Config } from '../../base/config-schema.ts';
 import type { Rules } from './protocol.ts';
 
-export function rulesOf({ engine: _, fleet: { maxSendBacks, setup, copy }, ...rest }: Config): Rules {
+export function rulesOf({ engine: _, engines: __, fleet: { maxSendBacks, setup, copy }, ...rest }: Config): Rules {
   return { ...rest, fleet: { maxSendBacks, setup, copy } };
 }
 
@@ -10,6 +10,7 @@ export function underRules(own: Config, { fleet, ...rules }: Rules): Config {
   return {
     ...rules,
     engine: own.engine,
+    engines: own.engines,
     tiers: { ...rules.tiers, ...own.tiers },
     fleet: {
       ...own.fleet,

@@ -19,10 +19,10 @@ export function findSecrets({ root, config }: Project, env = process.env): strin
   const values = [...Object.entries(env), ...assigned].flatMap(([name = '', value = '']) =>
     SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? []),
   );
-  // To hide a placeholder such as "postgres" would spoil every document that uses the word.
+  // To hide a placeholder such as "postgres", or the "created_at" of a SORT_KEY, would spoil every document that uses the word.
   return values
     .filter(({ length }) => length >= MIN_CHARS)
-    .filter((value) => value.length >= UNMISTAKABLE_CHARS || /[^a-z]/i.test(value));
+    .filter((value) => value.length >= UNMISTAKABLE_CHARS || /[^a-z_-]/i.test(value));
 }
 
 /** Hides the secrets where a check or an agent has repeated one. Long output is cut, so their ends are hidden too. */

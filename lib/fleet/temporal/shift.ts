@@ -13,7 +13,7 @@ import { logLine } from '../../runs/describe.ts';
 import { Journal, runFiles } from '../../runs/journal.ts';
 import { Run } from '../../runs/run.ts';
 import { Stopped } from '../../runs/stop.ts';
-import { stopsEveryJob, workOn } from '../job/local-executor.ts';
+import { settleIn, stopsEveryJob, workOn } from '../job/local-executor.ts';
 import { type Repository, worktreeOf } from '../site.ts';
 import { uncommittedSettings } from '../uncommitted.ts';
 import { Workspace } from '../workspace.ts';
@@ -162,9 +162,9 @@ export class Shift {
       signal: this.#stop.signal,
     });
     const { root } = workspace.project;
-    if (spec.task.text) await writeAtomic(join(root, spec.task.path), spec.task.text);
     writeFiles(root, await documentsOf(here, parcel));
-    workspace.foreign.push(...spec.bring.filter(travels));
+    await settleIn(workspace, spec);
+    workspace.disown(spec.bring.filter(travels));
     return workspace;
   }
 

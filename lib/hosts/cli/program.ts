@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander';
 import { UsageError } from '../../base/errors.ts';
-import { packageVersion } from '../../base/package.ts';
 import type { Operation } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
 import { declareArguments, foldSwitchValues } from './arguments.ts';
@@ -12,13 +11,15 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
   let help = '';
   const program = new Command('lemnos')
     .description('From a chat to reviewed, tested code. Models write, code decides.')
-    .version(packageVersion())
     .option('--dir <path>', 'the project folder (default: the current one)')
     .option('--json', 'print one JSON value; progress goes to stderr')
+    // main.ts answers it. As an option, it would be found inside any text that starts with -V.
+    .addHelpText('after', '\nlemnos --version prints the version.')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => (help += text), writeErr: (text) => (help += text), outputError() {} })
     .exitOverride();
 
+  if (argv.at(-1) === '--dir') throw new UsageError('bad-arguments', '--dir needs the path of your project.');
   const words = program.parseOptions(argv).operands.filter((word, index) => index > 0 || word !== 'help');
   const sets = Object.values(toolsets);
   const named = sets.filter(({ group }) => group && group.word === words[0]);

@@ -55,10 +55,10 @@ export function createApp({ directory, signal, credentials, hostNames, operation
   app.get('/api/events', changeStream(directory));
   for (const operation of operations) {
     app.post(`/api/${operation.name}`, async (c) => {
-      const input = parseInput(operation, await jsonBody(c.req.raw));
       const warn = (message: string) => c.header('lemnos-warning', encodeURI(message), { append: true });
       // A context for each call, so that a changed config counts at once.
       const context = createContext({ directory, signal, detach: true, warn: firstFew(warn) });
+      const input = parseInput(operation, await jsonBody(c.req.raw), context.warn);
       return c.json((await operation.handler(input, context)) ?? null);
     });
   }

@@ -1,7 +1,7 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { userStateFolder } from '../../base/config.ts';
 import { hasCode, LemnosError, UsageError } from '../../base/errors.ts';
 
 export const SESSION_SECONDS = 24 * 60 * 60;
@@ -67,7 +67,7 @@ function equal(a: string, b: string): boolean {
 }
 
 async function userKey(): Promise<string> {
-  const path = join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'lemnos/dashboard.key');
+  const path = join(userStateFolder(), 'dashboard.key');
   const fresh = randomBytes(32).toString('hex');
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, fresh, { flag: 'wx', mode: 0o600 }).catch((error) => {

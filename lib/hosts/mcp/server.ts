@@ -7,10 +7,10 @@ import {
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { describeIssues, messageOf } from '../../base/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { packageVersion } from '../../base/package.ts';
 import { createContext } from '../../operations/context.ts';
-import { inputSchema, type Operation } from '../../operations/operation.ts';
+import { inputSchema, type Operation, parseInput } from '../../operations/operation.ts';
 
 export interface McpOptions {
   /** The project that the tools work on. */
@@ -30,15 +30,14 @@ export function createMcpServer(operations: Operation[], { directory, warn }: Mc
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }): Promise<CallToolResult> => {
     const tool = tools.find(({ name }) => name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
-    const { data, error } = tool.input.safeParse(params.arguments ?? {});
-    if (error) throw new McpError(ErrorCode.InvalidParams, `${tool.name}: ${describeIssues(error)}.`);
 
     const warnings = new Set<string>();
     // A context for each call, so that a changed config counts at once.
     const context = createContext({ directory, signal, detach: true, warn: (message) => warnings.add(message) });
+    const input = validInput(tool, params.arguments, context.warn);
     const reply = (text: string) => [text, ...[...warnings].map((message) => `warning: ${message}`)].map(textBlock);
     try {
-      const output = await tool.handler(data, context);
+      const output = await tool.handler(input, context);
       return {
         content: reply(JSON.stringify(output ?? null, null, 2)),
         isError: tool.exitCodeIsError && tool.exitCode?.(output) !== 0,
@@ -50,6 +49,14 @@ export function createMcpServer(operations: Operation[], { directory, warn }: Mc
     }
   });
   return server;
+}
+
+function validInput(tool: Operation, given: unknown, warn: (message: string) => void) {
+  try {
+    return parseInput(tool, given ?? {}, warn);
+  } catch (error) {
+    throw new McpError(ErrorCode.InvalidParams, `${tool.name}: ${messageOf(error)}`);
+  }
 }
 
 function describeTool(operation: Operation): Tool {

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
+import { splitLines } from '../../base/lines.ts';
 import type { Access } from '../../engines/engine.ts';
 import type { Method } from '../../engines/opencode/protocol.ts';
 
@@ -83,10 +83,12 @@ export function openChannel<Theirs extends Signatures<Theirs>>(
   for (const [name, handler] of Object.entries(handlers)) peer.addMethod(name, (params) => handler(params as never));
 
   output.on('error', () => {});
-  const lines = createInterface({ input });
-  lines.on('line', (line) => peer.receiveAndSend(JSON.parse(line)).catch(() => {}));
+  input.setEncoding('utf8').on(
+    'data',
+    splitLines((line) => peer.receiveAndSend(JSON.parse(line)).catch(() => {})),
+  );
   const closed = new Promise<void>((resolve) => {
-    lines.on('close', () => {
+    input.on('end', () => {
       open = false;
       peer.rejectAllPendingRequests(GONE);
       resolve();

@@ -15,7 +15,7 @@ import type { Manifest } from './channel.ts';
 export async function buildManifest(directory: string): Promise<Manifest> {
   const root = findRoot(directory);
   const config = loadConfigOrDefaults(root);
-  const operations = await loadOperations(toolsetsOf(config).flatMap((name) => toolsets[name] ?? []));
+  const operations = await loadOperations(toolsetsOf(config).map((name) => toolsets[name]));
   return {
     commands: listAssets(root, 'commands').map((name) => ({
       name,

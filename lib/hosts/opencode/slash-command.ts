@@ -16,9 +16,14 @@ export async function runSlashCommand(name: string, text: string, options: Conte
     const { root } = context.project;
     const { runs } = readCommand(root, name);
     const operation = (await loadOperations()).find(({ command }) => command === runs);
-    const words = operation && takesProse(operation) ? splitProse(text, operation) : splitWords(text);
+    const words =
+      operation && takesProse(operation) && !/^(?:--help|-h)$/.test(text.trim())
+        ? splitProse(text, operation)
+        : splitWords(text);
     const invocation = await parseCommandLine([...runs.split(' '), ...words]);
     if ('help' in invocation) return { text: invocation.help, refused: false };
+    if (invocation.dir)
+      throw new UsageError('bad-arguments', "A slash command works on this chat's project. Leave --dir out.");
 
     const input = parseInput(invocation.operation, invocation.input);
     const output = await invocation.operation.handler(input, context);
@@ -40,7 +45,7 @@ export function splitWords(text: string): string[] {
 }
 
 /** Prose stays exactly as typed. Only the operation's own flags, at its start or end, are taken out of it. */
-export function splitProse(text: string, operation: Operation): string[] {
+function splitProse(text: string, operation: Operation): string[] {
   const fields = fieldsOf(operation).filter(({ key }) => !operation.positional?.includes(`${key}...`));
   const flag = fields
     .map(({ flag, types }) => (types.includes('boolean') ? `--(?:no-)?${flag}` : `--${flag}[= ]\\S+`))

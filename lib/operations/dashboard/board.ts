@@ -5,7 +5,8 @@ import { STAGES } from '../../tickets/stages.ts';
 import { openStore } from '../../tickets/store.ts';
 import { isDone, STATUSES, type TicketFields } from '../../tickets/ticket.ts';
 import type { TicketFile } from '../../tickets/ticket-file.ts';
-import { projectsBeside, revisionOf, ticketProject, uiOperation } from './define.ts';
+import { ticketProject } from '../ticket-project.ts';
+import { projectsBeside, revisionOf, uiOperation } from './define.ts';
 import { liveTickets } from './remembering-folder.ts';
 import { countSendBacks, sendBacksOf } from './send-backs.ts';
 
@@ -63,7 +64,7 @@ export const board = uiOperation('board', {
   },
 });
 
-export function needsPerson(ticket: TicketFields): boolean {
+function needsPerson(ticket: TicketFields): boolean {
   return (ticket.blocked && !isDone(ticket)) || ticket.stale !== null;
 }
 

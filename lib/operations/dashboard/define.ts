@@ -19,7 +19,6 @@ export function uiOperation<Verb extends string, Input extends z.ZodObject, Outp
   };
 }
 
-export const ticketProject = z.string().optional().describe('the ticket project');
 export const revision = z.string().describe('as it was read; the change is refused if there is a newer one');
 
 /** The store's ticket project, and all that there are. */

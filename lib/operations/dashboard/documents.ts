@@ -8,7 +8,8 @@ import { DOCUMENT_FOLDERS } from '../../documents/names.ts';
 import { openStore } from '../../tickets/store.ts';
 import { traceability } from '../../tickets/traceability.ts';
 import { overview } from '../../workflows/overview.ts';
-import { projectsBeside, ticketProject, uiOperation } from './define.ts';
+import { ticketProject } from '../ticket-project.ts';
+import { projectsBeside, uiOperation } from './define.ts';
 import { liveTickets } from './remembering-folder.ts';
 
 export const documents = uiOperation('documents', {
@@ -19,17 +20,21 @@ export const documents = uiOperation('documents', {
     const library = new Documents(project.root);
     const paths = documentPaths(project.root);
     const existing = new Set(paths);
-    const besideFeature = (id: string) =>
-      [`arch_${id}.md`, `arch_${id}_research.md`, `${id}-decomposition.md`].map((name) => `.feature/${name}`);
+    const besideFeature = new Map(
+      library
+        .features()
+        .map(({ path, architecture, research, decomposition }) => [path, [architecture, research, decomposition]]),
+    );
     const besideTask = new Map(
       library.tasks().map((task) => {
         const specifications = ['requirements', 'system'].map((stage) => library.specificationPath(task, stage));
         return [task.path, [...specifications, library.architecturePath(task), library.planPath(task)]];
       }),
     );
-    const present = (candidates: string[] = []) => candidates.filter((path) => existing.has(path));
+    const present = (candidates: (string | undefined)[] = []) =>
+      candidates.flatMap((path) => (path && existing.has(path) ? path : []));
     return {
-      features: features.map((feature) => ({ ...feature, companions: present(besideFeature(feature.id)) })),
+      features: features.map((feature) => ({ ...feature, companions: present(besideFeature.get(feature.path)) })),
       tasks: tasks.map((task) => ({ ...task, companions: present(besideTask.get(task.path)) })),
       paths,
       threshold: project.config.review.threshold,

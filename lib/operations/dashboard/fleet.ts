@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { readText } from '../../base/files.ts';
-import { runningFleets } from '../../fleet/control.ts';
+import { fleetRunIds, runningFleets } from '../../fleet/control.ts';
 import { listJobRecords } from '../../fleet/job-records.ts';
 import { acceptIntegration } from '../../fleet/landing/accept.ts';
 import { integrationTip } from '../../fleet/landing/integration.ts';
@@ -9,10 +9,11 @@ import { integrationReport } from '../../fleet/report.ts';
 import { fleetFiles, homeOf, INTEGRATION_BRANCH, openRepository } from '../../fleet/site.ts';
 import { reviewablePatch } from '../../repo/diff.ts';
 import { git, revision } from '../../repo/git.ts';
-import { readRun, runIds } from '../../runs/history.ts';
+import { readRun } from '../../runs/history.ts';
 import { openStore } from '../../tickets/store.ts';
+import { ticketProject } from '../ticket-project.ts';
 
-import { projectsBeside, requireCurrent, ticketProject, uiOperation } from './define.ts';
+import { projectsBeside, requireCurrent, uiOperation } from './define.ts';
 import { budgetOf, rowOf } from './runs.ts';
 
 export const fleet = uiOperation('fleet', {
@@ -21,8 +22,8 @@ export const fleet = uiOperation('fleet', {
   async handler(_, { project }) {
     const { root, config } = project;
     const home = homeOf(project);
-    const running = runningFleets(project);
-    const lastId = [...runIds(root, 'fleet'), ...runIds(root, 'auto')].sort().at(-1);
+    const running = runningFleets(root);
+    const lastId = fleetRunIds(root).at(-1);
     const shown = running.length || !lastId ? running : [readRun(root, lastId) ?? []].flat();
     return {
       ...projectsBeside(openStore(project)),

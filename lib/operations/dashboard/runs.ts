@@ -4,11 +4,13 @@ import { readText } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Named } from '../../documents/names.ts';
+import { FLEET_WORKFLOWS } from '../../fleet/control.ts';
 import { listJobRecords } from '../../fleet/job-records.ts';
 import { homeOf } from '../../fleet/site.ts';
 import type { CheckResult } from '../../repo/checks.ts';
 import { reviewablePatch } from '../../repo/diff.ts';
 import { openCheckout, revision } from '../../repo/git.ts';
+import { NO_LIMIT } from '../../runs/budget.ts';
 import type { RunEvent } from '../../runs/events.ts';
 import { findRun, readRun, runIds } from '../../runs/history.ts';
 import { readEvents, runFiles } from '../../runs/journal.ts';
@@ -113,8 +115,8 @@ export function runRoots(project: Project): string[] {
 
 /** Null for a job, which spends its fleet's, and for a run without a limit. */
 export function budgetOf({ config }: Project, { start, budgetUsd }: RunState): number | null {
-  if (start.workflow === 'job' || budgetUsd === Number.MAX_SAFE_INTEGER) return null;
-  return budgetUsd ?? (['fleet', 'auto'].includes(start.workflow) ? config.fleet : config).budgetUsd;
+  if (start.workflow === 'job' || budgetUsd === NO_LIMIT) return null;
+  return budgetUsd ?? (FLEET_WORKFLOWS.includes(start.workflow) ? config.fleet : config).budgetUsd;
 }
 
 /** A run's overview, under the title of the ticket or the document that it is about. */

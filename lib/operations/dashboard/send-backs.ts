@@ -1,4 +1,5 @@
-import { isStage, pairOf, STAGES, type Stage, stageNumber } from '../../tickets/stages.ts';
+import { readMove } from '../../tickets/moves.ts';
+import { pairOf, STAGES, type Stage, stageNumber } from '../../tickets/stages.ts';
 import type { TicketFile } from '../../tickets/ticket-file.ts';
 
 export interface SendBack {
@@ -6,22 +7,15 @@ export interface SendBack {
   to: Stage;
 }
 
-const MOVED = /^(advanced|sent back|reported) to ([a-z-]+)/;
-const PASSED = /^stage (\d+) passed:/;
-
 /** A history names only where a ticket went, so where it came from is worked out from the moves before. */
 export function sendBacksOf(file: TicketFile): SendBack[] {
   // Spares parsing the history of the many that never went back.
   if (!/(?:sent back|reported) to /.test(file.raw)) return [];
   const sendBacks: SendBack[] = [];
   let here: Stage | undefined;
-  for (const { action } of file.ticket.history) {
-    const [, move, to = ''] = MOVED.exec(action) ?? [];
-    const passed = PASSED.exec(action)?.[1];
-    if (passed) here = STAGES[Number(passed)];
-    if (!isStage(to)) continue;
-    const from = move === 'reported' ? pairOf(to) : (here ?? STAGES[stageNumber(to)]);
-    if (move !== 'advanced' && from && from !== to) sendBacks.push({ from, to });
+  for (const { kind, to } of file.ticket.history.flatMap(({ action }) => readMove(action) ?? [])) {
+    const from = kind === 'reported' ? pairOf(to) : (here ?? STAGES[stageNumber(to)]);
+    if ((kind === 'sent back' || kind === 'reported') && from && from !== to) sendBacks.push({ from, to });
     here = to;
   }
   return sendBacks;

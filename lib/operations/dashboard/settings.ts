@@ -5,7 +5,7 @@ import { messageOf } from '../../base/errors.ts';
 import { cleanText, portablePath, readRaw, writeAtomic } from '../../base/files.ts';
 import { withLock } from '../../base/lock.ts';
 import { findRoot } from '../../base/project.ts';
-import { agentDefinitions } from '../../engines/agent-definitions.ts';
+import { agentDefinitions, tierModels } from '../../engines/agent-definitions.ts';
 import { createEngine } from '../../engines/index.ts';
 import { projectLock } from '../../runs/journal.ts';
 import { requireCurrent, revision, revisionOf, uiOperation } from './define.ts';
@@ -61,7 +61,7 @@ export const catalog = uiOperation('catalog', {
       models: found.models ?? null,
       engineAgents: found.agents,
       agents: agentDefinitions(project.root).map(({ name, description, tier }) => ({ name, description, tier })),
-      tiers: TIERS.map((tier) => ({ tier, model: project.config.tiers[tier] ?? null })),
+      tiers: TIERS.map((tier) => ({ tier, model: tierModels(project.config, tier).join(', ') || null })),
     };
   },
 });

@@ -2,15 +2,17 @@ import * as z from 'zod';
 import { readActuals } from '../../fleet/actuals.ts';
 import { readJobRecord } from '../../fleet/job-records.ts';
 import * as changes from '../../tickets/changes.ts';
+import { sendBackOrAsk } from '../../tickets/clarification.ts';
 import { checkDependencies } from '../../tickets/dependencies.ts';
-import { advance, pass, sendBack } from '../../tickets/moves.ts';
+import { advance, pass } from '../../tickets/moves.ts';
 import { planSprint } from '../../tickets/sprints.ts';
 import { isStage, roleOf, STAGES, stagesOnRoute } from '../../tickets/stages.ts';
 import { openStore } from '../../tickets/store.ts';
 import { PRIORITIES, STATUSES, type Ticket, TYPES } from '../../tickets/ticket.ts';
 import type { Transaction } from '../../tickets/transaction.ts';
+import { ticketProject } from '../ticket-project.ts';
 import { text } from '../tickets/define.ts';
-import { requireCurrent, revision, revisionOf, ticketProject, uiOperation } from './define.ts';
+import { requireCurrent, revision, revisionOf, uiOperation } from './define.ts';
 
 const oneTicket = { project: ticketProject, ticket_id: z.string() };
 
@@ -58,18 +60,19 @@ export const editTicket = uiOperation('edit_ticket', {
   description: 'Change a ticket, unless someone else has since it was read.',
   input: Edit.extend({ ...oneTicket, revision, by: z.string().optional() }),
   positional: ['ticket_id'],
-  async handler({ project: name, ticket_id, revision: seen, by, ...edit }, { project, warn }) {
+  async handler({ project: name, ticket_id, revision: seen, by, send_back, ...edit }, { project, warn }) {
     const store = openStore(project, { name, warn });
     const change = (transaction: Transaction) => {
       requireCurrent(ticket_id, seen, revisionOf(store.folder.get(ticket_id).raw));
-      return transaction.edit(ticket_id, (ticket) => apply(edit, ticket, transaction));
+      const edited = transaction.edit(ticket_id, (ticket) => apply(edit, ticket, transaction));
+      return send_back ? sendBackOrAsk(transaction, ticket_id, send_back) : edited;
     };
     return store.transact(change, { by });
   },
 });
 
 function apply(edit: z.output<typeof Edit>, ticket: Ticket, transaction: Transaction): void {
-  const { toggle_todo, remove_todo, block, unblock, advance: advances, pass_stage, send_back, ...fields } = edit;
+  const { toggle_todo, remove_todo, block, unblock, advance: advances, pass_stage, ...fields } = edit;
   if (fields.depends_on) fields.depends_on = checkDependencies(transaction, fields.depends_on, ticket.id);
   const { stage = null } = fields;
   changes.update(ticket, { ...fields, ...(isStage(stage) && { role: roleOf(stage) }) });
@@ -79,7 +82,6 @@ function apply(edit: z.output<typeof Edit>, ticket: Ticket, transaction: Transac
   if (unblock) changes.unblock(ticket);
   if (advances) advance(ticket);
   if (pass_stage) pass(ticket, pass_stage);
-  if (send_back) sendBack(ticket, send_back);
 }
 
 export const planSeenSprint = uiOperation('plan_sprint', {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { openProject } from '../../base/project.ts';
 import { createEngine } from '../../engines/index.ts';
 import { engineSettings, installedVersion } from '../../engines/programs.ts';
-import { findRun, isRunning, runIds, stopRun, waitForRun } from '../../runs/history.ts';
+import { findRun, isRunning, runIds, stopRuns, waitForRun } from '../../runs/history.ts';
 import { type Context, defineOperation, type Operation } from '../operation.ts';
 import { DelegationInput } from './input.ts';
 import { reportOn } from './report.ts';
@@ -38,8 +38,8 @@ const opencode = defineOperation({
       }
       case 'stop': {
         const ids = running.filter((id) => !named || id === named);
-        const ended = await Promise.all(ids.map((id) => stopRun(root, id)));
-        return { status: ended.every(Boolean) ? 'stopped' : 'stopping', run_ids: ids };
+        const { stopping } = await stopRuns(root, ids);
+        return { status: stopping.length ? 'stopping' : 'stopped', run_ids: ids };
       }
     }
   },

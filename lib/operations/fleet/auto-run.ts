@@ -8,8 +8,9 @@ import { openStore } from '../../tickets/store.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { makeRequest, subjectOf } from '../../workflows/request.ts';
 import { type Context, defineOperation } from '../operation.ts';
+import { ticketProject } from '../ticket-project.ts';
 import { budget } from '../workflow/running.ts';
-import { allowUnverified, endsInFleetOutput, runFleet, ticketProject } from './running.ts';
+import { allowUnverified, endsInFleetOutput, runFleet } from './running.ts';
 import { temporalFlags, temporalOptions } from './temporal.ts';
 
 const autoRun = defineOperation({

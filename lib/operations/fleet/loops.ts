@@ -2,13 +2,15 @@ import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { type FleetInput, WAVE_KEY } from '../../fleet/fleet-workflow.ts';
+import { NO_LIMIT } from '../../runs/budget.ts';
 import { isRunning, listRuns, stopRun } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { openStore } from '../../tickets/store.ts';
 import { defineOperation, type Operation } from '../operation.ts';
-import { allowUnverified, endsInFleetOutput, ticketProject } from './running.ts';
+import { ticketProject } from '../ticket-project.ts';
+import { presentFields } from './present-fields.ts';
+import { allowUnverified, endsInFleetOutput } from './running.ts';
 import { startFleet } from './starting.ts';
-import { presentFields } from './watching.ts';
 
 type Loop = 'auto' | 'waves';
 
@@ -51,7 +53,7 @@ function loopOperations(mode: Loop): Operation[] {
         allowUnverified: allow_unverified,
         scope: { sprint, includeStale: include_stale },
       };
-      const budgetUsd = cost_budget_usd === 0 ? Number.MAX_SAFE_INTEGER : cost_budget_usd;
+      const budgetUsd = cost_budget_usd === 0 ? NO_LIMIT : cost_budget_usd;
       const output = await startFleet(input, budgetUsd, { operation: named('start').name, input: values }, context);
       return { ...statusOf(context.project, store.name, mode), ...output };
     },
@@ -100,7 +102,7 @@ function statusOf(project: Project, name: string | undefined, mode: Loop) {
     sprint: (run?.start.input as FleetInput | undefined)?.scope.sprint ?? null,
     ...(mode === 'waves' && { wave: waves.at(-1) ?? null, waves_planned: waves.length }),
     stop_reason: run ? stopReason(run) : null,
-    budget_usd: run?.budgetUsd === Number.MAX_SAFE_INTEGER ? 0 : (run?.budgetUsd ?? project.config.fleet.budgetUsd),
+    budget_usd: run?.budgetUsd === NO_LIMIT ? 0 : (run?.budgetUsd ?? project.config.fleet.budgetUsd),
     spend_usd: run?.usage.costUsd ?? 0,
     needs_human: store.all().flatMap(({ id, blocked, blocker }) => (blocked ? { id, blocker } : [])),
     last_notice: run?.result?.message ?? run?.phase ?? null,

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { LemnosError } from '../../base/errors.ts';
 import { table, truncate } from '../../base/text.ts';
-import { requireNoShutdown } from '../../fleet/control.ts';
 import { isLive, listJobRecords } from '../../fleet/job-records.ts';
 import { homeOf } from '../../fleet/site.ts';
+import { requireNoShutdown } from '../../fleet/stopping.ts';
 import { formatUsage, liveLine, summarize } from '../../runs/describe.ts';
 import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
 import { findRun, isRunning } from '../../runs/history.ts';
@@ -16,7 +16,6 @@ import { runWorkflow } from '../workflow/running.ts';
 
 const REDRAW_MS = 500;
 
-export const ticketProject = z.string().optional().describe('the ticket project');
 export const allowUnverified = z.boolean().optional().describe('start even though no check is green');
 
 /** A fleet that works on in a process of its own. */

@@ -10,15 +10,9 @@ import { forecast } from '../../fleet/schedule.ts';
 import { openStore } from '../../tickets/store.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { type Context, defineOperation, type Operation } from '../operation.ts';
+import { ticketProject } from '../ticket-project.ts';
 import { budget } from '../workflow/running.ts';
-import {
-  allowUnverified,
-  endsInFleetOutput,
-  type FleetCall,
-  type FleetOutput,
-  runFleet,
-  ticketProject,
-} from './running.ts';
+import { allowUnverified, endsInFleetOutput, type FleetCall, type FleetOutput, runFleet } from './running.ts';
 import { temporalFlags, temporalOptions } from './temporal.ts';
 
 export function startFleet(

@@ -1,18 +1,18 @@
 import * as z from 'zod';
 import { plural, table, truncate } from '../../base/text.ts';
-import { resetTicket, runningFleets, shutDown, undoShutdown } from '../../fleet/control.ts';
-import { isLive, listJobRecords } from '../../fleet/job-records.ts';
+import { resetTicket } from '../../fleet/control.ts';
 import { acceptIntegration } from '../../fleet/landing/accept.ts';
 import { type IntegrationReport, integrationReport } from '../../fleet/report.ts';
-import { homeOf, openRepository, openSite } from '../../fleet/site.ts';
+import { openRepository, openSite } from '../../fleet/site.ts';
+import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/stopping.ts';
 import { recoverStore, storeStatus, syncStore } from '../../fleet/store-sync.ts';
-import { stopOrphans } from '../../fleet/temporal/orphans.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
-import { stopRun } from '../../runs/history.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { defineOperation, type Operation } from '../operation.ts';
-import { ticketProject } from './running.ts';
-import { findJob, presentFields } from './watching.ts';
+import { ticketProject } from '../ticket-project.ts';
+import { endsInStops } from '../workflow/running.ts';
+import { presentFields } from './present-fields.ts';
+import { findJob } from './watching.ts';
 
 const accept = defineOperation({
   name: 'fleet_accept',
@@ -37,16 +37,9 @@ const stop = defineOperation({
   description: 'Stop one job, or every fleet. The next start goes on from there.',
   input: z.object({ ticket_id: z.string().optional(), project: ticketProject }),
   positional: ['ticket_id'],
-  async handler(query, { project, warn }) {
-    const job = findJob(project, query);
-    const [root, ids] = query.ticket_id
-      ? [homeOf(project), job && isLive(job) ? [job.run_id] : []]
-      : [project.root, runningFleets(project).map(({ id }) => id)];
-    await Promise.all(ids.map((id) => stopRun(root, id)));
-    const jobs = query.ticket_id ? (job ? [job] : []) : listJobRecords(homeOf(project));
-    return { stopped: [...ids, ...(await stopOrphans(project, jobs, warn))] };
-  },
-  present: ({ stopped }) => stopped.map((id) => `Stopped ${id}.`).join('\n') || 'Nothing to stop.',
+  handler: (query, { project, warn }) =>
+    query.ticket_id ? stopJobs(project, [findJob(project, query) ?? []].flat(), warn) : stopFleets(project, warn),
+  ...endsInStops,
 });
 
 const reset = defineOperation({
@@ -67,7 +60,7 @@ const shutdown = defineOperation({
   command: 'fleet shutdown',
   description: 'Stop every fleet, save and pause its work, and refuse more until undone.',
   input: z.object({
-    project: ticketProject,
+    project: ticketProject.describe('ignored: every project is shut down'),
     reason: z.string().default('shutdown'),
     undo: z.boolean().optional().describe('allow work again, and hand the paused tickets back'),
   }),

@@ -8,7 +8,8 @@ import { homeOf } from '../../fleet/site.ts';
 import { formatUsage } from '../../runs/describe.ts';
 import { readRun } from '../../runs/history.ts';
 import { defineOperation, type Operation } from '../operation.ts';
-import { ticketProject } from './running.ts';
+import { ticketProject } from '../ticket-project.ts';
+import { presentFields } from './present-fields.ts';
 
 const MAX_TEXT_CHARS = 4000;
 
@@ -157,15 +158,6 @@ function jobRow(job: JobRecord): string[] {
     formatUsage({ costUsd: job.cost_usd, tokens: job.tokens }),
     truncate(now, 70),
   ];
-}
-
-export function presentFields(fields: object): string {
-  const shown = Object.entries(fields).filter(([, value]) => (value ?? '') !== '' && String(value) !== '');
-  const text = (value: unknown) =>
-    Array.isArray(value)
-      ? value.map((item) => (item instanceof Object ? Object.values(item).join(' ') : item)).join('; ')
-      : String(value);
-  return table(shown.map(([key, value]) => [key, text(value)]));
 }
 
 export const watching: Operation[] = [jobs, details, activity, permissions, answer];

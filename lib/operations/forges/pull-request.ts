@@ -42,8 +42,9 @@ export async function publishIntegration(input: PullRequestInput, { project, sig
   const unpushed = Number(await git(root, ['rev-list', '--count', fork, '--not', `--remotes=${remote}`]));
   if (unpushed) warn(`The branch also holds ${plural(unpushed, 'commit')} of yours that ${remote} does not have yet.`);
 
-  const store = openStore(project, { name: input.project });
-  const closes = tickets.flatMap(({ id }) => issueNumberOf(store.find(id)?.mapped_from, forge) ?? []);
+  const closes = tickets.flatMap(
+    ({ id, project: name }) => issueNumberOf(openStore(project, { name }).find(id)?.mapped_from, forge) ?? [],
+  );
   const [only] = tickets.length === 1 ? tickets : [];
   const title = input.title ?? only?.subject ?? `${plural(tickets.length, 'ticket')} from the Lemnos fleet`;
   const body = describe(report, [...new Set(closes)]);

@@ -7,8 +7,8 @@ import { documentProblems } from '../../documents/problems.ts';
 import { assembleCrew, createEngine } from '../../engines/index.ts';
 import { isV1 } from '../../engines/opencode/dialects.ts';
 import { describePrograms, engineSettings, installedPrograms, installedVersion } from '../../engines/programs.ts';
-import { detectChecks } from '../../repo/detect-checks.ts';
-import { openCheckout } from '../../repo/git.ts';
+import { checkCommands } from '../../repo/checks.ts';
+import { openCheckout, requireRecentGit } from '../../repo/git.ts';
 import { listCommands, rolesOf } from '../../workflows/commands.ts';
 import { defineOperation } from '../operation.ts';
 import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
@@ -24,7 +24,17 @@ const ok = (message: string): Finding[] => [{ level: 'ok', message }];
 const warning = (message: string): Finding[] => [{ level: 'warning', message }];
 
 const EXAMINATIONS: Record<string, Examination> = {
-  git: async ({ root }) => ok((await openCheckout(root)).top),
+  async git({ root }) {
+    await requireRecentGit(root);
+    return ok((await openCheckout(root)).top);
+  },
+
+  roles({ root, config }) {
+    const roles = [...new Set(['delegate', ...listCommands(root).flatMap(({ agents }) => Object.keys(agents))])].sort();
+    return Object.keys(config.agents)
+      .filter((role) => !roles.includes(role) && !role.endsWith('-reviewer'))
+      .flatMap((role) => warning(`agents.${role} in the config is no role. Choose from ${roles.join(', ')}.`));
+  },
 
   async engine(project) {
     const engine = createEngine(project);
@@ -53,11 +63,11 @@ const EXAMINATIONS: Record<string, Examination> = {
     return ok(local === 'current' ? 'installed in this project' : 'installed for all projects');
   },
 
-  checks({ root, config }) {
-    const commands = config.verify ?? detectChecks(root);
+  checks(project) {
+    const commands = checkCommands(project);
     if (commands.length === 0)
       return warning('None found, so code will be unverified. Name some under "verify" in .lemnos/config.json.');
-    return ok(`${commands.join('; ')} (${config.verify ? 'configured' : 'detected'})`);
+    return ok(`${commands.join('; ')} (${project.config.verify ? 'configured' : 'detected'})`);
   },
 
   documents({ root }) {

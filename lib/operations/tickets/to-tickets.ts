@@ -12,19 +12,24 @@ const toTickets = defineOperation({
     file: z.string().min(1).describe('A document, or a backlog of hepha, spec-kit, OpenSpec or Kiro'),
     full: z.boolean().optional().describe('Walk all ten stages'),
     force: z.boolean().optional().describe('Count a plan that fell short of the gate'),
-    dryRun: z.boolean().optional().describe('Show the result, and write nothing'),
+    dry_run: z.boolean().optional().describe('Show the result, and write nothing'),
     project: z.string().optional().describe('The ticket project'),
   }),
   positional: ['file'],
-  async handler({ file, project: name, ...options }, { project, directory, warn }) {
+  async handler({ file, project: name, dry_run: dryRun, ...options }, { project, directory, warn }) {
     const { openStore } = await import('../../tickets/store.ts');
     const { mapToTickets } = await import('../../tickets/mapping/map-to-tickets.ts');
-    return mapToTickets(openStore(project, { name, warn }), file, { ...options, root: project.root, directory });
+    return mapToTickets(openStore(project, { name, warn }), file, {
+      ...options,
+      dryRun,
+      root: project.root,
+      directory,
+    });
   },
   present: presentMapping,
 });
 
-export function presentMapping({ format, file, project, dryRun, tickets, unresolved, warnings }: Mapping): string {
+function presentMapping({ format, file, project, dryRun, tickets, unresolved, warnings }: Mapping): string {
   const rows = tickets.map(({ id, change, stage, status, stale, depends_on, title }) => {
     const after = depends_on.length > 3 ? `${depends_on[0]} … ${depends_on.at(-1)}` : depends_on.join(', ');
     return [id, change, stage ?? 'epic', stale ? `${status} STALE` : status, after || '-', title];

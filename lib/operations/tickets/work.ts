@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import * as changes from '../../tickets/changes.ts';
 import { claimNext } from '../../tickets/claims.ts';
-import { askUpstream, questionIn } from '../../tickets/clarification.ts';
-import { advance, pass, reportHorizontal, sendBack } from '../../tickets/moves.ts';
+import { sendBackOrAsk } from '../../tickets/clarification.ts';
+import { advance, pass, reportHorizontal } from '../../tickets/moves.ts';
 import { ARTIFACT_KINDS } from '../../tickets/ticket.ts';
 import { editOperation, oneTicket, text, ticketOperation } from './define.ts';
 import { summary } from './present.ts';
@@ -48,12 +48,8 @@ export const workOperations = [
   ticketOperation('send_back', {
     description: 'Move back one stage and block. A reason starting "clarification:" asks upstream instead.',
     input: { ...oneTicket, ...reason },
-    run(store, { ticket_id: id, by, reason }) {
-      const question = questionIn(reason);
-      return question === undefined
-        ? store.edit(id, (ticket) => sendBack(ticket, reason), { by })
-        : store.transact((transaction) => askUpstream(transaction, id, question), { by });
-    },
+    run: (store, { ticket_id, by, reason }) =>
+      store.transact((transaction) => sendBackOrAsk(transaction, ticket_id, reason), { by }),
     present: summary,
   }),
   editOperation('pass_stage', 'Move on from a stage that needs no work.', reason, (ticket, { reason }) =>

@@ -4,7 +4,7 @@ import { autoWorkflow } from '../../fleet/auto/auto-workflow.ts';
 import { requireEnabled } from '../../fleet/control.ts';
 import { fleetWorkflow } from '../../fleet/fleet-workflow.ts';
 import type { RunResult } from '../../runs/events.ts';
-import { findRun, isRunning, listRuns, runIds, stopRun } from '../../runs/history.ts';
+import { findRun, isRunning, listRuns, runIds, stopRuns } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { decomposeWorkflow } from '../../workflows/decompose.ts';
 import { featureWorkflow } from '../../workflows/feature.ts';
@@ -15,7 +15,7 @@ import { taskWorkflow } from '../../workflows/task.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
 import { endsInFleetOutput, type FleetOutput, runFleet } from '../fleet/running.ts';
 import { defineOperation } from '../operation.ts';
-import { budget, runWorkflow } from './running.ts';
+import { budget, endsInStops, runWorkflow } from './running.ts';
 
 const WORKFLOWS: Workflow[] = [
   taskWorkflow,
@@ -66,20 +66,8 @@ export const stop = defineOperation({
   description: 'Stop a run and its agents. It can be resumed.',
   input: z.object({ run: z.string().optional().describe('its id, or part of it; else every run that is going') }),
   positional: ['run'],
-  async handler({ run }, { project: { root } }) {
-    const running = (run ? [findRun(root, run).id] : runIds(root)).filter((id) => isRunning(root, id));
-    const ended = await Promise.all(running.map((id) => stopRun(root, id)));
-    return {
-      stopped: running.filter((_, index) => ended[index]),
-      stopping: running.filter((_, index) => !ended[index]),
-    };
-  },
-  present: ({ stopped, stopping }) =>
-    [
-      ...stopped.map((id) => `Stopped ${id}.`),
-      ...stopping.map((id) => `Asked ${id} to stop, but it has not yet.`),
-    ].join('\n') || 'Nothing is running.',
-  exitCode: ({ stopping }) => (stopping.length ? 1 : 0),
+  handler: ({ run }, { project: { root } }) => stopRuns(root, run ? [findRun(root, run).id] : runIds(root)),
+  ...endsInStops,
 });
 
 function finalResult({ result }: RunState): RunResult | undefined {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { liveLine, logLine, summarize } from '../../runs/describe.ts';
 import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
+import type { Stops } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { launch } from '../../workflows/launch.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
@@ -43,3 +44,12 @@ export function runWorkflow(
     },
   });
 }
+
+export const endsInStops = {
+  present: ({ stopped, stopping }: Stops) =>
+    [
+      ...stopped.map((id) => `Stopped ${id}.`),
+      ...stopping.map((id) => `Asked ${id} to stop, but it has not yet.`),
+    ].join('\n') || 'Nothing is running.',
+  exitCode: ({ stopping }: Stops) => (stopping.length ? 1 : 0),
+};

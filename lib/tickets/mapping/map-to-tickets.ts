@@ -7,7 +7,10 @@ import type { Ticket, TicketFields } from '../ticket.ts';
 import type { Transaction } from '../transaction.ts';
 import type { Outline, WorkItem } from './outline.ts';
 import { readOutline } from './read-outline.ts';
+import { followRenumbering } from './renumbering.ts';
 import { syncTicket } from './sync.ts';
+
+const MAX_ITEMS = 1000;
 
 export interface MappingOptions extends WriteOptions {
   /** The project's root, where the documents are. */
@@ -38,6 +41,11 @@ export interface Mapping extends Pick<Outline, 'format' | 'file' | 'warnings'> {
 /** Creates or updates the tickets of a task, plan, feature or backlog. Safe to call again whenever the file changes. */
 export async function mapToTickets(store: TicketStore, name: string, options: MappingOptions): Promise<Mapping> {
   const outline = readOutline(new Documents(options.root), name, options.directory, options.force);
+  if (outline.items.length > MAX_ITEMS)
+    throw new UsageError(
+      'too-large',
+      `${outline.file} has ${outline.items.length} tasks, over the limit of ${MAX_ITEMS}. Split it.`,
+    );
   refuseCycle(outline);
   const pathOf = (document: string) => posix.join(store.folder.location.subfolder, document);
   const result = await store.transact((transaction) => apply(transaction, outline, pathOf, options.full), options);
@@ -52,6 +60,7 @@ export async function mapToTickets(store: TicketStore, name: string, options: Ma
 
 function apply(transaction: Transaction, outline: Outline, pathOf: (document: string) => string, full = false) {
   const items = outline.epic ? [outline.epic, ...outline.items] : outline.items;
+  const warnings = [...outline.warnings, ...followRenumbering(transaction, outline, pathOf)];
   const existing = new Map(transaction.all().map((ticket) => [ticket.mapped_from, ticket]));
   const ids = new Map(Array.from(existing, ([source, { id }]) => [source, id]));
   const idOf = (source?: string) => (source === undefined ? undefined : ids.get(pathOf(source)));
@@ -63,7 +72,6 @@ function apply(transaction: Transaction, outline: Outline, pathOf: (document: st
     ids.set(mapped_from, transaction.create({ ...start, role: 'pm', title: item.title, mapped_from }).id);
   }
 
-  const warnings = [...outline.warnings];
   const unresolved: Mapping['unresolved'] = [];
   for (const item of items) {
     const id = idOf(item.source) as string;

@@ -37,11 +37,12 @@ export async function debugBinary(
   const cwd = existing('folder', request.cwd, caller);
   const result = await runAndDiagnose(['gdb', ...args], caller, request, { cwd });
   const { output } = result;
+  const signal = /received signal (SIG\w+)/.exec(output)?.[1] ?? null;
   return {
     ...result,
     // gdb fails when it is asked for the stack of a program that ended well.
-    exitCode: /^\[Inferior .* exited normally\]$/m.test(output) ? 0 : result.exitCode,
-    signal: /received signal (SIG\w+)/.exec(output)?.[1] ?? null,
+    exitCode: /^\[Inferior .* exited normally\]$/m.test(output) ? 0 : signal ? null : result.exitCode,
+    signal,
     frames: [...output.matchAll(FRAME)].map(([, name = '', file = '', line]) => ({
       function: name,
       file,

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
-import { type Caller, type Command, existing } from '../tool-call.ts';
+import type { Command } from '../../base/processes.ts';
+import { type Caller, existing } from '../tool-call.ts';
 import { isBuildFolder } from './cmake.ts';
 import { type Limits, runAndDiagnose, type ToolResult } from './run.ts';
 import { type ToolchainName, useToolchain } from './toolchains.ts';

@@ -1,6 +1,6 @@
-import type { RunOptions } from '../../base/processes.ts';
+import type { Command, RunOptions } from '../../base/processes.ts';
 import { type Diagnostic, mostImportant, watchForDiagnostics } from '../../repo/diagnostics.ts';
-import { type Caller, type Command, runTool } from '../tool-call.ts';
+import { type Caller, runTool } from '../tool-call.ts';
 
 export interface ToolResult {
   /** Null when the program was ended by a signal, as after a crash or a timeout. */

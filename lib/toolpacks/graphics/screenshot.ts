@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { LemnosError, UsageError } from '../../base/errors.ts';
+import type { Command } from '../../base/processes.ts';
 import { startProgram } from '../../base/processes.ts';
 import { oneLine } from '../../base/text.ts';
-import { type Caller, type Command, cannotStart, existing, runTool } from '../tool-call.ts';
+import { type Caller, cannotStart, existing, runTool } from '../tool-call.ts';
 import { readImage } from './images.ts';
 import { inNewFolder, type OutputRequest } from './outputs.ts';
 

@@ -65,3 +65,13 @@ test('across a restart, a report that comes twice counts once, and the turn in f
   expect(await call(1, 'admit')).toMatchObject({ refused: { code: 'budget' } });
   expect(await call(1, 'report', { offset: 9, events: [usage(6)] })).toBeNull();
 });
+
+test("a panel's turns, side by side, each count against the budget", async () => {
+  const { call, purse } = await (await coordinatorOfOneJob())();
+  await call(1, 'join');
+  const turns = [1, 2, 3];
+  for (const turn of turns) await call(1, 'admit', turn);
+  const events = [...turns.map((turn) => ({ ...started, turn })), ...turns.map((turn) => ({ ...usage(2), turn }))];
+  expect(await call(1, 'report', { offset: 0, events })).toMatchObject({ exhausted: { code: 'budget' } });
+  expect(purse.spent.costUsd).toBe(6);
+});

@@ -112,3 +112,43 @@ test.each([
   await expect(map(file)).rejects.toThrow(cause);
   expect(box.exists('.opencode')).toBe(false);
 });
+
+test('tickets follow their titles when a backlog is renumbered, and a dropped one is named', async () => {
+  const { box, map, call } = shop({
+    'tasks.md': '- [ ] T001 Set up\n- [ ] T002 Log in\n- [ ] T003 Drop me\n- [ ] T004 Old words\n',
+  });
+  await map('tasks.md');
+  await call('update', { ticket_id: 'T-002', status: 'done' });
+  box.write({ 'tasks.md': '- [ ] T001 Set up\n- [ ] T002 Rate limits\n- [ ] T003 Log in\n- [ ] T004 New words\n' });
+
+  const { tickets, warnings } = await map('tasks.md');
+
+  expect(tickets.map(({ id, title, status }) => `${id} ${title} ${status}`)).toEqual([
+    'T-001 Set up product-backlog',
+    'T-005 Rate limits product-backlog',
+    'T-002 Log in done',
+    'T-004 New words product-backlog',
+  ]);
+  expect(warnings).toEqual([expect.stringContaining('T-003 (Drop me) is no longer in tasks.md')]);
+});
+
+test('a ticket that cannot be read is not made again, and a backlog over the limit is refused', async () => {
+  const many = Array.from({ length: 1001 }, (_, index) => `- [ ] T${index} A\n`).join('');
+  const { box, map } = shop({ 'tasks.md': '- [ ] T001 Set up\n', 'big/tasks.md': many });
+  const file = `.opencode/tasks/${(await map('tasks.md')).project}/T-001.md`;
+  box.write({ [file]: `<<<<<<< HEAD\n${box.read(file)}` });
+  await expect(map('tasks.md')).rejects.toThrow(/may have a ticket: .*T-001.md cannot be read/);
+  await expect(map('big/tasks.md')).rejects.toThrow('1001 tasks, over the limit of 1000');
+});
+
+test('a sprint takes a done or claimed ticket as it is', async () => {
+  const { map, call } = shop({ 'tasks.md': '- [x] T001 A\n- [ ] T002 B\n- [ ] T003 C\n' });
+  await map('tasks.md');
+  await call('update', { ticket_id: 'T-002', status: 'in-progress' });
+  await call('plan_sprint', { ticket_ids: ['T-001', 'T-002', 'T-003'] });
+  expect((await call('list', { sprint: 'S-01' })).map(({ status }) => status)).toEqual([
+    'done',
+    'in-progress',
+    'sprint-backlog',
+  ]);
+});

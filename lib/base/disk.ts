@@ -1,0 +1,17 @@
+import { statfsSync } from 'node:fs';
+import { LemnosError, messageOf } from './errors.ts';
+
+/** Enough for any prompt and its reply. */
+const MIN_FREE_BYTES = 4 * 1024 * 1024;
+
+/** For before a turn is paid for, and before a failure is blamed on the work. */
+export function requireRoom(folder: string): void {
+  const { bavail, bsize } = statfsSync(folder);
+  if (bavail * bsize < MIN_FREE_BYTES)
+    throw new LemnosError('disk-full', `No space left on device: ${folder}. Free some, then resume.`);
+}
+
+/** By the words, which Node and git share. */
+export function isDiskFull(error: unknown): boolean {
+  return /no space left on device|out of diskspace/i.test(messageOf(error));
+}
