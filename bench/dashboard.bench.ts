@@ -7,10 +7,10 @@ import { FOLDER, sampleStore } from './sample-store.ts';
 
 const [TICKETS, ROUNDS] = [10_000, 5];
 
-/** One visit to a server that has just started, and so has read no ticket yet. */
+/** One visit, the moment that a new server has printed its link. */
 async function visit(box: Sandbox, browser: Browser, round: number) {
-  const server = await startDashboard(box);
   const page = await browser.newPage({ locale: 'en-US' });
+  const server = await startDashboard(box);
   // Playwright's own waiting backs off to half a second, which would be measured too.
   const shown = (text: string) =>
     page.waitForFunction((wanted) => document.querySelector('main')?.textContent.includes(wanted), text);

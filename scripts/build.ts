@@ -25,6 +25,7 @@ const { metafile } = await build({
   outdir: 'dist/lib',
   bundle: true,
   splitting: true,
+  minify: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',

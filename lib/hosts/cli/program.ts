@@ -23,10 +23,14 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
   const words = program.parseOptions(argv).operands.filter((word, index) => index > 0 || word !== 'help');
   const sets = Object.values(toolsets);
   const named = sets.filter(({ group }) => group && group.word === words[0]);
-  const ungrouped = sets.filter(({ group }) => !group);
-  const operations = named.length
-    ? await loadOperations(named)
-    : [...(await loadOperations(ungrouped)), ...hostOperations];
+  const isCalled = ({ command }: Operation) =>
+    command.split(' ').every((word, index) => word === words[index]?.replaceAll('_', '-'));
+  const operations: Operation[] = [];
+  // No further than the set that has the command.
+  for (const set of named.length ? named : sets.filter(({ group }) => !group)) {
+    if (!operations.some(isCalled)) operations.push(...(await loadOperations([set])));
+  }
+  if (named.length === 0) operations.push(...hostOperations);
 
   let invocation: Invocation | undefined;
   let line = argv;
@@ -38,8 +42,6 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     }
   };
   if (named.length) addGroups();
-  const isCalled = ({ command }: Operation) =>
-    command.split(' ').every((word, index) => word === words[index]?.replaceAll('_', '-'));
   const called = operations.filter(isCalled);
   for (const operation of called.length ? called : operations) {
     const [first = '', verb] = operation.command.split(' ');

@@ -4,8 +4,9 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { hasCode, messageOf, UsageError } from '../../base/errors.ts';
 import { findRoot } from '../../base/project.ts';
+import { createContext } from '../../operations/context.ts';
 import type { Context } from '../../operations/operation.ts';
-import { loadOperations, type Toolset } from '../../operations/table.ts';
+import { callOperation, loadOperations, type Toolset } from '../../operations/table.ts';
 import { createApp } from './app.ts';
 import { Credentials } from './credentials.ts';
 
@@ -41,6 +42,8 @@ export async function serveDashboard({ port, host, otherNames, mcpToolsets }: Se
   const close = () => server.close().closeAllConnections();
   if (signal.aborted) close();
   signal.addEventListener('abort', close);
+  // Reads the tickets while the user goes to the link. The page will show any failure.
+  setImmediate(() => callOperation('ui_board', {}, createContext({ directory })).catch(() => {}));
   const { token = null } = credentials;
   return { url, token, link: token ? `${url}?token=${token}` : url };
 }
