@@ -76,7 +76,6 @@ describe.skipIf(lacks('tmux', 'python3'))('a feature of three tasks', () => {
     ]) {
       await tui.enter(line);
       await tui.shows(answer);
-      if (process.env.SCREENS) writeFileSync('/tmp/screens.txt', `\n======== ${line}\n${tui.screen()}`, { flag: 'a' });
     }
 
     expect(filesOn(box, 'main').filter((file) => !(file in files))).toHaveLength(3);

@@ -60,7 +60,8 @@ describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
 
   test.each([
     [429, 'rate limit was reached'],
-    [402, 'credit is used up'],
+    // opencode v1 retries it, and does not say why.
+    [402, '(credit is used up|is not answering)'],
   ])('a %i moves on to the next model, and uses no attempt', async (status, cause) => {
     const settings = { maxAttempts: 1, agents: { writer: ['scripted/grok-code', 'scripted/standard'] } };
     const { box, model } = await setUp([engine], { task: { status, onlyFor: 'grok-code', reply: task() } }, settings);
