@@ -21,6 +21,7 @@ const MARKDOWN = {
   ...ANY_FILE,
   'upper-case sections': sectionsIn((line) => line.toUpperCase()),
   'lower-case sections': sectionsIn((line) => line.toLowerCase()),
+  'no-break spaces in headings': (text) => text.replace(/^(#+) /gm, '$1\u00a0'),
   'other bullets': (text) => text.replace(/^- (?!id:)/gm, '* '),
   'capital ticks': (text) => text.replaceAll('[x]', '[X]'),
 };

@@ -11,7 +11,7 @@ export function requireRoom(folder: string): void {
     throw new LemnosError('disk-full', `No space left on device: ${folder}. Free some, then resume.`);
 }
 
-/** By the words, which Node and git share. */
+/** By the words, which are also Node's. */
 export function isDiskFull(error: unknown): boolean {
-  return /no space left on device|out of diskspace/i.test(messageOf(error));
+  return /no space left on device/i.test(messageOf(error));
 }

@@ -11,15 +11,24 @@ export interface Section {
   nodes: RootContent[];
 }
 
+let latest = { text: '', nodes: [] as RootContent[] };
+
+/** Parsing is slow, and one plan is often asked several things in a row. */
+function parse(text: string): readonly RootContent[] {
+  // A no-break space after `##`, as some keyboards type, would hide a whole section.
+  if (text !== latest.text) latest = { text, nodes: fromMarkdown(text.replaceAll('\u00a0', ' ')).children };
+  return latest.nodes;
+}
+
 /** A parsed document. A real parser, because a `#` or a checkbox inside a code fence is not one. */
 export class Markdown {
   readonly text: string;
-  readonly nodes: RootContent[];
+  readonly nodes: readonly RootContent[];
   readonly sections: Section[];
 
   constructor(text: string) {
     this.text = text;
-    this.nodes = fromMarkdown(text).children;
+    this.nodes = parse(text);
     this.sections = this.nodes.flatMap((node, index) => (node.type === 'heading' ? this.#sectionAt(node, index) : []));
   }
 
@@ -79,7 +88,7 @@ export class Markdown {
 }
 
 /** Every list item under the nodes, nested ones too, in reading order. */
-export function listItems(nodes: Nodes[]): ListItem[] {
+export function listItems(nodes: readonly Nodes[]): ListItem[] {
   return nodes.flatMap((node) => [
     ...(node.type === 'listItem' ? [node] : []),
     ...('children' in node ? listItems(node.children) : []),
@@ -96,8 +105,8 @@ export function fenced(text: string, language = ''): string {
 /** `text` made safe inside a section: it starts no section of its own, and does not swallow the next. */
 export function asProse(text: string): string {
   const { nodes } = new Markdown(`${text.trim()}\n\n# next`);
-  if (nodes.pop()?.type !== 'heading') return fenced(text.trim());
-  const headings = nodes.filter(({ type }) => type === 'heading');
+  if (nodes.at(-1)?.type !== 'heading') return fenced(text.trim());
+  const headings = nodes.slice(0, -1).filter(({ type }) => type === 'heading');
   if (headings.length === 0) return text.trim();
   const lines = text.trim().split(/\r\n?|\n/);
   // A heading's marks are on its last line, whether they are `#` or an underline.

@@ -44,7 +44,7 @@ function contentHash(body: string): string {
   const content = body
     .replace(/\[[xX]\]/g, '[ ]')
     .replace(/^[ \t]*[*+] /gm, ' - ')
-    .replace(/^#+ .*/gm, (heading) => heading.toLowerCase())
+    .replace(/^#+\s.*/gm, (heading) => heading.toLowerCase())
     .replace(/\s+/g, ' ')
     .trim();
   return `sha256-${createHash('sha256').update(content).digest('hex').slice(0, 16)}`;

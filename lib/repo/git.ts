@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { requireRoom } from '../base/disk.ts';
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 
@@ -25,6 +26,8 @@ export async function tryGit(cwd: string, args: string[], { env, input = '', set
     input,
     reject: false,
   });
+  // git often keeps this cause to itself, and some callers take a failure for an answer.
+  if (result.exitCode && result.stderr) requireRoom(cwd);
   return { ok: !result.failed, stdout: result.stdout ?? '', stderr: result.stderr || (result.shortMessage ?? '') };
 }
 

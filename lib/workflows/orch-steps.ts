@@ -92,10 +92,10 @@ export class OrchSteps {
     const review = await askReviewers(this.#run, CODE_GATE, {
       step: 'review-code',
       round,
-      prompt: async (lens) =>
+      prompt: async (terms) =>
         render(root, 'templates/review-code', {
           ...this.#assignment,
-          lens,
+          ...terms,
           files,
           unexpected: outsideScope(files, this.#assignment.expectedFiles ?? []),
           weakened: weakenedChecks(await wholePatch(this.#checkout, this.#range(this.#assignment.tree, tree))),

@@ -6,7 +6,7 @@ import { type Gate, type Review, total } from './gate.ts';
 
 interface ReviewQuestion extends Pick<Question<Review>, 'step' | 'round' | 'read'> {
   /** `lens` is a paragraph for a reviewer who sits on a panel. */
-  prompt(lens: string | undefined): string | Promise<string>;
+  prompt(terms: { lens: string | undefined; threshold: number }): string | Promise<string>;
 }
 
 /** The one reviewer's review, or else the panel's as one. */
@@ -19,7 +19,10 @@ export async function askReviewers(run: Run, gate: Gate, question: ReviewQuestio
       role: lens && run.crew[`${lens}-reviewer`] ? `${lens}-reviewer` : 'reviewer',
       access: 'read',
       prompt: () =>
-        question.prompt(lens && render(root, 'templates/panel-seat', { name: lens, focus: focusOf(root, lens) })),
+        question.prompt({
+          lens: lens && render(root, 'templates/panel-seat', { name: lens, focus: focusOf(root, lens) }),
+          threshold: config.review.threshold,
+        }),
       reconcile: stricterOf,
     });
   const panel = config.review.panels[gate.name];

@@ -120,7 +120,7 @@ export class PlanSteps {
     const review = await askReviewers(this.#run, PLAN_GATE, {
       step: 'review-plan',
       round,
-      prompt: (lens) => this.#prompt('templates/review-plan', { ...draft, lens })(),
+      prompt: (terms) => this.#prompt('templates/review-plan', { ...draft, ...terms })(),
       read: jsonReply(PlanReview),
     });
     const judged = judge(PLAN_GATE, round, review, this.#run.project.config.review.threshold);

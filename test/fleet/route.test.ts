@@ -45,7 +45,7 @@ test('a ticket walks all ten stages', async () => {
   ]);
   expect(new Set(agent.calls().map(({ model }) => model))).toEqual(new Set(['acme/own']));
   expect(agent.calls('plan')[0].prompt).toMatch(/R1\..*S1\./s);
-  expect(agent.calls('stage')[4].prompt).toMatch(/<skill>.*<architecture path=/s);
+  expect(agent.calls('stage')[4].prompt).toMatch(/<skill>.*<architecture path=.*these files.*`login.test.js`/s);
   expect(box.list('.plan')).toEqual([
     'T-001-login.md',
     'arch_T-001-login.md',

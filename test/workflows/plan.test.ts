@@ -134,3 +134,11 @@ test("agents run on their tier's model, unless a word picks another", async () =
     'reviewer acme/sonnet-4',
   ]);
 });
+
+test('the reviewer is told the configured pass mark', async () => {
+  const box = sandbox(withTask);
+  const agent = scriptAgent(box);
+  box.configure({ review: { threshold: 75 } });
+  await box.lemnos('plan', '10');
+  expect(agent.calls('review-plan')[0].prompt).toContain('where 75 or more means');
+});

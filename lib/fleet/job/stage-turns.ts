@@ -7,7 +7,7 @@ import { Documents } from '../../documents/documents.ts';
 import type { Task } from '../../documents/task.ts';
 import { render } from '../../documents/templates.ts';
 import { failedGates, runChecks } from '../../repo/checks.ts';
-import { reviewablePatch } from '../../repo/diff.ts';
+import { changedFiles, reviewablePatch, type TreeRange } from '../../repo/diff.ts';
 import { guardGitState } from '../../repo/git-guard.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { InvalidReply } from '../../runs/question.ts';
@@ -59,21 +59,31 @@ export async function workAndJudge(
     role: 'reviewer',
     access: 'read',
     prompt: async () =>
-      render(run.project.root, 'templates/review-stage', { ...context(), report, patch: await patchOf(job) }),
+      render(run.project.root, 'templates/review-stage', {
+        ...context(),
+        report,
+        patch: await reviewablePatch(job.workspace.checkout, await rangeOf(job)),
+      }),
     read: jsonReply(VerdictReply),
   });
   return { ...verdict, documents };
 }
 
-function work(run: Run, { workspace }: Job, stage: Stage, context: () => object): Promise<string> {
+function work(run: Run, job: Job, stage: Stage, context: () => object): Promise<string> {
   const { root } = run.project;
   return run.ask({
     step: 'stage',
     role: roleOf(stage),
     access: 'write',
-    prompt() {
+    async prompt() {
+      const files = isVerification(stage) ? await changedFiles(job.workspace.checkout, await rangeOf(job)) : [];
       const { text, path } = readAsset(root, 'skills', skillOf(stage));
-      return render(root, 'templates/stage', { ...context(), skill: splitFrontMatter(text, path).body.trim() });
+      return render(root, 'templates/stage', {
+        ...context(),
+        files,
+        base: job.base,
+        skill: splitFrontMatter(text, path).body.trim(),
+      });
     },
     read(reply) {
       if (!reply.trim() || reply.length > MAX_REPORT_CHARS) {
@@ -83,7 +93,7 @@ function work(run: Run, { workspace }: Job, stage: Stage, context: () => object)
       }
       return reply.trim();
     },
-    guard: () => guardGitState(workspace.checkout, { isOurBranch: true }),
+    guard: () => guardGitState(job.workspace.checkout, { isOurBranch: true }),
   });
 }
 
@@ -118,10 +128,6 @@ async function saveSpecification({ spec, workspace }: Job, stage: Stage, report:
   return written;
 }
 
-async function patchOf({ workspace: { checkout, project, foreign }, base }: Job): Promise<string> {
-  return reviewablePatch(checkout, {
-    from: base,
-    to: await snapshot(checkout),
-    ignoring: [...bookkeepingFolders(project), ...foreign],
-  });
+async function rangeOf({ workspace: { checkout, project, foreign }, base }: Job): Promise<TreeRange> {
+  return { from: base, to: await snapshot(checkout), ignoring: [...bookkeepingFolders(project), ...foreign] };
 }

@@ -9,7 +9,7 @@ export function encodeDescription(description: string): string[] {
     .replace(/&(?=(?:amp;)*#13;)/g, '&amp;')
     .replaceAll('\r', '&#13;')
     .split('\n')
-    .map((line) => line.replace(/^(?=\\*## )/, '\\'));
+    .map((line) => line.replace(/^(?=\\*##[ \u00a0])/, '\\'));
   const first = lines[0] ?? '';
   if (isBlank(first) || first.startsWith(EDGE)) lines[0] = EDGE + first;
   const last = lines.at(-1) ?? '';
@@ -18,7 +18,7 @@ export function encodeDescription(description: string): string[] {
 }
 
 export function decodeDescription(lines: string[]): string {
-  let text = lines.map((line) => (line[0] === '\\' ? line.replace(/^\\(?=\\*## )/, '') : line)).join('\n');
+  let text = lines.map((line) => (line[0] === '\\' ? line.replace(/^\\(?=\\*##[ \u00a0])/, '') : line)).join('\n');
   if (text.endsWith(EDGE)) text = text.slice(0, -EDGE.length);
   if (text.startsWith(EDGE)) text = text.slice(EDGE.length);
   return text.includes('#13;') ? text.replaceAll('&#13;', '\r').replace(/&amp;(?=(?:amp;)*#13;)/g, '&') : text;

@@ -132,7 +132,7 @@ function readSection(ticket: Ticket, lines: string[], { start, end }: Span): Sec
 
 function nextHeading(lines: string[], after: number): number {
   let line = after + 1;
-  while (line < lines.length && !lines[line]?.startsWith('## ')) line++;
+  while (line < lines.length && !/^##[ \u00a0]/.test(lines[line] as string)) line++;
   return line;
 }
 
