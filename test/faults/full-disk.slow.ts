@@ -25,7 +25,9 @@ function onOwnDisk(box) {
 }
 
 function canMount() {
-  return !execaSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs', '/tmp'], { reject: false }).failed;
+  const { failed } = execaSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs', '/tmp'], { reject: false });
+  if (failed) console.warn('Skipping the tests on a full disk: only root may mount one.');
+  return !failed;
 }
 
 describe.skipIf(!canMount()).each(Object.keys(SCENARIOS))('%s', (name) => {

@@ -73,6 +73,7 @@ export function installOfflineCodex(env: Env, modelUrl: string) {
 model_provider = "scripted"
 check_for_update_on_startup = false
 web_search = "disabled"
+sandbox_workspace_write.exclude_slash_tmp = true
 analytics.enabled = false
 feedback.enabled = false
 otel.metrics_exporter = "none"

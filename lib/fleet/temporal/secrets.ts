@@ -1,7 +1,8 @@
 import type { Project } from '../../base/project.ts';
 import { readFiles } from './files.ts';
 
-const SECRET_NAME = /SECRET|PASSW|(?:KEY|TOKEN|PASS|CREDENTIALS?)$/i;
+/** A database's keys are names of columns, which tasks must be able to mention. */
+const SECRET_NAME = /SECRET|PASSW|(?:(?<!(?:SORT|PARTITION|FOREIGN)_)KEY|TOKEN|PASS|CREDENTIALS?)$/i;
 const ASSIGNMENT = /^[ \t]*(?:export )?"?([\w.-]+)"?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))/gm;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 const MIN_CHARS = 8;
@@ -19,10 +20,10 @@ export function findSecrets({ root, config }: Project, env = process.env): strin
   const values = [...Object.entries(env), ...assigned].flatMap(([name = '', value = '']) =>
     SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? []),
   );
-  // To hide a placeholder such as "postgres", or the "created_at" of a SORT_KEY, would spoil every document that uses the word.
+  // To hide a placeholder such as "postgres" would spoil every document that uses the word.
   return values
     .filter(({ length }) => length >= MIN_CHARS)
-    .filter((value) => value.length >= UNMISTAKABLE_CHARS || /[^a-z_-]/i.test(value));
+    .filter((value) => value.length >= UNMISTAKABLE_CHARS || /[^a-z]/i.test(value));
 }
 
 /** Hides the secrets where a check or an agent has repeated one. Long output is cut, so their ends are hidden too. */

@@ -65,7 +65,9 @@ function declarePositional(command: Command, field: Field, index: number, positi
 function declareFlag(command: Command, field: Field): () => unknown {
   const { flag, types } = field;
   const placeholder = types.includes('boolean') ? '' : types.includes('array') ? ' <values...>' : ' <value>';
-  const option = new Option(`--${flag}${placeholder}`, helpFor(field)).makeOptionMandatory(field.required);
+  const option = new Option(`--${flag}${placeholder}`, helpFor(field, field.required)).makeOptionMandatory(
+    field.required,
+  );
   if (types.includes('boolean')) {
     const negation = new Option(`--no-${flag}`, field.schema.description);
     // Help shows whichever of the pair changes something.
@@ -77,10 +79,12 @@ function declareFlag(command: Command, field: Field): () => unknown {
   return () => command.getOptionValue(option.attributeName());
 }
 
-function helpFor({ schema, types }: Field): string {
+function helpFor({ schema, types }: Field, saysRequired = false): string {
   const choices = [schema, ...(schema.anyOf ?? [])].flatMap((variant) => variant.enum ?? []);
   const hasDefault = schema.default !== undefined && !types.includes('boolean') && String(schema.default) !== '';
-  const notes = [choices.join(', '), hasDefault ? `default: ${schema.default}` : ''].filter(Boolean).join('; ');
+  const notes = [saysRequired && 'required', choices.join(', '), hasDefault && `default: ${schema.default}`]
+    .filter(Boolean)
+    .join('; ');
   return [schema.description, notes && `(${notes})`].filter(Boolean).join(' ');
 }
 

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { createServer } from 'node:tls';
 import { execaSync } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openDashboard, shows } from '../../hosts/dashboard/fixture.ts';
 import { filesOn } from '../../support/fleet.ts';
 import { startModel } from '../../support/model.ts';
 import { installOfflineOpencode } from '../../support/opencode-environment.ts';
@@ -30,7 +31,7 @@ function certify(box: Sandbox) {
   };
 }
 
-describe.skipIf(lacks('temporal', 'openssl'))('access', () => {
+describe.skipIf(lacks('temporal', 'openssl', 'chromium'))('access', () => {
   const clusterOf = useTemporal();
 
   test("a permission request from a worker's opencode is answered at the coordinator, over mutual TLS", async () => {
@@ -54,8 +55,10 @@ describe.skipIf(lacks('temporal', 'openssl'))('access', () => {
     await expect
       .poll(() => box.json('fleet', 'permissions'))
       .toMatchObject([{ ticket_id: 'T-001', worker: 'a', title: 'shell echo 1 > login.js' }]);
-    const [{ permission_id }] = await box.json('fleet', 'permissions');
-    await box.lemnos('fleet', 'permissions-answer', permission_id, 'once');
+    const { button, region } = await openDashboard(box, 'fleet');
+    await shows(region('Jobs'), /T-001\s+Part 1\s+on a/);
+    await shows(region('Permission requests'), /asks for shell\s+on a/);
+    await button('Allow once').click();
     expect([(await fleet).exitCode, filesOn(box)]).toEqual([0, ['login.js']]);
   });
 

@@ -85,7 +85,7 @@ describe.skipIf(lacks('temporal'))('workers', () => {
     await expect.poll(agent.calls).toHaveLength(1);
     fleet.kill('SIGKILL');
     await fleet;
-    expect(await box.json('fleet', 'stop')).toEqual({ stopped: [jobOf(box, 'T-001').run_id] });
+    expect(await box.json('fleet', 'stop')).toEqual({ stopping: [], stopped: [jobOf(box, 'T-001').run_id] });
     await expect.poll(() => isAlive(agent.calls()[0].pid)).toBe(false);
   });
 

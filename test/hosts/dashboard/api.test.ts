@@ -88,7 +88,7 @@ test('the board puts trouble first, filters, counts send-backs, and survives a d
 test('other commands load none of the server, and the page ships with its notices', () => {
   const loaded = new Set(['cli.js']);
   for (const file of loaded) {
-    const imports = readFileSync(builtFile(file), 'utf8').matchAll(/^(?:import|\} from) .*?"\.\/(.+?)";$/gm);
+    const imports = readFileSync(builtFile(file), 'utf8').matchAll(/(?:import|from)"\.\/(.+?)"/g);
     for (const [, name] of imports) loaded.add(name);
   }
   const holders = readdirSync(builtFile('')).filter((file) => readFileSync(builtFile(file)).includes('foreign-origin'));

@@ -229,6 +229,7 @@ export const PHRASES = {
   'Reset {id}?': 'Сбросить {id}?',
   'Its branch and worktree are deleted, and the ticket is free to start again.':
     'Ветка и рабочая копия будут удалены, и тикет можно будет начать заново.',
+  'on {worker}': 'на {worker}',
   'Merge queue': 'Очередь слияния',
   'No job waits to land.': 'Никто не ждёт слияния.',
   Worktrees: 'Рабочие копии',

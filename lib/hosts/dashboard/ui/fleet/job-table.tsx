@@ -6,7 +6,7 @@ import { href, hrefWith } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
 import { Table } from '../parts/layout.tsx';
-import { Badge, Score } from '../parts/marks.tsx';
+import { Badge, Score, Worker } from '../parts/marks.tsx';
 
 /** What needs a person first, and what is over last. */
 const ORDER = ['FAILED', 'INTERRUPTED', 'RUNNING', 'COMPLETED', 'STOPPED', 'MERGED'];
@@ -41,6 +41,7 @@ function JobRow({ job }: { job: JobRecord }) {
         <a class="row" href={hrefWith({ ticket: ticket_id, project })}>
           <span class="id">{ticket_id}</span>
           <span class="clipped">{job.title}</span>
+          {job.worker && <Worker name={job.worker} />}
         </a>
         {now && (
           <p class="clipped faint" title={now}>

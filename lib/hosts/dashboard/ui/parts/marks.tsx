@@ -1,5 +1,5 @@
 import { formatScore } from '../core/format.ts';
-import { word } from '../core/i18n.ts';
+import { t, word } from '../core/i18n.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'info' | 'idle' | 'plain';
 
@@ -70,4 +70,8 @@ export function Meter({ value, max, tone = 'busy' }: { value: number; max: numbe
       <span style={{ width: `${max > 0 ? Math.min(100, (100 * value) / max) : 0}%` }} />
     </span>
   );
+}
+
+export function Worker({ name }: { name: string }) {
+  return <span class="chip">{t('on {worker}', { worker: name })}</span>;
 }
