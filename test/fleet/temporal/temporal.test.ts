@@ -46,11 +46,14 @@ test.each([
 
 test('secrets from the copy list and the environment are masked, and ordinary words are not', () => {
   const box = sandbox({
-    '.env': 'export API_KEY="sk 12345"\nDB=postgres://me:pw-98765@db/x\nDB_PASSWORD=postgres\nHOST=db.example\n',
+    '.env':
+      'export API_KEY="sk 12345"\nDB=postgres://me:pw-98765@db/x\nDB_PASSWORD=postgres\nHOST=db.example\nSORT_KEY=created_at\n',
   });
   const mask = masking(findSecrets(openProject(box.root), { GH_TOKEN: 'gh\\"0123456', EDITOR: 'my-editor-1' }));
-  expect(mask({ said: ['sk 12345 pw-98765 gh\\"0123456', 'postgres db.example my-editor-1'], turn: 1 })).toEqual({
-    said: ['[secret] [secret] [secret]', 'postgres db.example my-editor-1'],
+  expect(
+    mask({ said: ['sk 12345 pw-98765 gh\\"0123456', 'postgres db.example my-editor-1 created_at'], turn: 1 }),
+  ).toEqual({
+    said: ['[secret] [secret] [secret]', 'postgres db.example my-editor-1 created_at'],
     turn: 1,
   });
 });
