@@ -41,3 +41,12 @@ test("a rebase of the user's own is never undone", async () => {
   expect((await box.lemnos('fleet', 'recover-store')).stderr).toContain('is your own');
   expect(box.exists('.git/rebase-merge')).toBe(true);
 });
+
+test("a sync commits under the identity in the user's environment", async () => {
+  const box = sandbox();
+  box.write({ '../home/.gitconfig': '', '../home/other': '[user]\nname = Other\nemail = other@example.com\n' });
+  Object.assign(box.env, { GIT_CONFIG_GLOBAL: box.path('../home/other'), EDITOR: 'vi', GIT_SSH_COMMAND: 'ssh' });
+  await box.lemnos('ticket', 'create', '--title', 'One');
+  await box.lemnos('fleet', 'sync-store');
+  expect(box.git('log', '-1', '--format=%an: %s')).toBe('Other: chore: update tickets');
+});

@@ -1,4 +1,6 @@
+import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { builtFile } from '../../lib/base/package.ts';
 import { scriptAgent } from '../support/agent.ts';
 import { TASK_PATH, taskFile, withPlan, withTask } from '../support/documents.ts';
 import { sandbox } from '../support/index.ts';
@@ -137,4 +139,14 @@ describe('the review commands', () => {
   ])('%j is refused when there is nothing to review', async (args, cause) => {
     expect(await sandbox().lemnos(...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
   });
+});
+
+test('in a pre-commit hook, /review-staged reads what `git commit --all` is about to commit', async () => {
+  const box = sandbox({ 'a.js': '1\n' });
+  const agent = scriptAgent(box);
+  const hook = `#!/bin/sh\nnode '${builtFile('lemnos.cjs')}' review-staged\n`;
+  writeFileSync(box.path('.git/hooks/pre-commit'), hook, { mode: 0o755 });
+  box.write({ 'a.js': 'changed\n' });
+  box.git('commit', '--all', '--message', 'Change');
+  expect(agent.calls()[0].prompt).toContain('+changed');
 });
