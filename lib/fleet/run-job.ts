@@ -174,7 +174,10 @@ export class JobRun {
     const commit = await steps.once('landed', () => queue.land(candidate), 'merge queue');
 
     this.#view.set({ commit, score: result.score ?? null, verified: result.verified ?? false });
-    await removeWorktree(site.checkout, this.#view.record.worktree, spec.branch);
+    // The work has landed, so no failure to tidy up may block the ticket.
+    await removeWorktree(site.checkout, this.#view.record.worktree, spec.branch).catch((error) =>
+      stopsEveryJob(error) ? Promise.reject(error) : this.#view.log(`keeps its branch: ${messageOf(error)}`),
+    );
     await keeper.finish(commit, completed);
     return delivery;
   }

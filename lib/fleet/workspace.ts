@@ -2,15 +2,16 @@ import { existsSync, statSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LemnosError } from '../base/errors.ts';
-import { readText, writeAtomic } from '../base/files.ts';
+import { listFolder, readText, writeAtomic } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
 import { runCheck } from '../repo/checks.ts';
 import { createCommit } from '../repo/commits.ts';
 import { detectSetup } from '../repo/detect-setup.ts';
 import { type Checkout, git, openCheckout, revision } from '../repo/git.ts';
+import { clearBranchLock } from '../repo/remains.ts';
 import { snapshot } from '../repo/snapshot.ts';
-import { addWorktree, clearBranchLock, untrackedPaths } from '../repo/worktrees.ts';
+import { addWorktree, untrackedPaths } from '../repo/worktrees.ts';
 import { bookkeepingFolders } from '../workflows/bookkeeping.ts';
 import type { Repository } from './site.ts';
 
@@ -45,7 +46,8 @@ export class Workspace {
     const earlier = existsSync(join(path, '.git')) ? await openCheckout(directory).catch(() => undefined) : undefined;
     const foreign = earlier && readText(join(earlier.gitDir, FOREIGN_PATHS));
     if (earlier && foreign) {
-      await Promise.all(['index.lock', 'HEAD.lock'].map((lock) => rm(join(earlier.gitDir, lock), { force: true })));
+      const staleLocks = listFolder(earlier.gitDir).filter((name) => name.endsWith('.lock'));
+      await Promise.all(staleLocks.map((name) => rm(join(earlier.gitDir, name))));
     } else {
       await addWorktree(
         repository.checkout,

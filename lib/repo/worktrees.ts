@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listFolder, readText } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
+import { clearRemains, deleteBranch } from './remains.ts';
 
 const LOCK_WAIT_MS = 10 * 60_000;
 
@@ -39,7 +38,7 @@ export async function removeWorktree(repository: Checkout, path: string, branch?
   await rm(path, { recursive: true, force: true, maxRetries: 3 });
   await exclusively(repository, async () => {
     await tryGit(repository.top, ['worktree', 'remove', '--force', '--force', path]);
-    if (branch) await git(repository.top, ['update-ref', '-d', `refs/heads/${branch}`]);
+    if (branch) await deleteBranch(repository, branch);
   });
 }
 
@@ -58,21 +57,8 @@ export async function untrackedPaths({ directory }: Checkout): Promise<string[]>
   );
 }
 
-/** A git that was killed leaves its lock on a branch. Only the branch's one writer may call this. */
-export async function clearBranchLock({ commonDir }: Checkout, branch: string): Promise<void> {
-  const lock = join(commonDir, 'refs/heads', `${branch}.lock`);
-  if (existsSync(lock)) await rm(lock);
-}
-
-/** A git that was killed between making this file and filling it leaves every later `git worktree` to fail on it. */
-async function forgetHalfMade(commonDir: string): Promise<void> {
-  for (const name of listFolder(join(commonDir, 'worktrees'))) {
-    const folder = join(commonDir, 'worktrees', name);
-    if (readText(join(folder, 'commondir')) === '') await rm(folder, { recursive: true });
-  }
-}
-
 /** git reads every worktree's files when it adds one, and fails on any that another git has half written. */
-export function exclusively<T>({ commonDir }: Checkout, work: () => Promise<T>): Promise<T> {
-  return withLock(join(commonDir, 'lemnos/worktrees.lock'), () => forgetHalfMade(commonDir).then(work), LOCK_WAIT_MS);
+export function exclusively<T>(repository: Checkout, work: () => Promise<T>): Promise<T> {
+  const lock = join(repository.commonDir, 'lemnos/worktrees.lock');
+  return withLock(lock, () => clearRemains(repository).then(work), LOCK_WAIT_MS);
 }

@@ -49,7 +49,6 @@ describe.skipIf(!canMount()).each(Object.keys(SCENARIOS))('%s', (name) => {
   test.each(percents)('when the disk fills at %i%, says so, and goes on once there is room', async (percent) => {
     const { box, next, audit, output } = await cutShort(((await undisturbedMs(scenario)) * percent) / 100);
     expect(output).toMatch(/no space left on device/i);
-    await box.lemnos(...next());
-    await audit();
+    await audit(await box.lemnos(...next()));
   });
 });

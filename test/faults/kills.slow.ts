@@ -39,9 +39,6 @@ describe.each(Object.keys(SHARES))('%s', (name) => {
     await expect.poll(() => box.processes()).toEqual([]);
     if (kill.tornLine) tearJournal('{"type":"turn-ended","turn":1,"reply":"{\\"sco');
 
-    const { stdout, stderr } = await box.lemnos(...next());
-
-    expect(stdout, stderr).toMatch(scenario.ending);
-    await audit();
+    await audit(await box.lemnos(...next()));
   });
 });

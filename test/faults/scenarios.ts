@@ -22,7 +22,7 @@ export interface Scenario {
   /** The turns that it takes, to its cap where it has one. */
   turns: number;
   prepare(box: Sandbox): Promise<ReturnType<typeof scriptAgent>>;
-  check(box: Sandbox): Promise<void>;
+  check(box: Sandbox, summary: string): Promise<void>;
 }
 
 const plan: Scenario = {
@@ -83,8 +83,8 @@ const fleet: Scenario = {
       'resolve-conflict': { write: { 'shared.js': 'both\n' } },
     });
   },
-  async check(box) {
-    expect(landed(box).sort()).toEqual([1, 2, 3].map((n) => `feat(T-00${n}): Part ${n}`));
+  async check(box, summary) {
+    expect(landed(box).sort(), summary).toEqual([1, 2, 3].map((n) => `feat(T-00${n}): Part ${n}`));
     expect(box.git('show', 'lemnos/integration:shared.js')).toBe('both');
     const green = readFileSync(join(box.home, 'green-trees'), 'utf8').split('\n');
     expect(green).toEqual(expect.arrayContaining(box.git('log', '--format=%T', '..lemnos/integration').split('\n')));
@@ -127,8 +127,9 @@ export async function stage(scenario: Scenario, box: Sandbox) {
       const [latest] = listRuns(box.root);
       if (latest) writeFileSync(box.path(`.lemnos/runs/${latest.id}/journal.jsonl`), line, { flag: 'a' });
     },
-    async audit() {
-      await scenario.check(box);
+    async audit({ stdout, stderr }) {
+      expect(stdout, stderr).toMatch(scenario.ending);
+      await scenario.check(box, stdout);
       const turns = listRuns(box.root).flatMap((run) => run.turns);
       const finished = turns.filter(({ reply }) => reply !== undefined);
       const reviews = finished.filter(({ step }) => step === 'review-plan' || step === 'review-code');

@@ -3,7 +3,8 @@ import { UsageError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import { isAncestor } from '../../repo/commits.ts';
 import { git, nulSeparated, revision } from '../../repo/git.ts';
-import { clearBranchLock, listWorktrees } from '../../repo/worktrees.ts';
+import { clearBranchLock } from '../../repo/remains.ts';
+import { listWorktrees } from '../../repo/worktrees.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../site.ts';
 import { trailerIn } from './commit-message.ts';
 
