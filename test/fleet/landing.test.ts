@@ -1,10 +1,10 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesOn, landed, leftovers } from '../support/fleet.ts';
 import { sandbox } from '../support/index.ts';
 import { codeReview } from '../support/replies.ts';
-import { fleetProject } from './fixture.ts';
+import { fleetProject, waitFor } from './fixture.ts';
 
 const afterFirstLands = 'until git log --format=%s lemnos/integration | grep -q T-001; do sleep 0.05; done';
 
@@ -244,4 +244,23 @@ test('each landed commit is costed in its own ticket project', async () => {
   await box.lemnos('fleet', 'run');
   await box.lemnos('ticket', 'create', '--project', 'other', '--title', 'Namesake');
   expect(await box.json('fleet', 'accept', '--project', 'other', '--dry-run')).toMatchObject({ costUsd: 1 });
+});
+
+test('files that a killed merge left behind do not keep a conflict from being repaired', async () => {
+  const write = { '{ticket}.js': '1', 'shared.js': '{ticket}' };
+  const afterTheFirst = 'until git cat-file -e lemnos/integration:T-001.js; do sleep 0.05; done';
+  const { box } = await fleetProject([{}, {}], {
+    'T-001 implement': { write, run: waitFor('forked') },
+    'T-002 implement': { write, run: `touch "$HOME/forked"; ${afterTheFirst}` },
+    'resolve-conflict': { write: { 'shared.js': 'both' } },
+  });
+  const hook =
+    '#!/bin/sh\n[ "$1" = committed ] && git cat-file -e HEAD:T-002.js && mkdir "$HOME/once" && echo half > T-001.js\nexit 0\n';
+  writeFileSync(box.path('.git/hooks/reference-transaction'), hook, { mode: 0o755 });
+  await box.lemnos('fleet', 'run');
+  expect([box.exists('../home/once'), landed(box).length, box.git('show', 'lemnos/integration:T-001.js')]).toEqual([
+    true,
+    2,
+    '1',
+  ]);
 });

@@ -34,6 +34,8 @@ export async function repairConflict(
   const { top, prefix } = workspace.checkout;
   const startOver = () => git(top, ['reset', '--quiet', '--hard', commit]);
   const { onto, files, unmarked } = await run.once('conflicts', async () => {
+    // A merge that was killed may have written files that the index does not know. This makes them known.
+    await git(top, ['read-tree', '--reset', '-u', tip]);
     await startOver();
     const files = await mergeWithoutCommit(top, tip, identity);
     return { onto: tip, files, unmarked: files.find((file) => !hasMarkers(join(top, file))) };
