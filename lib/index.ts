@@ -1,14 +1,14 @@
 import { type ContextOptions, createContext } from './operations/context.ts';
 import { callOperation } from './operations/table.ts';
+import type { Overview } from './queries/overview.ts';
 import type { RunResult } from './runs/events.ts';
-import type { Overview } from './workflows/overview.ts';
 
 export type { Config } from './base/config-schema.ts';
 export { LemnosError, UsageError } from './base/errors.ts';
 export type { Operation, Progress } from './operations/operation.ts';
 export { loadOperations } from './operations/table.ts';
+export type { Overview } from './queries/overview.ts';
 export type { Issue, Outcome, Round, RunResult } from './runs/events.ts';
-export type { Overview } from './workflows/overview.ts';
 
 export type Options = Omit<ContextOptions, 'chat'>;
 

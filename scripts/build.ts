@@ -40,7 +40,7 @@ const require = __createRequire(import.meta.url), __filename = import.meta.filen
 });
 
 // On its own, because Temporal's sandbox would refuse the banner.
-await build({ entryPoints: ['lib/fleet/temporal/workflows.ts'], outfile: 'dist/lib/temporal-workflows.js' });
+await build({ entryPoints: ['lib/fleet/executors/temporal/workflows.ts'], outfile: 'dist/lib/temporal-workflows.js' });
 
 await chmod('dist/lib/cli.js', 0o755);
 await precompile('dist/lib');

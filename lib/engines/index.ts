@@ -1,6 +1,6 @@
 import type { EngineConfig } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
-import { type Crew, castCrew, type Roles } from './casting.ts';
+import { type Crew, castCrew, type Roles } from './agent-resolver.ts';
 import { claudeEngine } from './claude.ts';
 import { codexEngine } from './codex.ts';
 import { commandEngine } from './command.ts';

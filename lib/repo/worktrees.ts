@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withLock } from '../base/lock.ts';
 import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
-import { clearRemains, deleteBranch } from './remains.ts';
+import { clearRemains, deleteBranch } from './stale-locks.ts';
 
 const LOCK_WAIT_MS = 10 * 60_000;
 

@@ -1,4 +1,4 @@
-import type { Roles } from '../engines/casting.ts';
+import type { Roles } from '../engines/agent-resolver.ts';
 import type { Usage } from '../engines/engine.ts';
 
 export const JOURNAL_VERSION = 1;

@@ -1,6 +1,6 @@
+import { together } from '../base/settle-all.ts';
 import { render } from '../documents/templates.ts';
-import type { Question } from './question.ts';
-import { together } from './together.ts';
+import type { Question } from './agent-step.ts';
 
 type Ask = <Answer>(question: Question<Answer>) => Promise<Answer>;
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { findShippedAsset, listAssets, readAsset } from '../base/assets.ts';
 import { readDefinition } from '../base/front-matter.ts';
-import type { Roles } from '../engines/casting.ts';
+import type { Roles } from '../engines/agent-resolver.ts';
 
 const CommandFrontMatter = z.object({
   description: z.string().optional(),

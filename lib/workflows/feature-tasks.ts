@@ -6,7 +6,7 @@ import type { Feature } from '../documents/feature.ts';
 import { featureTaskNamer, type Numbered } from '../documents/numbering.ts';
 import { PRIORITIES, RISKS } from '../documents/task.ts';
 import { render } from '../documents/templates.ts';
-import { InvalidReply } from '../runs/question.ts';
+import { InvalidReply } from '../runs/agent-step.ts';
 import type { Source } from './background.ts';
 import { choice, Text } from './replies.ts';
 import { ResearchFacts, researchReason } from './research.ts';

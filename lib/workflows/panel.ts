@@ -1,7 +1,7 @@
+import { together } from '../base/settle-all.ts';
 import { render } from '../documents/templates.ts';
-import type { Question } from '../runs/question.ts';
+import type { Question } from '../runs/agent-step.ts';
 import type { Run } from '../runs/run.ts';
-import { together } from '../runs/together.ts';
 import { type Gate, type Review, total } from './gate.ts';
 
 interface ReviewQuestion extends Pick<Question<Review>, 'step' | 'round' | 'read'> {

@@ -3,7 +3,7 @@ import { describeIssues, messageOf } from '../base/errors.ts';
 import { cleanText } from '../base/files.ts';
 import { MAX_DOCUMENT_BYTES } from '../documents/documents.ts';
 import { Markdown } from '../documents/markdown.ts';
-import { InvalidReply } from '../runs/question.ts';
+import { InvalidReply } from '../runs/agent-step.ts';
 
 const FENCE = /^[ \t>]*(?:[-*+] +|\d+\. +)?`{3,}[^`\n]*$/gm;
 /** Some models put their reasoning, drafts and all, before the reply. */

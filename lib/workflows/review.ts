@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LemnosError } from '../base/errors.ts';
+import { together } from '../base/settle-all.ts';
 import { oneLine, plural } from '../base/text.ts';
 import { REVIEWS_FOLDER } from '../documents/names.ts';
 import { render } from '../documents/templates.ts';
@@ -7,7 +8,6 @@ import { reviewablePatch, type TreeRange } from '../repo/diff.ts';
 import { openCheckout } from '../repo/git.ts';
 import type { ReviewScope } from '../repo/review-range.ts';
 import type { Run } from '../runs/run.ts';
-import { together } from '../runs/together.ts';
 import { focusOf } from './panel.ts';
 import { choice, jsonReply, Text } from './replies.ts';
 import { createDocuments } from './saving.ts';

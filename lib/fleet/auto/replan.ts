@@ -11,9 +11,9 @@ import type { Ticket } from '../../tickets/ticket.ts';
 import { checkGraph, dependenciesAmong, draftTasks, ProposedTask } from '../../workflows/feature-tasks.ts';
 import { choice, jsonReply, Text } from '../../workflows/replies.ts';
 import { createDocuments } from '../../workflows/saving.ts';
-import { FLEET, type Site } from '../site.ts';
-import { FAILED, NEEDS_HUMAN } from '../ticket-keeper.ts';
-import { type Logbook, REPLACED } from './logbook.ts';
+import { FAILED, NEEDS_HUMAN } from '../job/ticket-sync.ts';
+import { FLEET, type Site } from '../repository.ts';
+import { type Logbook, REPLACED } from './progress-log.ts';
 
 const MAX_NEW_TASKS = 4;
 

@@ -1,7 +1,7 @@
 import { tickedItems } from '../../documents/checklist.ts';
 import type { Run } from '../../runs/run.ts';
 import { isStage, type Stage } from '../../tickets/stages.ts';
-import type { JobResult } from './executor.ts';
+import type { JobResult } from '../executors/executor.ts';
 import { decide, MOVE_KEY, type Move } from './moves.ts';
 import { type Job, Stages } from './stages.ts';
 

@@ -1,15 +1,15 @@
 import { Documents } from '../../documents/documents.ts';
-import { canVerify } from '../../repo/checks.ts';
+import { canVerify } from '../../evidence/checks.ts';
 import { formatIssue } from '../../runs/describe.ts';
 import type { Delivery } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Stage } from '../../tickets/stages.ts';
-import { orchWorkflow } from '../../workflows/orch.ts';
-import { planWorkflow } from '../../workflows/plan.ts';
-import type { Workspace } from '../workspace.ts';
-import type { JobSpec } from './executor.ts';
+import { orchWorkflow } from '../../workflows/orch/workflow.ts';
+import { planWorkflow } from '../../workflows/plan/workflow.ts';
+import type { JobSpec } from '../executors/executor.ts';
 import type { Move } from './moves.ts';
 import { workAndJudge } from './stage-turns.ts';
+import type { Workspace } from './workspace.ts';
 
 export interface Job {
   spec: JobSpec;

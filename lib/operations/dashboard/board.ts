@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NEEDS_HUMAN } from '../../fleet/ticket-keeper.ts';
+import { NEEDS_HUMAN } from '../../fleet/job/ticket-sync.ts';
 import { inClaimOrder } from '../../tickets/claims.ts';
 import { STAGES } from '../../tickets/stages.ts';
 import { openStore } from '../../tickets/store.ts';

@@ -4,7 +4,7 @@ import { projectConfigPath, userConfigPath } from '../../base/config.ts';
 import { listFolder } from '../../base/files.ts';
 import { findRoot, openProject, type Project } from '../../base/project.ts';
 import { DOCUMENT_FOLDERS } from '../../documents/names.ts';
-import { fleetFiles, homeOf, INTEGRATION_BRANCH } from '../../fleet/site.ts';
+import { fleetFiles, homeOf, INTEGRATION_BRANCH } from '../../fleet/repository.ts';
 import { type Checkout, openCheckout } from '../../repo/git.ts';
 import { isRunning, runIds } from '../../runs/history.ts';
 import { runFiles } from '../../runs/journal.ts';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { readText } from '../../base/files.ts';
-import { fleetRunIds, runningFleets } from '../../fleet/control.ts';
-import { listJobRecords } from '../../fleet/job-records.ts';
-import { acceptIntegration } from '../../fleet/landing/accept.ts';
-import { integrationTip } from '../../fleet/landing/integration.ts';
-import { integrationReport } from '../../fleet/report.ts';
-import { fleetFiles, homeOf, INTEGRATION_BRANCH, openRepository } from '../../fleet/site.ts';
+import { listJobRecords } from '../../fleet/job/records.ts';
+import { acceptIntegration } from '../../fleet/merge-queue/accept.ts';
+import { integrationTip } from '../../fleet/merge-queue/integration.ts';
+import { integrationReport } from '../../fleet/merge-queue/report.ts';
+import { fleetFiles, homeOf, INTEGRATION_BRANCH, openRepository } from '../../fleet/repository.ts';
+import { fleetRunIds, runningFleets } from '../../fleet/scheduler/control.ts';
 import { reviewablePatch } from '../../repo/diff.ts';
 import { git, revision } from '../../repo/git.ts';
 import { readRun } from '../../runs/history.ts';

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { Documents } from '../../documents/documents.ts';
-import { isLive, listJobRecords } from '../../fleet/job-records.ts';
-import { pendingPermissions } from '../../fleet/permissions.ts';
-import { homeOf } from '../../fleet/site.ts';
+import { pendingPermissions } from '../../fleet/job/permissions.ts';
+import { isLive, listJobRecords } from '../../fleet/job/records.ts';
+import { homeOf } from '../../fleet/repository.ts';
 import { isRunning, runIds } from '../../runs/history.ts';
 import { uiOperation } from './define.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { readActuals } from '../../fleet/actuals.ts';
-import { readJobRecord } from '../../fleet/job-records.ts';
+import { readActuals } from '../../fleet/job/actuals.ts';
+import { readJobRecord } from '../../fleet/job/records.ts';
 import * as changes from '../../tickets/changes.ts';
 import { sendBackOrAsk } from '../../tickets/clarification.ts';
 import { checkDependencies } from '../../tickets/dependencies.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { Documents } from '../../documents/documents.ts';
 import { matchExactly } from '../../documents/references.ts';
-import { type AutoInput, autoWorkflow } from '../../fleet/auto/auto-workflow.ts';
+import { type AutoInput, autoWorkflow } from '../../fleet/auto/workflow.ts';
 import { mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
 import { openStore } from '../../tickets/store.ts';
 import { rolesOf } from '../../workflows/commands.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
-import { type FleetInput, WAVE_KEY } from '../../fleet/fleet-workflow.ts';
+import { type FleetInput, WAVE_KEY } from '../../fleet/scheduler/workflow.ts';
 import { NO_LIMIT } from '../../runs/budget.ts';
 import { isRunning, listRuns, stopRun } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';

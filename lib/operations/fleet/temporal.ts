@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
-import type { TemporalOptions } from '../../fleet/job/executor.ts';
-import { loadWorker } from '../../fleet/temporal/index.ts';
+import type { TemporalOptions } from '../../fleet/executors/executor.ts';
+import { loadWorker } from '../../fleet/executors/temporal/index.ts';
 import { defineOperation } from '../operation.ts';
 
 const word = z.string().min(1);

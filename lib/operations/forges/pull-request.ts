@@ -1,6 +1,6 @@
 import { LemnosError, UsageError } from '../../base/errors.ts';
 import { oneLine, plural } from '../../base/text.ts';
-import { type IntegrationReport, integrationReport } from '../../fleet/report.ts';
+import { type IntegrationReport, integrationReport } from '../../fleet/merge-queue/report.ts';
 import { git, tryGit } from '../../repo/git.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
 import { openStore } from '../../tickets/store.ts';

@@ -7,7 +7,7 @@ import { documentProblems } from '../../documents/problems.ts';
 import { assembleCrew, createEngine } from '../../engines/index.ts';
 import { isV1 } from '../../engines/opencode/dialects.ts';
 import { describePrograms, engineSettings, installedPrograms, installedVersion } from '../../engines/programs.ts';
-import { checkCommands } from '../../repo/checks.ts';
+import { checkCommands } from '../../evidence/checks.ts';
 import { openCheckout, requireRecentGit } from '../../repo/git.ts';
 import { listCommands, rolesOf } from '../../workflows/commands.ts';
 import { defineOperation } from '../operation.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { progressBar, table, truncate } from '../../base/text.ts';
 import { mermaidGraph } from '../../documents/mermaid.ts';
+import { type Overview, overview, type Progress, type TaskOverview } from '../../queries/overview.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
-import { type Overview, overview, type Progress, type TaskOverview } from '../../workflows/overview.ts';
 import { defineOperation, type Spell } from '../operation.ts';
 
 const RECENT_RUNS = 5;

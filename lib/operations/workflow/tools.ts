@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { runOverview } from '../../queries/overview.ts';
 import { liveLine, summarize } from '../../runs/describe.ts';
 import { findRun, waitForRun } from '../../runs/history.ts';
-import { runOverview } from '../../workflows/overview.ts';
 import { startInBackground } from '../background.ts';
 import { defineOperation } from '../operation.ts';
 import { budget } from './running.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { listJobRecords } from '../../../lib/fleet/job-records.ts';
+import { listJobRecords } from '../../../lib/fleet/job/records.ts';
 import type { Sandbox } from '../../support/sandbox.ts';
 import { formCluster, startTemporal } from './cluster.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { listJobRecords } from '../../../lib/fleet/job-records.ts';
+import { listJobRecords } from '../../../lib/fleet/job/records.ts';
 import { filesOn, landed, leftovers } from '../../support/fleet.ts';
 import { lacks } from '../../support/programs.ts';
 import { fleetProject, waitFor } from '../fixture.ts';

@@ -1,4 +1,4 @@
-import type { JobRecord } from '../../../../fleet/job-records.ts';
+import type { JobRecord } from '../../../../fleet/job/records.ts';
 import { change } from '../core/actions.ts';
 import { cost } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';

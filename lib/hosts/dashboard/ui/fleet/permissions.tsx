@@ -1,4 +1,4 @@
-import type { PendingPermission } from '../../../../fleet/permissions.ts';
+import type { PendingPermission } from '../../../../fleet/job/permissions.ts';
 import { change } from '../core/actions.ts';
 import { t } from '../core/i18n.ts';
 import { href } from '../core/route.ts';

@@ -1,0 +1,57 @@
+import { Documents } from '../../documents/documents.ts';
+import type { Run } from '../../runs/run.ts';
+import { mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
+import { decomposeWorkflow } from '../../workflows/decompose.ts';
+import { featureWorkflow } from '../../workflows/feature.ts';
+import type { Request } from '../../workflows/request.ts';
+import type { Workflow } from '../../workflows/workflow.ts';
+import { deliver } from '../scheduler/result.ts';
+import { type FleetOptions, UNDER_FLEET_RULES, withFleet } from '../scheduler/workflow.ts';
+import { Logbook } from './progress-log.ts';
+import { mendBlocked } from './replan.ts';
+
+export interface AutoInput extends FleetOptions {
+  /** A goal in words, or else the file to work from. */
+  from: Request | { file: string };
+  full?: boolean;
+}
+
+/** /auto_run: feature, tasks, tickets and fleet, with one more try and then one replan for each task that fails. */
+export const autoWorkflow: Workflow<AutoInput> = {
+  name: 'auto',
+  ...UNDER_FLEET_RULES,
+  run: (run, input) =>
+    withFleet(run, input, async (fleet, site) => {
+      const { root } = run.project;
+      const { file, written } = await documentsFor(run, input);
+      const map = () => mapToTickets(site.store, file, { root, full: input.full });
+      const mapping = await run.once('tickets', map);
+      for (const { id, dependency } of mapping.unresolved)
+        run.note(`${id} has an unresolved dependency: ${dependency}`);
+
+      const scope = { ids: mapping.tickets.map(({ id }) => id) };
+      const logbook = new Logbook(site, file, scope.ids);
+      await logbook.begin();
+      fleet.onJobEnd = () => logbook.update();
+      do await fleet.work(scope);
+      while (
+        !fleet.halt &&
+        (await mendBlocked(run, { site, file, ids: scope.ids, logbook, map }).catch((error) => fleet.end(error)))
+      );
+
+      await logbook.update();
+      return { ...deliver(run, fleet, site, scope), files: [...written, ...logbook.paths] };
+    }),
+};
+
+/** Writes whatever is missing between the goal and a file that tickets can be made from. */
+async function documentsFor(run: Run, { from }: AutoInput): Promise<{ file: string; written: string[] }> {
+  const created =
+    'file' in from
+      ? undefined
+      : await featureWorkflow.run(run.within('feature'), { ...from, researchOnlyIfNeeded: true });
+  const file = 'file' in from ? from.file : (created?.files?.[0] ?? '');
+  const isFeature = new Documents(run.project.root).featureNames.some(({ path }) => path === file);
+  const tasks = isFeature ? await decomposeWorkflow.run(run.within('decompose'), { feature: file }) : undefined;
+  return { file, written: [...(created?.files ?? []), ...(tasks?.files ?? [])] };
+}

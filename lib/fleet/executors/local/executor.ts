@@ -1,0 +1,104 @@
+import { join, posix } from 'node:path';
+import { isDiskFull } from '../../../base/disk.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { writeAtomic } from '../../../base/files.ts';
+import { Documents } from '../../../documents/documents.ts';
+import { parseName, TASK_FOLDER } from '../../../documents/names.ts';
+import { castCrew } from '../../../engines/agent-resolver.ts';
+import { type Catalog, type Engine, EngineError } from '../../../engines/engine.ts';
+import { mergeWithoutCommit } from '../../../repo/commits.ts';
+import { git } from '../../../repo/git.ts';
+import { Run } from '../../../runs/run.ts';
+import { Stopped } from '../../../runs/stop.ts';
+import { walkRoute } from '../../job/route.ts';
+import { isSetting } from '../../job/uncommitted.ts';
+import { Workspace } from '../../job/workspace.ts';
+import { type Repository, worktreeOf } from '../../repository.ts';
+import type { Executor, JobBench, JobResult, JobSpec } from '../executor.ts';
+
+/** Runs jobs in this process, each in a worktree of its own, all on one engine. */
+export function localExecutor(repository: Repository, engine: Engine): Executor {
+  let catalog: Promise<Catalog> | undefined;
+  return {
+    close: async () => {},
+    async run(spec, bench) {
+      catalog ??= engine.catalog();
+      const { workspace, run } = await openJob(repository, engine, await catalog, spec, bench);
+      const result = await workOn(repository, spec, workspace, run);
+      const lost = workspace.changedSinceBrought(spec.bring.filter(isSetting));
+      const caveat = `Its changes to ${lost.join(', ')} did not land, since yours there are not committed.`;
+      return lost.length ? { ...result, caveat } : result;
+    },
+  };
+}
+
+/** Walks the job's route in its worktree. However that ends, the work is on the worktree's branch. */
+export async function workOn(
+  repository: Repository,
+  spec: JobSpec,
+  workspace: Workspace,
+  run: Run,
+): Promise<JobResult> {
+  const save = () => workspace.commit(`wip(${spec.ticket.id}): ${spec.ticket.title}`);
+  try {
+    const base = await run.once('base', () => begin(repository, workspace, spec));
+    return { ...(await walkRoute(run, { spec, workspace, base })), commit: await save() };
+  } catch (error) {
+    const commit = await save();
+    if (stopsEveryJob(error)) throw error;
+    return { outcome: 'failed', message: messageOf(error), commit };
+  }
+}
+
+export function stopsEveryJob(error: unknown): boolean {
+  return error instanceof Stopped || isDiskFull(error) || (error instanceof EngineError && error.kind === 'set-up');
+}
+
+/** The job's worktree, and a run whose agents work in it. */
+export async function openJob(
+  repository: Repository,
+  engine: Engine,
+  catalog: Catalog,
+  spec: JobSpec,
+  { config, ...bench }: JobBench,
+) {
+  const crew = castCrew(spec.roles, repository.project, catalog, spec.currentModel);
+  const workspace = await Workspace.open(repository, {
+    path: worktreeOf(repository, spec.branch),
+    branch: spec.branch,
+    start: spec.base,
+    bring: [...spec.bring, ...config.fleet.copy],
+    // Once a job has begun, its own documents are the newer ones.
+    refresh: !bench.journal.state.values.has('base'),
+    signal: bench.signal,
+  });
+  await settleIn(workspace, spec);
+  const project = { root: workspace.project.root, config };
+  return { workspace, run: new Run({ ...bench, project, engine, ticket: spec.ticket.id }, crew) };
+}
+
+/** Gives the worktree the documents that were made from the ticket. */
+export async function settleIn(workspace: Workspace, { task, notes, byproducts = [] }: JobSpec): Promise<void> {
+  const { root } = workspace.project;
+  const name = parseName(TASK_FOLDER, posix.basename(task.path));
+  if (task.text) await writeAtomic(join(root, task.path), task.text);
+  if (notes) await writeAtomic(join(root, new Documents(root).specificationPath(name, 'notes')), notes);
+  workspace.disown(byproducts);
+}
+
+/** The commit that the job's changes are measured from. Work kept from an earlier job is first brought up to date. */
+async function begin({ identity }: Repository, workspace: Workspace, { base, ticket }: JobSpec): Promise<string> {
+  const { top } = workspace.checkout;
+  if ((await git(top, ['rev-parse', 'HEAD'])) === base) return base;
+  const head = await workspace.commit(`wip(${ticket.id}): what was left in the worktree`);
+  const forkPoint = await git(top, ['merge-base', head, base]);
+  if (forkPoint === base) return base;
+  const conflicts = await mergeWithoutCommit(top, base, identity).catch(() => undefined);
+  if (conflicts?.length === 0) {
+    await workspace.advance(await git(top, ['write-tree']), [head, base], `wip(${ticket.id}): catch up`);
+    return base;
+  }
+  // The merge queue will have it repaired.
+  await git(top, ['reset', '--quiet', '--merge']);
+  return forkPoint;
+}

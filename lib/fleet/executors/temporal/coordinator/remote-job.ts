@@ -1,0 +1,125 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  ApplicationFailure,
+  CancelledFailure,
+  TerminatedFailure,
+  WorkflowFailedError,
+  type WorkflowHandle,
+} from '@temporalio/client';
+import { LemnosError, messageOf } from '../../../../base/errors.ts';
+import { removeWorktree } from '../../../../repo/worktrees.ts';
+import { Stopped } from '../../../../runs/stop.ts';
+import { Workspace } from '../../../job/workspace.ts';
+import { type Site, worktreeOf } from '../../../repository.ts';
+import type { JobBench, JobResult, JobSpec } from '../../executor.ts';
+import type { Temporal } from '../connection.ts';
+import { errorOf, rootCause } from '../failures.ts';
+import { ABANDONED, type Ending, type Posting } from '../protocol.ts';
+import { type Remote, refsOf } from '../remote.ts';
+import type { lemnosJob } from '../workflows.ts';
+import { Desk } from './job-session.ts';
+
+/** How long a stopped job waits for its worker's last checkpoint, and then for Temporal to end it outright. */
+const STOP_MS = 15_000;
+const TERMINATE_MS = 3000;
+
+/** What the jobs of one coordinator share. */
+export interface Office {
+  site: Site;
+  remote: Remote;
+  temporal: Temporal;
+  /** Names its task queue and its refs. */
+  name: string;
+  /** The workers' task queue. */
+  queue: string;
+  /** By the id of the job's run. A desk stays when it has closed, to send late callers away at once. */
+  desks: Map<string, Desk>;
+  note(text: string): void;
+}
+
+/** One job as the coordinator sees it. `answering` settles only if the coordinator can answer workers no more. */
+export async function runRemotely(
+  office: Office,
+  spec: JobSpec,
+  bench: JobBench,
+  answering: Promise<void>,
+): Promise<JobResult> {
+  const { site, remote, name } = office;
+  await putWorktreeAway(site, spec, bench.signal);
+  const execute = () => executeOnce(office, spec, bench, answering);
+  // Its worker may have given up while there was no coordinator.
+  const ending = await execute()
+    .catch((error) => (isAbandoned(error) ? execute() : Promise.reject(error)))
+    .catch((error) => Promise.reject(bench.signal.reason ?? explain(error)));
+  if ('failure' in ending) throw bench.signal.reason ?? errorOf(ending.failure);
+
+  // What cannot be deleted now is deleted when the fleet ends.
+  await remote.clear(refsOf(name, bench.journal.state.id), bench.signal).catch(() => {});
+  return ending.result;
+}
+
+async function executeOnce(office: Office, spec: JobSpec, bench: JobBench, answering: Promise<void>): Promise<Ending> {
+  const { site, temporal, name, queue, desks } = office;
+  const { signal, journal } = bench;
+  const { heartbeatSeconds, waitMinutes } = site.project.config.fleet.temporal;
+  const job = journal.state.id;
+  const posting: Posting = { job, ticket: spec.ticket.id, coordinator: name, queue, heartbeatSeconds, waitMinutes };
+  desks.delete(job);
+  const handle = await temporal.request(signal, (workflows) =>
+    workflows.start<typeof lemnosJob>('lemnosJob', {
+      workflowId: job,
+      taskQueue: name,
+      args: [posting],
+      // This is how a restarted coordinator finds the job.
+      workflowIdConflictPolicy: 'USE_EXISTING',
+    }),
+  );
+  const desk = new Desk(office, { posting, execution: handle.firstExecutionRunId, spec, bench });
+  desks.set(job, desk);
+
+  const over = new AbortController();
+  try {
+    const result = temporal.request(over.signal, () => handle.result());
+    await Promise.race([result, answering, passStopOn(temporal, handle, signal, over.signal)]);
+  } finally {
+    over.abort();
+    await desk.close();
+  }
+  signal.throwIfAborted();
+  return desk.ending();
+}
+
+/** Cancels the job when `stop` fires. Settles only if the job does not end by that. */
+async function passStopOn({ request }: Temporal, handle: WorkflowHandle, stop: AbortSignal, over: AbortSignal) {
+  if (!stop.aborted) await once(stop, 'abort', { signal: over });
+  request(over, () => handle.cancel()).catch(() => {});
+  await sleep(STOP_MS, undefined, { signal: over });
+  await request(AbortSignal.timeout(TERMINATE_MS), () => handle.terminate('Its worker did not stop.'));
+}
+
+/** What a person or an earlier job left in a worktree here goes onto the branch, which workers start from. */
+async function putWorktreeAway(site: Site, { branch, base, ticket }: JobSpec, signal: AbortSignal): Promise<void> {
+  const path = worktreeOf(site, branch);
+  if (!existsSync(path)) return;
+  const workspace = await Workspace.open(site, { path, branch, start: base, bring: [], refresh: false, signal });
+  await workspace.commit(`wip(${ticket.id}): what was left in the worktree`);
+  await removeWorktree(site.checkout, path);
+}
+
+function isAbandoned(error: unknown): boolean {
+  const cause = rootCause(error);
+  return cause instanceof ApplicationFailure && cause.type === ABANDONED;
+}
+
+function explain(error: unknown): Error {
+  const cause = rootCause(error);
+  if (cause instanceof CancelledFailure || cause instanceof TerminatedFailure)
+    return new Stopped('stopped', 'The job was ended in Temporal.');
+  if (error instanceof WorkflowFailedError)
+    return new LemnosError('no-worker-finished', `No worker could finish the job. The last: ${messageOf(cause)}`);
+  if (error instanceof LemnosError) return error;
+  // No fault of the ticket's, so it is not blocked.
+  return new Stopped('temporal-failed', `Temporal failed: ${messageOf(cause)}. Check the server, then resume.`);
+}

@@ -1,0 +1,32 @@
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { listFolder } from '../../../base/files.ts';
+import { isSetting } from '../../job/uncommitted.ts';
+
+/** One character for each byte, by path from the project's root. */
+export type Files = Record<string, string>;
+
+/** Of the settings, only instructions travel. The others may hold keys, and each worker has its own. */
+export function travels(path: string): boolean {
+  return !isSetting(path) || path.endsWith('.md');
+}
+
+/** The files at and under `paths`, without those at and under `except`. */
+export function readFiles(root: string, paths: string[], except: string[] = []): Files {
+  const folderOf = (path: string) => posix.join(path, '/');
+  const read = (path: string): [string, string][] => {
+    const file = join(root, path);
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats || except.some((left) => folderOf(path).startsWith(folderOf(left)))) return [];
+    if (stats.isDirectory()) return listFolder(file).flatMap((name) => read(posix.join(path, name)));
+    return stats.isFile() ? [[path, readFileSync(file, 'latin1')]] : [];
+  };
+  return Object.fromEntries(paths.flatMap(read));
+}
+
+export function writeFiles(root: string, files: Files): void {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content, 'latin1');
+  }
+}

@@ -1,0 +1,38 @@
+import { createCommit } from '../../../repo/commits.ts';
+import { git } from '../../../repo/git.ts';
+import type { Repository } from '../../repository.ts';
+import type { Files } from './files.ts';
+
+/** What is too large for Temporal, as one commit. */
+export interface Parcel<Content> {
+  content: Content;
+  documents: Files;
+  /** Commits and trees that must arrive with it. */
+  commits: string[];
+  trees?: string[];
+}
+
+export async function packParcel<Content>(
+  { checkout: { top }, identity }: Repository,
+  { content, documents, commits, trees = [] }: Parcel<Content>,
+): Promise<string> {
+  const blobs = Object.entries({ content, documents }).map(async ([name, value]) => {
+    const blob = await git(top, ['hash-object', '-w', '--stdin'], { input: JSON.stringify(value) });
+    return `100644 blob ${blob}\t${name}.json\n`;
+  });
+  const entries = [...(await Promise.all(blobs)), ...[...new Set(trees)].map((id) => `040000 tree ${id}\t${id}\n`)];
+  const tree = await git(top, ['mktree'], { input: entries.join('') });
+  return createCommit(top, { tree, parents: [...new Set(commits)], message: 'Lemnos job in transit', identity });
+}
+
+export function contentOf<Content>(repository: Repository, parcel: string): Promise<Content> {
+  return readJson(repository, `${parcel}:content.json`);
+}
+
+export function documentsOf(repository: Repository, parcel: string): Promise<Files> {
+  return readJson(repository, `${parcel}:documents.json`);
+}
+
+async function readJson({ checkout }: Repository, blob: string) {
+  return JSON.parse(await git(checkout.top, ['cat-file', '--end-of-options', 'blob', blob]));
+}

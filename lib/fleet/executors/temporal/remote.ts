@@ -1,0 +1,96 @@
+import { LemnosError, UsageError } from '../../../base/errors.ts';
+import { runProgram } from '../../../base/processes.ts';
+import { oneLine } from '../../../base/text.ts';
+import { type Checkout, git } from '../../../repo/git.ts';
+import { exclusively } from '../../../repo/worktrees.ts';
+import type { Lease, Posting } from './protocol.ts';
+
+const TRANSFER_MS = 10 * 60_000;
+
+/** Not under refs/heads, so that no clone fetches them and no CI builds them. */
+export function refsOf(coordinator: string, job?: string): string {
+  return `refs/lemnos/${coordinator}/${job ? `${job}/` : ''}`;
+}
+
+/** Each lease has its own, so that a worker that was given up on can overwrite nothing. */
+export function leaseRef({ coordinator, job }: Posting, lease: Lease, name: 'brief' | 'checkpoint'): string {
+  return `${refsOf(coordinator, job)}${lease.execution}-${lease.attempt}-${name}`;
+}
+
+/** The git remote that coordinator and workers share. Each has its own name for it, and its own credentials. */
+export class Remote {
+  readonly checkout: Checkout;
+  readonly #name: string;
+
+  /** Only a remote that the user has set up, so that no tool call can send the code elsewhere. */
+  static async open(checkout: Checkout, name: string | undefined): Promise<Remote> {
+    const known = (await git(checkout.top, ['remote'])).split('\n').filter(Boolean);
+    if (name && known.includes(name)) return new Remote(checkout, name);
+    const cause = name ? `There is no git remote "${name}".` : 'Code travels to the workers through a git remote.';
+    const choices = known.length ? `one of ${known.join(', ')}` : 'one that you make with `git remote add`';
+    throw new UsageError('no-remote', `${cause} Give --remote, or fleet.temporal.remote in the config, ${choices}.`);
+  }
+
+  private constructor(checkout: Checkout, name: string) {
+    this.checkout = checkout;
+    this.#name = name;
+  }
+
+  async reach(signal: AbortSignal): Promise<void> {
+    await this.#transfer(['ls-remote'], ['HEAD'], signal);
+  }
+
+  async push(commit: string, ref: string, signal?: AbortSignal): Promise<void> {
+    await this.#push([`+${commit}:${ref}`], signal);
+  }
+
+  /** Into a local ref of the same name, which keeps git from collecting what came. */
+  async fetch(ref: string, signal?: AbortSignal): Promise<void> {
+    const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+    const fetch = () => this.#transfer(['fetch', ...flags], [`+${ref}:${ref}`], signal);
+    // A fetch fails if it meets a worktree that is half made. That is too rare to make every fetch queue for it.
+    await fetch().catch(() => exclusively(this.checkout, fetch));
+  }
+
+  /** Deletes the remote's refs under `prefix`. */
+  async clear(prefix: string, signal?: AbortSignal): Promise<void> {
+    const refs = (await this.#transfer(['ls-remote'], [`${prefix}*`], signal)).match(/(?<=\t).+/g) ?? [];
+    const ours = refs.filter((ref) => ref.startsWith(prefix));
+    if (ours.length)
+      await this.#push(
+        ours.map((ref) => `:${ref}`),
+        signal,
+      );
+  }
+
+  /** Deletes this repository's refs under `prefix`, but for those under one of `except`. */
+  async forget(prefix: string, except: string[] = []): Promise<void> {
+    const { top } = this.checkout;
+    const refs = (await git(top, ['for-each-ref', '--format=%(refname)', prefix])).split('\n');
+    const unwanted = refs.filter((ref) => ref && !except.some((kept) => ref.startsWith(kept)));
+    if (unwanted.length)
+      await git(top, ['update-ref', '--stdin'], { input: unwanted.map((ref) => `delete ${ref}\n`).join('') });
+  }
+
+  #push(refspecs: string[], signal: AbortSignal | undefined): Promise<string> {
+    const flags = ['--quiet', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+    return this.#transfer(['push', ...flags], refspecs, signal);
+  }
+
+  /** Unlike local git, this may hang, so it has a time limit and can be stopped. */
+  async #transfer(command: string[], refs: string[], signal: AbortSignal | undefined): Promise<string> {
+    const { exitCode, timedOut, stdout, stderr } = await runProgram(['git', ...command, '--', this.#name, ...refs], {
+      cwd: this.checkout.top,
+      env: { GIT_TERMINAL_PROMPT: '0' },
+      timeoutMs: TRANSFER_MS,
+      maxOutputChars: 10_000_000,
+      signal,
+    });
+    if (exitCode === 0) return stdout;
+    const cause = timedOut ? 'it took too long.' : oneLine(stderr.slice(-600));
+    throw new LemnosError(
+      'remote-failed',
+      `git ${command[0]} failed on the remote "${this.#name}": ${cause} The coordinator and every worker must be able to fetch and push refs/lemnos/* in one repository.`,
+    );
+  }
+}

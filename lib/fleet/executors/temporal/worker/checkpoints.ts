@@ -1,0 +1,110 @@
+import { ApplicationFailure } from '@temporalio/client';
+import { createCommit } from '../../../../repo/commits.ts';
+import { git, tryGit } from '../../../../repo/git.ts';
+import { snapshot, withIndexCopy } from '../../../../repo/snapshot.ts';
+import type { NewEvent } from '../../../../runs/events.ts';
+import { bookkeepingFolders } from '../../../../workflows/bookkeeping.ts';
+import type { Workspace } from '../../../job/workspace.ts';
+import type { Repository } from '../../../repository.ts';
+import type { JobSpec } from '../../executor.ts';
+import { readFiles, travels } from '../files.ts';
+import { packParcel } from '../payload.ts';
+import type { Checkpoint, Ending } from '../protocol.ts';
+import { masking, replacing } from '../secrets.ts';
+
+/** How a step's result names a snapshot, which the next worker needs in order to show a reviewer what changed. */
+const SNAPSHOT = /(?<="tree":")[0-9a-f]{40,64}(?=")/g;
+
+/** Turns a worktree into commits that are safe to send. It moves no branch, since agents' turns are guarded against that. */
+export class Checkpoints {
+  readonly #repository: Repository;
+  readonly #workspace: Workspace;
+  readonly #spec: JobSpec;
+  readonly #secrets: string[];
+  readonly #cleaned = new Map<string, string>();
+  #previous: string;
+  #head: Promise<string> | undefined;
+  #work: Promise<{ tree: string; commit: string }> | undefined;
+
+  /** `brief` is the parcel that the worker began from. */
+  constructor(repository: Repository, workspace: Workspace, spec: JobSpec, brief: string, secrets: string[]) {
+    this.#repository = repository;
+    this.#workspace = workspace;
+    this.#spec = spec;
+    this.#previous = brief;
+    this.#secrets = secrets;
+  }
+
+  /** Notes the code for the checkpoints to come. Called while no agent or check is writing. */
+  async noteWork(): Promise<string> {
+    const { checkout } = this.#workspace;
+    const { identity } = this.#repository;
+    const { id, title } = this.#spec.ticket;
+    const note = async (before: Promise<{ tree: string; commit: string }> | undefined) => {
+      const [earlier, head] = await Promise.all([before, this.#startingPoint()]);
+      const tree = await this.#clean(await snapshot(checkout));
+      if (tree === earlier?.tree) return earlier;
+      const message = `wip(${id}): ${title}`;
+      return { tree, commit: await createCommit(checkout.top, { tree, parents: [head], message, identity }) };
+    };
+    this.#work = note(this.#work);
+    return (await this.#work).commit;
+  }
+
+  async pack(events: NewEvent[], ending: Ending | undefined): Promise<string> {
+    const { root, config } = this.#workspace.project;
+    // Before anything is awaited, so that they are as these events left them.
+    const documents = readFiles(root, this.#spec.bring.filter(travels), config.fleet.copy);
+    const work = (await this.#work)?.commit ?? (await this.noteWork());
+    const snapshots = new Map<string, string>();
+    for (const tree of JSON.stringify(events).match(SNAPSHOT) ?? []) {
+      if ((await git(root, ['cat-file', '-t', tree])) === 'tree') snapshots.set(tree, await this.#clean(tree));
+    }
+    const content: Checkpoint = replacing([...snapshots])({ events, work, ending });
+    const parcel = {
+      ...masking(this.#secrets)({ content, documents }),
+      commits: [this.#previous, work],
+      trees: [...snapshots.values()],
+    };
+    this.#previous = await packParcel(this.#repository, parcel);
+    return this.#previous;
+  }
+
+  /** A snapshot holds all that git does not ignore, and so perhaps the copy list. This one holds only the work. */
+  async #clean(tree: string): Promise<string> {
+    const known = this.#cleaned.get(tree);
+    if (known) return known;
+    const { project, checkout, foreign } = this.#workspace;
+    const local = [...bookkeepingFolders(project), ...foreign, ...project.config.fleet.copy];
+    const head = await this.#startingPoint();
+    const cleaned = await withIndexCopy(undefined, async (env) => {
+      await git(checkout.top, ['read-tree', tree], { env });
+      await git(project.root, ['--literal-pathspecs', 'reset', '--quiet', head, '--', ...local], { env });
+      return git(checkout.top, ['write-tree'], { env });
+    });
+    if (this.#secrets.length) await this.#refuseSecrets(head, cleaned);
+    this.#cleaned.set(tree, cleaned);
+    return cleaned;
+  }
+
+  /** Code cannot be masked. A value that the repository holds already, as in an example file, is no secret. */
+  async #refuseSecrets(head: string, tree: string): Promise<void> {
+    const { top } = this.#workspace.checkout;
+    const patches = (await git(top, ['diff-tree', '--patch', '--unified=0', head, tree])).split(/^(?=diff --git )/m);
+    for (const secret of this.#secrets) {
+      const patch = patches.find((text) => text.includes(secret));
+      if (!patch || (await tryGit(top, ['grep', '--quiet', '--fixed-strings', '-f', '-', head], { input: secret })).ok)
+        continue;
+      const file = /^\+\+\+ "?b\/(.*?)"?\t?$/m.exec(patch)?.[1] ?? 'a file';
+      throw ApplicationFailure.nonRetryable(
+        masking(this.#secrets)(`An agent wrote one of its worker's secrets into ${file}, so that step was not sent.`),
+      );
+    }
+  }
+
+  /** HEAD before the first turn: a later one might be an agent's own commit, with anything in it. */
+  #startingPoint(): Promise<string> {
+    this.#head ??= git(this.#workspace.checkout.top, ['rev-parse', 'HEAD']);
+    return this.#head;
+  }
+}

@@ -1,0 +1,138 @@
+import type { AskPermission, Engine, Turn } from '../../../../engines/engine.ts';
+import type { Tab } from '../../../../runs/budget.ts';
+import type { Stopped } from '../../../../runs/stop.ts';
+import type { Workbench } from '../../../../runs/turn.ts';
+import { errorOf } from '../failures.ts';
+import type { Ending } from '../protocol.ts';
+import type { Checkpoints } from './checkpoints.ts';
+import type { Line } from './coordinator-client.ts';
+import { Outbox } from './outbox.ts';
+
+/** Far within Temporal's limit. A request is never cut to fit, since a person would then approve what they did not see. */
+const MAX_REQUEST_CHARS = 64_000;
+
+export interface Link {
+  line: Line;
+  /** Puts a checkpoint where the coordinator can fetch it. */
+  push(checkpoint: string): Promise<void>;
+  /** Fires when nothing more can be delivered. */
+  signal: AbortSignal;
+  /** Ends the link, and with it the job on this worker. */
+  cut(error: unknown): void;
+}
+
+/** What a job on a worker works with in place of the fleet's own journal, budget and permission queue. */
+export class RemoteBench {
+  readonly #link: Link;
+  readonly #checkpoints: Checkpoints;
+  readonly #outbox: Outbox;
+  #exhausted: Stopped | undefined;
+  #admissions = 0;
+  /** Has each turn in flight look at the budget again. */
+  readonly #repeatUsage = new Map<Turn, () => void>();
+
+  constructor(link: Link, checkpoints: Checkpoints) {
+    this.#link = link;
+    this.#checkpoints = checkpoints;
+    this.#outbox = new Outbox({
+      async ship(events, ending) {
+        const checkpoint = await checkpoints.pack(events, ending);
+        await link.push(checkpoint);
+        return checkpoint;
+      },
+      send: async (report) => {
+        const { exhausted } = await link.line('report', report, link.signal);
+        this.#exhausted = exhausted && errorOf(exhausted);
+        if (exhausted) for (const repeat of this.#repeatUsage.values()) repeat();
+      },
+      onLost: link.cut,
+    });
+  }
+
+  equip({ journal, engine, ...rest }: Omit<Workbench, 'purse'>): Workbench {
+    journal.onEvent((event) => this.#outbox.add(event));
+    return {
+      ...rest,
+      journal,
+      engine: this.#watching(engine),
+      purse: { admit: (signal) => this.#admit(signal), open: () => this.#tab(), exhausted: () => this.#exhausted },
+      askPermission: this.#askPermission,
+      onActivity: (activity) => this.#outbox.show(activity),
+    };
+  }
+
+  /** Delivers the rest. Without an `ending`, the job is left for another worker, or another start. */
+  finish(ending?: Ending): Promise<void> {
+    return this.#outbox.flush(ending);
+  }
+
+  async #admit(signal: AbortSignal): Promise<Tab> {
+    const { refused } = await this.#askToStart(signal).catch((error) => {
+      if (!signal.aborted) this.#link.cut(error);
+      throw signal.reason;
+    });
+    if (refused) throw errorOf(refused);
+    return this.#tab();
+  }
+
+  /** The coordinator keeps the real one, by the turn's events. */
+  #tab(): Tab {
+    return { update: () => this.#exhausted, close() {} };
+  }
+
+  async #askToStart(signal: AbortSignal) {
+    await this.#checkpoints.noteWork();
+    // No turn is paid for until the steps before it are safe.
+    await this.#outbox.flush();
+    const request = this.#admissions++;
+    for (;;) {
+      const answer = await this.#link.line('admit', request, signal);
+      if (answer.admitted || answer.refused) return answer;
+    }
+  }
+
+  readonly #askPermission: AskPermission = async (request, settled) => {
+    const { line, signal, cut } = this.#link;
+    if (JSON.stringify(request).length > MAX_REQUEST_CHARS) return 'reject';
+    try {
+      await this.#outbox.flush();
+      for (;;) {
+        const { answer } = await line('ask', request, settled);
+        if (answer) return answer;
+      }
+    } catch (error) {
+      if (settled.aborted) line('withdraw', request.id, signal).catch(() => {});
+      else cut(error);
+      return 'reject';
+    }
+  };
+
+  async #noteWork(): Promise<void> {
+    try {
+      await this.#checkpoints.noteWork();
+    } catch (error) {
+      // The turn is lost, but its cost must still be counted.
+      await this.#outbox.flush().catch(() => {});
+      this.#link.cut(error);
+    }
+  }
+
+  #watching(engine: Engine): Engine {
+    return {
+      catalog: () => engine.catalog(),
+      close: () => engine.close(),
+      run: async (turn) => {
+        const onUsage: typeof turn.onUsage = (...usage) => {
+          this.#repeatUsage.set(turn, () => turn.onUsage(...usage));
+          turn.onUsage(...usage);
+        };
+        try {
+          return await engine.run({ ...turn, onUsage });
+        } finally {
+          this.#repeatUsage.delete(turn);
+          if (turn.access === 'write') await this.#noteWork();
+        }
+      },
+    };
+  }
+}

@@ -1,0 +1,76 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Worker } from '@temporalio/worker';
+import { UsageError } from '../../../../base/errors.ts';
+import { tryAcquire } from '../../../../base/lock.ts';
+import type { Project } from '../../../../base/project.ts';
+import { plural } from '../../../../base/text.ts';
+import { createEngine } from '../../../../engines/index.ts';
+import { listWorktrees, removeWorktree } from '../../../../repo/worktrees.ts';
+import { openRepository } from '../../../repository.ts';
+import type { TemporalOptions } from '../../executor.ts';
+import { connect, withHeartbeat } from '../connection.ts';
+import type { WorkerActivities } from '../protocol.ts';
+import { Remote } from '../remote.ts';
+import { SHIFT_BRANCHES, Shift, type Workshop } from './job-attempt.ts';
+
+export interface WorkerOptions extends TemporalOptions {
+  name: string;
+  slots: number;
+  signal: AbortSignal;
+  log(text: string): void;
+}
+
+/** Takes jobs until `signal` fires. The jobs in hand are then checkpointed, and Temporal gives them to other workers. */
+export async function runWorker(project: Project, options: WorkerOptions): Promise<void> {
+  const { name, log } = options;
+  const repository = await openRepository(project);
+  const { checkout } = repository;
+  const remote = await Remote.open(checkout, options.remote ?? project.config.fleet.temporal.remote ?? 'origin');
+  const scratch = join(checkout.commonDir, 'lemnos/worker');
+  const release = tryAcquire(`${scratch}.lock`);
+  if (!release)
+    throw new UsageError('worker-running', 'This clone has a worker already. Give that more --slots, or clone again.');
+
+  const engine = createEngine(project);
+  try {
+    // What a worker that was killed left behind.
+    await rm(scratch, { recursive: true, force: true });
+    for (const { path, branch } of await listWorktrees(checkout))
+      if (branch?.startsWith(SHIFT_BRANCHES)) await removeWorktree(checkout, path, branch);
+    // A worker that could only fail its jobs takes none.
+    await Promise.all([engine.catalog(), remote.reach(options.signal)]);
+    await serve({ name, repository, remote, engine, scratch, log }, options);
+  } finally {
+    await engine.close();
+    release();
+  }
+}
+
+async function serve(
+  shop: Omit<Workshop, 'temporal'>,
+  { address, queue, slots, signal }: WorkerOptions,
+): Promise<void> {
+  const { project } = shop.repository;
+  const temporal = await connect(project, address, shop.name);
+  try {
+    const taskQueue = queue ?? project.config.fleet.temporal.queue;
+    const activities: WorkerActivities = {
+      work: (posting) => withHeartbeat(() => new Shift({ ...shop, temporal }, posting).run()),
+    };
+    const worker = await Worker.create({
+      ...temporal.workerOptions,
+      taskQueue,
+      activities,
+      maxConcurrentActivityTaskExecutions: slots,
+    });
+    const ended = worker.run();
+    const shutDown = () => worker.getState() === 'RUNNING' && worker.shutdown();
+    signal.addEventListener('abort', shutDown);
+    if (signal.aborted) shutDown();
+    shop.log(`${shop.name} takes up to ${plural(slots, 'job')} at once from "${taskQueue}" at ${address}.`);
+    await ended;
+  } finally {
+    await temporal.close();
+  }
+}

@@ -1,0 +1,214 @@
+import { messageOf } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { oneLine, plural, truncate } from '../../base/text.ts';
+import { removeWorktree } from '../../repo/worktrees.ts';
+import type { Delivery, JobSummary } from '../../runs/events.ts';
+import { deliveryFor, finishRun } from '../../runs/finish.ts';
+import { readRun } from '../../runs/history.ts';
+import { Journal, newRunId } from '../../runs/journal.ts';
+import { Run } from '../../runs/run.ts';
+import { watchForStop } from '../../runs/stop.ts';
+import type { Workbench } from '../../runs/turn.ts';
+import { moveBack } from '../../tickets/moves.ts';
+import { isStage, isVerification } from '../../tickets/stages.ts';
+import type { Ticket } from '../../tickets/ticket.ts';
+import type { Executor, JobBench, JobResult, JobSpec } from '../executors/executor.ts';
+import { openJob, stopsEveryJob } from '../executors/local/executor.ts';
+import { repairConflict } from '../merge-queue/conflict.ts';
+import type { MergeQueue } from '../merge-queue/merge-queue.ts';
+import { branchOf, FLEET, type Site, worktreeOf } from '../repository.ts';
+import { MOVE_KEY } from './moves.ts';
+import { queuePermissions } from './permissions.ts';
+import { isUnfinished, type JobRecord } from './records.ts';
+import { specify, type Terms } from './spec.ts';
+import { copiedMoves, stageAfter, TicketKeeper } from './ticket-sync.ts';
+import { JobView } from './view.ts';
+
+const RESULT = 'result';
+
+/** What the jobs of one fleet share. */
+export interface Yard {
+  site: Site;
+  /** The fleet's own. */
+  bench: Workbench;
+  executor: Executor;
+  queue: MergeQueue;
+  terms: Terms;
+  /** What jobs run under. */
+  config: Project['config'];
+}
+
+export interface JobEnd {
+  summary: JobSummary;
+  /** What stopped the job, when it would stop any other too. */
+  halt?: unknown;
+}
+
+/**
+ * One ticket, from claim to landing. However it ends, the ticket is done, or released, or released and blocked with
+ * the reason. The caller has reserved the ticket.
+ */
+export class JobRun {
+  readonly #yard: Yard;
+  readonly #ticket: Ticket;
+  readonly #earlier: JobRecord | undefined;
+  readonly #resumed: JobSpec | undefined;
+  readonly #view: JobView;
+
+  /** Records the job at once, so that every fleet counts it from here on. */
+  constructor(yard: Yard, ticket: Ticket, earlier: JobRecord | undefined) {
+    const { site, bench } = yard;
+    const branch = branchOf(site, ticket.id);
+    this.#yard = yard;
+    this.#ticket = ticket;
+    this.#earlier = earlier;
+    this.#resumed = resumableSpec(yard, ticket, earlier);
+    const record: JobRecord = {
+      ticket_id: ticket.id,
+      project: site.store.name,
+      title: ticket.title,
+      state: 'RUNNING',
+      stage: ticket.stage,
+      phase: 'starting',
+      run_id: this.#resumed && earlier ? earlier.run_id : newRunId('job'),
+      fleet_run_id: bench.journal.state.id,
+      branch,
+      worktree: worktreeOf(site, branch),
+      score: null,
+      verified: false,
+      cost_usd: 0,
+      tokens: 0,
+      updated_at: '',
+    };
+    this.#view = new JobView(site.store.root, record, bench.journal);
+  }
+
+  /** `onQueued` says that the job needs its slot no longer. */
+  async run(signal: AbortSignal, onQueued: () => void): Promise<JobEnd> {
+    const { site, queue, terms, bench: fleet, config } = this.#yard;
+    const view = this.#view;
+    const { run_id, ticket_id } = view.record;
+    const earlierFailure = this.#earlier?.state === 'FAILED' ? this.#earlier.detail : undefined;
+    const spec =
+      this.#resumed ??
+      (await specify(site, await reopenIfStale(site, this.#ticket), await queue.tip(), terms, earlierFailure));
+    const journal = await Journal.open(site.store.root, run_id, {
+      workflow: 'job',
+      subject: ticket_id,
+      input: spec,
+      roles: spec.roles,
+    });
+    const stop = watchForStop(signal, [journal.files.stop]);
+    const keeper = new TicketKeeper(site, spec, journal.state);
+    view.follow(journal, spec);
+    // A move that cannot be copied now is copied with the next, or with the job's end, which does not ignore failure.
+    journal.onEvent(
+      (event) => event.type === 'value' && event.key.startsWith(MOVE_KEY) && keeper.follow().catch(() => {}),
+    );
+    const onAsk = (title: string) => view.log(`asks permission: ${title}. See \`lemnos fleet permissions\`.`);
+    const bench: JobBench = {
+      journal,
+      config,
+      purse: fleet.purse,
+      signal: stop.signal,
+      askPermission: queuePermissions(site.store.root, view.record, config.fleet.permissionMinutes, onAsk),
+      onActivity: (activity) => view.onActivity(activity),
+      onWorker: (name) => view.onWorker(name),
+    };
+
+    let halt: unknown;
+    const result = await finishRun(journal, async () => {
+      try {
+        await keeper.claim();
+        return await this.#workAndLand(spec, bench, keeper, onQueued);
+      } catch (error) {
+        if (!stopsEveryJob(error))
+          return this.#block({ outcome: 'failed', message: messageOf(error) }, journal, keeper);
+        halt = error;
+        await keeper.release();
+        return { ...deliveryFor(error, run_id), outcome: 'stopped', next: ['fleet', 'run'] };
+      }
+    }).finally(stop.close);
+
+    const { outcome, message, score, verified = false, costUsd, tokens } = result;
+    const detail = outcome === 'passed' ? (journal.state.values.get(RESULT) as JobResult).caveat : message;
+    const state = outcome === 'passed' ? 'MERGED' : outcome === 'stopped' ? 'STOPPED' : 'FAILED';
+    view.set({ state, phase: '', activity: undefined, score, verified, detail });
+    view.log(outcome === 'passed' ? 'landed' : outcome === 'stopped' ? 'stopped' : `blocked: ${message}`);
+    const summary = {
+      ticket: ticket_id,
+      title: this.#ticket.title,
+      outcome,
+      score,
+      verified,
+      costUsd,
+      tokens,
+      commit: view.record.commit,
+      detail,
+    };
+    return { summary, halt };
+  }
+
+  async #workAndLand(spec: JobSpec, bench: JobBench, keeper: TicketKeeper, onQueued: () => void): Promise<Delivery> {
+    const { site, executor, queue, bench: fleet } = this.#yard;
+    const steps = new Run({ ...fleet, ...bench }, {});
+    const result = await steps.once(RESULT, () => executor.run(spec, bench));
+    const { commit: work, completed = [], caveat: _, ...delivery } = result;
+    if (result.outcome !== 'passed' || !work) return this.#block(delivery, bench.journal, keeper);
+
+    this.#view.set({ state: 'COMPLETED' });
+    onQueued();
+    await keeper.follow('in-review');
+    const repair = async (tip: string) => {
+      const { workspace, run } = await openJob(site, fleet.engine, await fleet.engine.catalog(), spec, bench);
+      return repairConflict(run, site, { spec, workspace, commit: work, tip });
+    };
+    const candidate = {
+      runId: bench.journal.state.id,
+      project: site.store.name,
+      spec,
+      result: { ...result, commit: work },
+      signal: bench.signal,
+      repair,
+    };
+    const commit = await steps.once('landed', () => queue.land(candidate), 'merge queue');
+
+    this.#view.set({ commit, score: result.score ?? null, verified: result.verified ?? false });
+    // The work has landed, so no failure to tidy up may block the ticket.
+    await removeWorktree(site.checkout, this.#view.record.worktree, spec.branch).catch((error) =>
+      stopsEveryJob(error) ? Promise.reject(error) : this.#view.log(`keeps its branch: ${messageOf(error)}`),
+    );
+    await keeper.finish(commit, completed);
+    return delivery;
+  }
+
+  async #block(delivery: Delivery, { state }: Journal, keeper: TicketKeeper): Promise<Delivery> {
+    const { ticket_id: id, branch } = this.#view.record;
+    const cause = truncate(oneLine(delivery.message), 1200);
+    // Tickets are committed, so the worktree's path on this machine stays out.
+    const next = `See the work on ${branch}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
+    await keeper.release(`${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`);
+    return { ...delivery, message: cause };
+  }
+}
+
+/** The spec of the ticket's unfinished job, unless a person has moved the ticket or changed its plan since. */
+function resumableSpec(
+  { site: { store }, terms }: Yard,
+  ticket: Ticket,
+  earlier: JobRecord | undefined,
+): JobSpec | undefined {
+  const state = earlier && isUnfinished(earlier) ? readRun(store.root, earlier.run_id) : undefined;
+  if (!state || ticket.stale) return undefined;
+  const spec = state.start.input as JobSpec;
+  // The journal of a worker's job does not fit a worktree here, or the other way round. The branch and the stage carry over.
+  if (spec.remote !== terms.remote && !state.values.has(RESULT)) return undefined;
+  return stageAfter(spec, state, copiedMoves(ticket, spec)) === ticket.stage ? spec : undefined;
+}
+
+/** Work that rests on a plan that has changed since is done again. */
+async function reopenIfStale({ store }: Site, ticket: Ticket): Promise<Ticket> {
+  const { id, stale, stage } = ticket;
+  if (!stale || !isStage(stage) || !isVerification(stage)) return ticket;
+  return store.edit(id, (draft) => moveBack(draft, 'implementation', stale), { by: FLEET });
+}

@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import { portablePath } from '../../base/files.ts';
+import { DOCUMENT_FOLDERS, slugify, TASK_FOLDER } from '../../documents/names.ts';
+import { render } from '../../documents/templates.ts';
+import type { Roles } from '../../engines/agent-resolver.ts';
+import type { Check } from '../../evidence/checks.ts';
+import { taskDocumentOf } from '../../tickets/sources.ts';
+import type { Ticket } from '../../tickets/ticket.ts';
+import type { JobSpec } from '../executors/executor.ts';
+import { branchOf, FLEET, type Site } from '../repository.ts';
+import { uncommittedFiles } from './uncommitted.ts';
+
+/** What all jobs of one fleet have in common. */
+export interface Terms {
+  checks: Check[];
+  byproducts: string[];
+  /** Uncommitted settings. */
+  settings: string[];
+  roles: Roles;
+  currentModel?: string;
+  /** Wins even over a ticket's own. */
+  model?: string;
+  /** The jobs go to workers. */
+  remote?: boolean;
+}
+
+export async function specify(
+  site: Site,
+  ticket: Ticket,
+  base: string,
+  terms: Terms,
+  earlierFailure?: string,
+): Promise<JobSpec> {
+  const { project, store } = site;
+  const fromRoot = (ref: string) => posix.relative(`/${store.folder.location.subfolder}`, `/${ref}`);
+  const documents = ticket.artifacts.filter(({ kind }) => kind === 'doc').map(({ ref }) => fromRoot(ref));
+  const elsewhere = documents.filter((path) => !DOCUMENT_FOLDERS.includes(posix.dirname(path)));
+  const source = taskDocumentOf(store, ticket);
+  const task = source
+    ? { path: fromRoot(portablePath(store.root, source)) }
+    : {
+        path: `${TASK_FOLDER}/${ticket.id}-${slugify(ticket.title, 'ticket')}.md`,
+        text: render(project.root, 'templates/ticket-task', { ...ticket, documents }),
+      };
+  const model = terms.model ?? ticket.model ?? undefined;
+  return {
+    ticket,
+    task,
+    branch: branchOf(site, ticket.id),
+    base,
+    checks: terms.checks,
+    byproducts: terms.byproducts,
+    notes: notesOn(project.root, ticket),
+    bring: [...DOCUMENT_FOLDERS, ...terms.settings, ...(await uncommittedFiles(site, elsewhere))],
+    roles: Object.fromEntries(Object.entries(terms.roles).map(([name, role]) => [name, { ...role, model }])),
+    currentModel: terms.currentModel,
+    earlierFailure,
+    remote: terms.remote,
+  };
+}
+
+/** What people added to the ticket, such as the steps to reproduce a bug, or their answer to a blocker. */
+function notesOn(root: string, { id, sections, comments }: Ticket): string | undefined {
+  const theirs = comments.filter(({ by }) => by !== FLEET);
+  return sections.length + theirs.length
+    ? render(root, 'templates/ticket-notes', { id, sections, comments: theirs })
+    : undefined;
+}

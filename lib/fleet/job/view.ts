@@ -1,0 +1,94 @@
+import type { Activity } from '../../engines/engine.ts';
+import { logLine } from '../../runs/describe.ts';
+import type { RunEvent } from '../../runs/events.ts';
+import type { Journal } from '../../runs/journal.ts';
+import type { JobSpec } from '../executors/executor.ts';
+import { MOVE_KEY, type Move } from './moves.ts';
+import { type JobRecord, writeJobRecord } from './records.ts';
+import { stageAfter } from './ticket-sync.ts';
+
+const WRITE_EVERY_MS = 300;
+const TOOLS_KEPT = 10;
+
+/** Shows one job to the world: in its record, which every process reads, and in the fleet's own journal. */
+export class JobView {
+  readonly record: JobRecord;
+  readonly #home: string;
+  readonly #fleet: Journal;
+  #pending: NodeJS.Timeout | undefined;
+
+  constructor(home: string, record: JobRecord, fleet: Journal) {
+    this.#home = home;
+    this.record = record;
+    this.#fleet = fleet;
+    this.set({});
+  }
+
+  follow(job: Journal, spec: JobSpec): void {
+    const { state } = job;
+    const refresh = () =>
+      this.#setSoon({
+        stage: stageAfter(spec, state),
+        phase: state.phase,
+        cost_usd: state.usage.costUsd,
+        tokens: state.usage.tokens,
+      });
+    refresh();
+    job.onEvent((event) => {
+      if (event.type === 'usage')
+        this.#fleet.append({
+          type: 'charge',
+          key: `${state.id}#${event.turn}`,
+          costUsd: event.costUsd,
+          tokens: event.tokens,
+        });
+      if (event.type === 'turn-ended') this.record.activity = undefined;
+      const line = moveLine(event) ?? logLine(event);
+      if (line) this.log(line);
+      refresh();
+    });
+  }
+
+  onActivity({ text, waiting, sessionId }: Activity): void {
+    const { tools = [] } = this.record;
+    const isNewCall = waiting && text !== tools.at(-1);
+    this.#setSoon({
+      activity: text,
+      tools: isNewCall ? [...tools, text].slice(-TOOLS_KEPT) : tools,
+      session_id: sessionId,
+    });
+  }
+
+  onWorker(worker: string | undefined): void {
+    this.set({ worker, activity: worker ? undefined : 'waiting for a worker' });
+    this.log(worker ? `is with ${worker}` : 'waits for a worker');
+  }
+
+  log(text: string): void {
+    this.#fleet.append({ type: 'log', text: `${this.record.ticket_id} ${text}` });
+  }
+
+  set(fields: Partial<JobRecord>): void {
+    clearTimeout(this.#pending);
+    this.#pending = undefined;
+    writeJobRecord(this.#home, Object.assign(this.record, fields));
+  }
+
+  #setSoon(fields: Partial<JobRecord>): void {
+    Object.assign(this.record, fields);
+    // A record that cannot be written is only late; the journal's own failure will end the job.
+    this.#pending ??= setTimeout(
+      () =>
+        void Promise.resolve()
+          .then(() => this.set({}))
+          .catch(() => {}),
+      WRITE_EVERY_MS,
+    );
+  }
+}
+
+function moveLine(event: RunEvent): string | undefined {
+  if (event.type !== 'value' || !event.key.startsWith(MOVE_KEY)) return undefined;
+  const { from, verdict, step } = event.value as Move;
+  return `${from}: ${verdict}${'to' in step ? `, to ${step.to}` : ''}`;
+}

@@ -1,0 +1,68 @@
+import { UsageError } from '../../base/errors.ts';
+import { oneLine, plural } from '../../base/text.ts';
+import { chooseChecks, failedGates } from '../../evidence/checks.ts';
+import { createCommit, isAncestor } from '../../repo/commits.ts';
+import { git, nulSeparated, tryGit } from '../../repo/git.ts';
+import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
+import { inheritedCommits } from './integration.ts';
+import { Scratch } from './scratch.ts';
+
+const BY_HAND = `Nothing was changed. Merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`;
+
+/** Merges `tip` into the user's branch. The merge is made and checked elsewhere; their checkout only fast-forwards. */
+export async function acceptIntegration(repository: Repository, tip: string, signal: AbortSignal): Promise<void> {
+  const { top } = repository.checkout;
+  const [head, inherited] = await Promise.all([git(top, ['rev-parse', 'HEAD']), inheritedCommits(top, tip)]);
+  if (inherited.length) {
+    throw new UsageError(
+      'other-branch',
+      `${INTEGRATION_BRANCH} rests on ${plural(inherited.length, 'commit')} of yours that this branch lacks, such as "${inherited[0]}". Switch to the branch where the fleet started, or merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`,
+    );
+  }
+  const target = (await isAncestor(top, head, tip)) ? tip : await mergeElsewhere(repository, head, tip, signal);
+
+  const [incoming, status] = await Promise.all([
+    git(top, ['diff-tree', '-r', '--name-only', '-z', head, target]),
+    git(top, ['status', '--porcelain', '--no-renames', '--untracked-files=all', '-z']),
+  ]);
+  const dirty = new Set(nulSeparated(status).map((entry) => entry.slice(3)));
+  const touched = nulSeparated(incoming).filter((file) => dirty.has(file));
+  if (touched.length) {
+    throw new UsageError(
+      'uncommitted-edits',
+      `Accepting would touch your uncommitted edits in ${touched.join(', ')}. Commit or stash them first.`,
+    );
+  }
+  const flags = ['--ff-only', '--quiet', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures'];
+  const { ok, stderr } = await tryGit(top, ['merge', ...flags, target], { env: repository.identity });
+  if (!ok) throw new UsageError('not-merged', `Nothing was changed, because git says: ${oneLine(stderr)}`);
+}
+
+async function mergeElsewhere(repository: Repository, head: string, tip: string, signal: AbortSignal): Promise<string> {
+  const scratch = await Scratch.open(repository, tip, signal);
+  try {
+    const checks = await chooseChecks(scratch.project, signal);
+    const merge = await scratch.merge(head, tip);
+    if ('conflicts' in merge) {
+      throw new UsageError(
+        'conflict',
+        `Your commits and the fleet's conflict in ${merge.conflicts.join(', ')}. ${BY_HAND}`,
+      );
+    }
+    const [failure] = failedGates(await scratch.check(merge.tree, checks, signal));
+    if (failure)
+      throw new UsageError(
+        'red-merge',
+        `Merged with your commits, the fleet's work fails \`${failure.command}\`. ${BY_HAND}`,
+      );
+    const message = `Merge branch '${INTEGRATION_BRANCH}'`;
+    return await createCommit(repository.checkout.top, {
+      tree: merge.tree,
+      parents: [head, tip],
+      message,
+      identity: repository.identity,
+    });
+  } finally {
+    await scratch.close();
+  }
+}

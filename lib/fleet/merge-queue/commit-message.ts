@@ -1,0 +1,32 @@
+import { oneLine, truncate } from '../../base/text.ts';
+import { formatScore } from '../../runs/describe.ts';
+import type { Ticket } from '../../tickets/ticket.ts';
+import type { JobResult } from '../executors/executor.ts';
+
+const TYPES: Record<string, string> = { bug: 'fix', spike: 'chore' };
+
+export function jobTrailer(runId: string): string {
+  return `Lemnos-Job: ${runId}`;
+}
+
+/** The value of one of a landed commit's trailers. */
+export function trailerIn(message: string, name: string): string | undefined {
+  return new RegExp(`^Lemnos-${name}: (.+)$`, 'm').exec(message)?.[1];
+}
+
+/** A conventional commit that names its ticket. The trailers let anyone with the branch see what stands behind it. */
+export function commitMessage(
+  { id, type, title }: Ticket,
+  project: string,
+  { score, verified }: JobResult,
+  runId: string,
+): string {
+  const trailers = [
+    `Lemnos-Ticket: ${id}`,
+    `Lemnos-Project: ${project}`,
+    ...(typeof score === 'number' ? [`Lemnos-Score: ${formatScore(score)}`] : []),
+    `Lemnos-Verified: ${verified ? 'yes' : 'no'}`,
+    jobTrailer(runId),
+  ];
+  return `${TYPES[type] ?? 'feat'}(${id}): ${truncate(oneLine(title), 100)}\n\n${trailers.join('\n')}`;
+}

@@ -1,0 +1,135 @@
+import { LemnosError, UsageError } from '../../base/errors.ts';
+import { serial } from '../../base/serial.ts';
+import { oneLine, truncate } from '../../base/text.ts';
+import { type Check, checkCommands, failedGates, gating, runChecks } from '../../evidence/checks.ts';
+import { createCommit } from '../../repo/commits.ts';
+import { git } from '../../repo/git.ts';
+import { untrackedPaths } from '../../repo/worktrees.ts';
+import type { Run } from '../../runs/run.ts';
+import type { JobResult, JobSpec } from '../executors/executor.ts';
+import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
+import { commitMessage, jobTrailer } from './commit-message.ts';
+import { holdingIntegration, integrationTip, moveIntegration, startingPoint } from './integration.ts';
+import { Scratch } from './scratch.ts';
+
+/** Reviewed work that waits to land. */
+export interface Candidate {
+  runId: string;
+  /** The ticket's. */
+  project: string;
+  spec: JobSpec;
+  result: JobResult & { commit: string };
+  signal: AbortSignal;
+  /** Merges `tip` into the job's branch, conflicts resolved, and returns the new commit. It does so at most once. */
+  repair(tip: string): Promise<string>;
+}
+
+/** Lands jobs on the integration branch one at a time, each only after green checks on the merged result. */
+export class MergeQueue {
+  readonly checks: Check[];
+  /** What the checks leave behind that git does not ignore, and that is no job's work. */
+  readonly byproducts: string[];
+  readonly #repository: Repository;
+  readonly #scratch: Scratch;
+  readonly #inTurn = serial();
+
+  /** Tries the checks where the fleet will start from, and refuses to start if none can be relied on. */
+  static async open(repository: Repository, run: Run, allowUnverified: boolean): Promise<MergeQueue> {
+    const { commit, tip, lacksHead } = await startingPoint(repository);
+    if (lacksHead) run.note(`${INTEGRATION_BRANCH} lacks your latest commits. \`lemnos fleet accept\` joins the two.`);
+    const scratch = await Scratch.open(repository, commit, run.signal);
+    try {
+      const { verify } = repository.project.config;
+      const results = await runChecks(scratch.project, gating(checkCommands(scratch.project)), run.signal);
+      if (!allowUnverified && !results.some(({ passed }) => passed)) throw nothingToRelyOn(results);
+      if (commit !== tip) await catchUp(repository, commit, tip, run.signal);
+      return new MergeQueue(
+        repository,
+        scratch,
+        results.map(({ command, passed }) => ({ command, gates: passed || verify !== undefined })),
+        await untrackedPaths(scratch.checkout),
+      );
+    } catch (error) {
+      await scratch.close();
+      throw error;
+    }
+  }
+
+  private constructor(repository: Repository, scratch: Scratch, checks: Check[], byproducts: string[]) {
+    this.#repository = repository;
+    this.#scratch = scratch;
+    this.checks = checks;
+    this.byproducts = byproducts;
+  }
+
+  async tip(): Promise<string> {
+    const tip = await integrationTip(this.#repository);
+    if (!tip) throw new LemnosError('no-integration', `${INTEGRATION_BRANCH} was deleted. Start the fleet again.`);
+    return tip;
+  }
+
+  /** The commit that the work landed as; undefined when it changes nothing. Throws when it cannot land. */
+  land(candidate: Candidate): Promise<string | undefined> {
+    return this.#inTurn(() => holdingIntegration(this.#repository, () => this.#land(candidate), candidate.signal));
+  }
+
+  close(): Promise<void> {
+    return this.#scratch.close();
+  }
+
+  async #land(candidate: Candidate): Promise<string | undefined> {
+    const { runId, spec, result, signal } = candidate;
+    const { checkout, identity } = this.#repository;
+    signal.throwIfAborted();
+    const [tip, landed] = await Promise.all([
+      this.tip(),
+      // The branch itself is the proof, so a kill just after it moved cannot merge the job twice.
+      git(checkout.top, [
+        'log',
+        '--format=%H',
+        '--fixed-strings',
+        `--grep=${jobTrailer(runId)}`,
+        `${spec.base}..${INTEGRATION_BRANCH}`,
+        '--',
+      ]),
+    ]);
+    if (landed) return landed;
+
+    let merge = await this.#scratch.merge(tip, result.commit);
+    if ('conflicts' in merge) merge = await this.#scratch.merge(tip, await candidate.repair(tip));
+    if ('conflicts' in merge) throw new LemnosError('conflict', `merge conflicts: ${merge.conflicts.join(', ')}.`);
+
+    const [failure] = failedGates(await this.#scratch.check(merge.tree, this.checks, signal));
+    if (failure) {
+      const cause = `Merged with ${INTEGRATION_BRANCH}, the work fails \`${failure.command}\`: ${oneLine(failure.output.slice(-400))}`;
+      throw new LemnosError('red-merge', cause);
+    }
+    if (merge.tree === (await git(checkout.top, ['rev-parse', `${tip}^{tree}`]))) return undefined;
+    const commit = await createCommit(checkout.top, {
+      tree: merge.tree,
+      parents: [tip],
+      message: commitMessage(spec.ticket, candidate.project, result, runId),
+      identity,
+    });
+    await moveIntegration(this.#repository, commit, tip);
+    return commit;
+  }
+}
+
+function catchUp(repository: Repository, commit: string, tip: string | undefined, signal: AbortSignal): Promise<void> {
+  const move = async () => {
+    // Another fleet may have got there first.
+    if ((await integrationTip(repository)) === tip) await moveIntegration(repository, commit, tip);
+  };
+  return holdingIntegration(repository, move, signal);
+}
+
+function nothingToRelyOn([red]: { command: string; output: string }[]): UsageError {
+  const cause = red
+    ? `\`${red.command}\` is red in a fresh worktree of your last commit (${truncate(oneLine(red.output.slice(-300)), 300) || 'no output'}). Commit what it needs, or have fleet.setup in the config install it`
+    : 'this project has none. Name some under "verify" in .lemnos/config.json';
+  return new UsageError(
+    'unverified',
+    `The fleet needs a green check to rely on, and ${cause}, or pass --allow-unverified.`,
+  );
+}

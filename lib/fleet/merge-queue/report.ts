@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import type { Project } from '../../base/project.ts';
+import type { Usage } from '../../engines/engine.ts';
+import { checkCommands } from '../../evidence/checks.ts';
+import { type FileChange, fileChanges } from '../../repo/diff.ts';
+import { type Checkout, git } from '../../repo/git.ts';
+import { sumUsage } from '../../runs/state.ts';
+import { openStore } from '../../tickets/store.ts';
+import { readActuals } from '../job/actuals.ts';
+import { INTEGRATION_BRANCH, openRepository } from '../repository.ts';
+import { trailerIn } from './commit-message.ts';
+import { integrationTip, unacceptedCommits } from './integration.ts';
+
+export interface LandedTicket extends Usage {
+  id: string;
+  project: string;
+  subject: string;
+  commit: string;
+  score: number | null;
+  verified: boolean;
+}
+
+/** What the integration branch holds that the user's branch does not. */
+export interface IntegrationReport extends Usage {
+  branch: string;
+  /** Null before the fleet's first start. */
+  tip: string | null;
+  /** Oldest first. */
+  tickets: LandedTicket[];
+  /** From the top of the repository. */
+  files: string[];
+  insertions: number;
+  deletions: number;
+  checks: string[];
+}
+
+/** Read from the commits and the tickets, so a teammate who has both gets the same. */
+export async function integrationReport(project: Project, ticketProject?: string): Promise<IntegrationReport> {
+  const repository = await openRepository(project);
+  const { checkout } = repository;
+  const tip = (await integrationTip(repository)) ?? null;
+  const [commits, changes] = tip
+    ? await Promise.all([unacceptedCommits(checkout.top, tip), changesIn(checkout, tip)])
+    : [[], []];
+  const tickets = commits.flatMap(({ commit, message }): LandedTicket | [] => {
+    const [id, score] = [trailerIn(message, 'Ticket'), trailerIn(message, 'Score')];
+    if (!id) return [];
+    const store = openStore(project, { name: trailerIn(message, 'Project') ?? ticketProject });
+    return {
+      id,
+      project: store.name,
+      subject: message.split('\n', 1).join(),
+      commit,
+      score: score ? Number(score) : null,
+      verified: trailerIn(message, 'Verified') === 'yes',
+      ...(readActuals(store.find(id)?.comments ?? []) ?? { costUsd: 0, tokens: 0 }),
+    };
+  });
+  return {
+    branch: INTEGRATION_BRANCH,
+    tip,
+    tickets,
+    files: changes.map(({ path }) => posix.join(checkout.prefix, path)),
+    insertions: changes.reduce((sum, { additions }) => sum + additions, 0),
+    deletions: changes.reduce((sum, { deletions }) => sum + deletions, 0),
+    checks: checkCommands(project),
+    ...sumUsage(tickets),
+  };
+}
+
+async function changesIn(checkout: Checkout, tip: string): Promise<FileChange[]> {
+  return fileChanges(checkout, { from: await git(checkout.top, ['merge-base', 'HEAD', tip]), to: tip, ignoring: [] });
+}

@@ -1,0 +1,92 @@
+import { join, posix } from 'node:path';
+import { type Release, tryAcquire } from '../../base/lock.ts';
+import type { Project } from '../../base/project.ts';
+import { type Check, type CheckResult, runChecks } from '../../evidence/checks.ts';
+import { mergeWithoutCommit } from '../../repo/commits.ts';
+import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
+import { type Checkout, git, nulSeparated } from '../../repo/git.ts';
+import { removeWorktree } from '../../repo/worktrees.ts';
+import { Workspace } from '../job/workspace.ts';
+import type { Repository } from '../repository.ts';
+
+/** A worktree in which merges are tried and checked, so that no branch moves until its result is known to be good. */
+export class Scratch {
+  readonly #repository: Repository;
+  readonly #workspace: Workspace;
+  readonly #release: Release;
+  /** The tree whose dependencies are installed. */
+  #installedFor: string;
+
+  /** Takes the first numbered folder that no live process has, whatever a dead one left in it. */
+  static async open(repository: Repository, start: string, signal: AbortSignal): Promise<Scratch> {
+    const { path, release } = takeSlot(repository);
+    try {
+      await removeWorktree(repository.checkout, path);
+      const workspace = await Workspace.open(repository, {
+        path,
+        start,
+        bring: repository.project.config.fleet.copy,
+        refresh: true,
+        signal,
+      });
+      return new Scratch(repository, workspace, release, start);
+    } catch (error) {
+      await removeWorktree(repository.checkout, path).finally(release);
+      throw error;
+    }
+  }
+
+  private constructor(repository: Repository, workspace: Workspace, release: Release, start: string) {
+    this.#repository = repository;
+    this.#workspace = workspace;
+    this.#release = release;
+    this.#installedFor = start;
+  }
+
+  get project(): Project {
+    return this.#workspace.project;
+  }
+
+  get checkout(): Checkout {
+    return this.#workspace.checkout;
+  }
+
+  /** Merges `commit` into `onto`. Without conflicts, the result is in the files and `tree` names it. */
+  async merge(onto: string, commit: string): Promise<{ tree: string } | { conflicts: string[] }> {
+    const { checkout, foreign } = this.#workspace;
+    await git(checkout.top, ['reset', '--quiet', '--hard', onto]);
+    const spared = foreign.map((path) => `--exclude=/${posix.join(checkout.prefix, path)}`);
+    await git(checkout.top, ['clean', '--quiet', '--force', '-d', ...spared]);
+    const conflicts = await mergeWithoutCommit(checkout.top, commit, this.#repository.identity);
+    return conflicts.length ? { conflicts } : { tree: await git(checkout.top, ['write-tree']) };
+  }
+
+  /** Runs the checks on the last merge, whose result was `tree`. */
+  async check(tree: string, checks: Check[], signal: AbortSignal): Promise<CheckResult[]> {
+    const changed = await git(this.#workspace.checkout.top, [
+      'diff-tree',
+      '-r',
+      '--name-only',
+      '-z',
+      this.#installedFor,
+      tree,
+    ]);
+    if (nulSeparated(changed).some((file) => DEPENDENCY_FILE.test(file))) {
+      // Should it fail halfway, what is installed suits neither tree.
+      this.#installedFor = tree;
+      await this.#workspace.setUp(signal);
+    }
+    return runChecks(this.project, checks, signal);
+  }
+
+  async close(): Promise<void> {
+    await removeWorktree(this.#repository.checkout, this.#workspace.checkout.top).finally(this.#release);
+  }
+}
+
+function takeSlot(repository: Repository): { path: string; release: Release } {
+  for (let slot = 1; ; slot++) {
+    const release = tryAcquire(join(repository.checkout.commonDir, `lemnos/scratch-${slot}.lock`));
+    if (release) return { path: join(repository.worktrees, `.merge-${slot}`), release };
+  }
+}

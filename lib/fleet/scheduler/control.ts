@@ -1,0 +1,84 @@
+import { rm } from 'node:fs/promises';
+import { UsageError } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { revision } from '../../repo/git.ts';
+import { removeWorktree } from '../../repo/worktrees.ts';
+import { isRunning as isRunAlive, readRun, runIds } from '../../runs/history.ts';
+import type { RunState } from '../../runs/state.ts';
+import { unblock } from '../../tickets/changes.ts';
+import { lookupIn, openDependencies } from '../../tickets/dependencies.ts';
+import { moveBack } from '../../tickets/moves.ts';
+import { isStage, isVerification } from '../../tickets/stages.ts';
+import type { TicketStore } from '../../tickets/store.ts';
+import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
+import { isLive, readJobRecord, recordPath, reserveTicket } from '../job/records.ts';
+import { handBack } from '../job/ticket-sync.ts';
+import { branchOf, FLEET, type Site, worktreeOf } from '../repository.ts';
+import type { FleetInput } from './workflow.ts';
+
+export const FLEET_WORKFLOWS = ['fleet', 'auto'];
+
+/** Oldest first. */
+export function fleetRunIds(root: string): string[] {
+  return FLEET_WORKFLOWS.flatMap((workflow) => runIds(root, workflow)).sort();
+}
+
+/** The fleets at work that were started in `root`, in any process. */
+export function runningFleets(root: string): RunState[] {
+  return fleetRunIds(root).flatMap((id) => (isRunAlive(root, id) && readRun(root, id)) || []);
+}
+
+export function requireEnabled({ config }: Project): void {
+  if (!config.fleet.enabled) {
+    throw new UsageError(
+      'fleet-off',
+      'The fleet spends money unattended, so it is off. Switch it on with `lemnos fleet enable`.',
+    );
+  }
+}
+
+/** Refuses a ticket that no job could be started on. */
+export function requireDispatchable(project: Project, store: TicketStore, ticket: Ticket): void {
+  const { id } = ticket;
+  const refuse = (cause: string) => new UsageError('not-dispatchable', `${id} ${cause}`);
+  const record = readJobRecord(store.root, store.name, id);
+  const isDispatched = ({ start }: RunState) =>
+    start.subject === id && (start.input as FleetInput).project === store.name;
+  if ((record && isLive(record)) || runningFleets(project.root).some(isDispatched))
+    throw refuse('is in flight already. See `lemnos fleet jobs`.');
+  if (isDone(ticket) || ticket.archived) throw refuse('is done. Reopen it first.');
+  if (ticket.blocked)
+    throw refuse(`is blocked: ${ticket.blocker} Clear that with \`lemnos ticket clear-blocked ${id}\`.`);
+  if (isRunning(ticket) && ticket.assignee && ticket.assignee !== FLEET)
+    throw refuse(`is with ${ticket.assignee}. Have it released first.`);
+  if (!ticket.stage && ticket.labels.includes('epic'))
+    throw refuse('is an epic. Run its tickets with `lemnos fleet run`.');
+  const open = openDependencies(ticket, lookupIn(ticket.depends_on.flatMap((other) => store.find(other) ?? [])));
+  if (open.length) throw refuse(`depends on ${open.join(', ')}, which must land first.`);
+}
+
+/** Throws a job's work away, and frees its ticket. Returns the commit that the branch was at. */
+export async function resetTicket(site: Site, name: string): Promise<{ id: string; discarded: string | undefined }> {
+  const { store, checkout } = site;
+  const { id } = store.get(name);
+  const release = reserveTicket(store.root, store.name, id);
+  if (!release)
+    throw new UsageError('job-running', `${id} is running. Stop it first with \`lemnos fleet stop ${id}\`.`);
+  try {
+    const branch = branchOf(site, id);
+    const discarded = await revision(checkout.top, branch);
+    await removeWorktree(checkout, worktreeOf(site, branch), branch);
+    await rm(recordPath(store.root, store.name, id), { force: true });
+    const free = (ticket: Ticket) => {
+      if (isDone(ticket)) return;
+      if (ticket.blocked) unblock(ticket);
+      if (discarded && isStage(ticket.stage) && isVerification(ticket.stage))
+        moveBack(ticket, 'implementation', 'its work was reset');
+      handBack(ticket);
+    };
+    await store.edit(id, free, { by: FLEET });
+    return { id, discarded };
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,56 @@
+import { plural } from '../../base/text.ts';
+import type { Delivery } from '../../runs/events.ts';
+import { deliveryFor } from '../../runs/finish.ts';
+import type { Run } from '../../runs/run.ts';
+import { stoppedOnRequest } from '../../runs/stop.ts';
+import { readiness } from '../../tickets/readiness.ts';
+import { isDone } from '../../tickets/ticket.ts';
+import { INTEGRATION_BRANCH, type Site } from '../repository.ts';
+import type { Fleet } from './scheduler.ts';
+import { inScope, type Scope } from './selection.ts';
+
+const MAX_LISTED = 10;
+
+/** What the fleet did, and what is left and why. */
+export function deliver(run: Run, fleet: Fleet, { store }: Site, scope: Scope): Delivery {
+  // A failure no longer stands once its ticket has been closed, as one that was split is.
+  const jobs = fleet.jobs.filter(({ outcome, ticket }) => outcome === 'passed' || !isDone(store.find(ticket)));
+  const landed = jobs.filter(({ outcome }) => outcome === 'passed');
+  const failed = jobs.filter(({ outcome }) => outcome === 'failed' || outcome === 'below-threshold');
+  const scores = landed.flatMap(({ score }) => score ?? []);
+  const tally = [
+    `${plural(landed.length, 'ticket')} landed on ${INTEGRATION_BRANCH}`,
+    failed.length && `${failed.length} blocked`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const facts = {
+    jobs,
+    score: scores.length ? Math.min(...scores) : null,
+    verified: landed.length > 0 && landed.every(({ verified }) => verified),
+  };
+  const stop = fleet.halt ?? (jobs.some(({ outcome }) => outcome === 'stopped') ? stoppedOnRequest() : undefined);
+  if (stop) {
+    const ending = deliveryFor(stop, run.bench.journal.state.id);
+    return { ...ending, ...facts, message: `${ending.message} ${tally}.` };
+  }
+
+  const tickets = store.all({ archived: true });
+  const untouched = new Set(
+    tickets
+      .filter((ticket) => inScope(ticket, scope) && !isDone(ticket) && !jobs.some((job) => job.ticket === ticket.id))
+      .map(({ id }) => id),
+  );
+  const issues = readiness(tickets)
+    .filter(({ id }) => untouched.has(id))
+    .slice(0, MAX_LISTED)
+    .map(({ id, kind, reason }) => ({ text: `${id} is ${kind}: ${reason}` }));
+  const outcome = failed.find((job) => job.outcome === 'failed')?.outcome ?? failed[0]?.outcome ?? 'passed';
+  return {
+    ...facts,
+    outcome,
+    issues,
+    message: jobs.length ? `${tally}.` : 'No ticket is ready.',
+    next: landed.length ? ['fleet', 'accept'] : undefined,
+  };
+}

@@ -1,0 +1,111 @@
+import { join } from 'node:path';
+import type { Config } from '../../base/config-schema.ts';
+import type { Delivery } from '../../runs/events.ts';
+import type { Run } from '../../runs/run.ts';
+import { closeSprint, planSprint } from '../../tickets/sprints.ts';
+import type { Workflow } from '../../workflows/workflow.ts';
+import type { TemporalOptions } from '../executors/executor.ts';
+import { localExecutor } from '../executors/local/executor.ts';
+import { loadCoordinator } from '../executors/temporal/index.ts';
+import { uncommittedSettings } from '../job/uncommitted.ts';
+import { MergeQueue } from '../merge-queue/merge-queue.ts';
+import { FLEET, openSite, type Site } from '../repository.ts';
+import { deliver } from './result.ts';
+import { Fleet } from './scheduler.ts';
+import { readyTickets, type Scope } from './selection.ts';
+
+export interface FleetOptions {
+  /** The ticket project. */
+  project?: string;
+  concurrency?: number;
+  allowUnverified?: boolean;
+  model?: string;
+  turnMinutes?: number;
+  /** Jobs run in this process when absent. */
+  temporal?: TemporalOptions;
+}
+
+export interface FleetInput extends FleetOptions {
+  /** `auto` keeps to one sprint; `waves` plans and closes sprints as it goes. */
+  mode: 'run' | 'dispatch' | 'auto' | 'waves';
+  scope: Scope;
+}
+
+/** What makes a run a fleet's: the fleet's budget, and the stop file. */
+export const UNDER_FLEET_RULES = {
+  limits: ({ fleet }) => fleet,
+  stopFiles: ({ root }) => [join(root, '.lemnos/stop')],
+} satisfies Partial<Workflow>;
+
+export const WAVE_KEY = 'wave-';
+
+export const fleetWorkflow: Workflow<FleetInput> = {
+  name: 'fleet',
+  ...UNDER_FLEET_RULES,
+  run: (run, input) =>
+    withFleet(run, input, async (fleet, site) => {
+      await (input.mode === 'waves' ? workInWaves(run, fleet, site, input) : fleet.work(input.scope));
+      return deliver(run, fleet, site, input.scope);
+    }),
+};
+
+/** Sets a fleet up for as long as `use` needs it. Refuses, with nothing spent, where it could not check its work. */
+export async function withFleet(
+  run: Run,
+  options: FleetOptions,
+  use: (fleet: Fleet, site: Site) => Promise<Delivery>,
+): Promise<Delivery> {
+  const { bench, project } = run;
+  run.signal.throwIfAborted();
+  const site = await openSite(project, { name: options.project, warn: (message) => run.note(message) });
+  const { temporal, model } = options;
+  const executor = temporal
+    ? await (await loadCoordinator()).Coordinator.open(site, temporal, run)
+    : localExecutor(site, bench.engine);
+  let queue: MergeQueue | undefined;
+  try {
+    bench.journal.append({ type: 'working', label: 'trying the checks in a fresh worktree' });
+    const settings = await uncommittedSettings(site);
+    queue = await MergeQueue.open(site, run, options.allowUnverified ?? false);
+    const { roles, currentModel } = bench.journal.state.start;
+    const { checks, byproducts } = queue;
+    const terms = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
+    return await use(
+      new Fleet({ site, bench, executor, queue, terms, config: configFor(project.config, options) }),
+      site,
+    );
+  } finally {
+    await Promise.all([executor.close(), queue?.close()]);
+  }
+}
+
+/** Plans a sprint of what is ready, works through it, closes it, and begins again. */
+async function workInWaves(run: Run, fleet: Fleet, { store, project }: Site, input: FleetInput): Promise<void> {
+  const { sprint: first, includeStale } = input.scope;
+  const size = configFor(project.config, input).fleet.concurrency;
+  const plan = async (wave: number) => {
+    const ready = readyTickets(
+      store.all({ archived: true }),
+      { includeStale },
+      { live: new Set(), unfinished: new Set() },
+    );
+    const ticketIds = ready.slice(0, size).map(({ id }) => id);
+    return ticketIds.length
+      ? (await planSprint(store, { goal: `recurring wave ${wave}`, ticketIds, by: FLEET })).id
+      : null;
+  };
+  for (let wave = 1; ; wave++) {
+    const sprint = await run.once(`${WAVE_KEY}${wave}`, () => (wave === 1 && first) || plan(wave));
+    if (!sprint) return;
+    await fleet.work({ sprint, includeStale });
+    if (fleet.halt || fleet.jobs.some(({ outcome }) => outcome === 'stopped')) return;
+    await closeSprint(store, sprint, FLEET);
+  }
+}
+
+function configFor(
+  config: Config,
+  { concurrency = config.fleet.concurrency, turnMinutes = config.timeouts.turnMinutes }: FleetOptions,
+): Config {
+  return { ...config, fleet: { ...config.fleet, concurrency }, timeouts: { ...config.timeouts, turnMinutes } };
+}

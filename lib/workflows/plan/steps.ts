@@ -1,0 +1,188 @@
+import * as z from 'zod';
+import type { Project } from '../../base/project.ts';
+import { readChecklist, tickedItems, withTicks } from '../../documents/checklist.ts';
+import { Documents } from '../../documents/documents.ts';
+import { render, type TemplateName } from '../../documents/templates.ts';
+import { InvalidReply } from '../../runs/agent-step.ts';
+import type { Issue } from '../../runs/events.ts';
+import type { Run } from '../../runs/run.ts';
+import { backgroundOf, type Source, taskSource } from '../background.ts';
+import { issueList, judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf } from '../gate.ts';
+import { askReviewers } from '../panel.ts';
+import { choice, documentReply, jsonReply } from '../replies.ts';
+import { research } from '../research.ts';
+
+const readArchitecture = documentReply([
+  'Context Analysis',
+  'Technology Recommendations',
+  'System Architecture',
+  'Integration Patterns',
+  'Implementation Guidance',
+]);
+
+const readPlan = documentReply([
+  'Implementation Overview',
+  'Component Details',
+  'Data Structures',
+  'API Design',
+  'Testing Strategy',
+  'Development Phases',
+  'Progress Checklist',
+]);
+
+const PlanReview = z.object({
+  scores: scoresOf(PLAN_GATE),
+  issues: issueList(ReviewIssue.extend({ kind: choice(['architecture', 'implementation']).catch('implementation') })),
+});
+
+export interface PlanInput {
+  task: string;
+  /** What to change in the plan that the task has, or to mind in its first. */
+  revise?: string;
+  /** The change is to the architecture as well. */
+  reviseArchitecture?: boolean;
+}
+
+/** A document that the run will write, as it was when the run began. */
+interface Target {
+  path: string;
+  raw?: string;
+  text?: string;
+}
+
+/** All that planning needs from the disk, read once so that a resumed run sees the same. */
+export interface Brief {
+  task: Source;
+  background: Source[];
+  wish: string | undefined;
+  reviseArchitecture: boolean;
+  needsResearch: boolean;
+  research: Target;
+  architecture: Target;
+  plan: Target;
+  /** What kept the existing plan from passing. */
+  openIssues: Issue[];
+}
+
+export interface Draft {
+  architecture: string;
+  plan: string;
+}
+
+export function readBrief({ root, config }: Project, input: PlanInput): Brief {
+  const documents = new Documents(root);
+  const task = documents.findTask(input.task);
+  const target = (path: string) => ({
+    path,
+    raw: documents.readRaw(path),
+    text: documents.read(path)?.trim() ? documents.read(path) : undefined,
+  });
+  const architecture = documents.architecturePath(task);
+  return {
+    task: taskSource(task, documents),
+    background: backgroundOf(task, documents, config.digestTokens),
+    wish: input.revise,
+    reviseArchitecture: input.reviseArchitecture ?? false,
+    needsResearch: task.needsResearch,
+    research: target(architecture.replace(/\.md$/, '_research.md')),
+    architecture: target(architecture),
+    plan: target(documents.planPath(task)),
+    openIssues: documents.planOf(task)?.review?.issues.map((text) => ({ text })) ?? [],
+  };
+}
+
+/** The agent turns of planning one task. */
+export class PlanSteps {
+  /** Set when this run did the research. */
+  research: string | undefined;
+  readonly #run: Run;
+  readonly #brief: Brief;
+
+  constructor(run: Run, brief: Brief) {
+    this.#run = run;
+    this.#brief = brief;
+  }
+
+  /** Builds on the documents that exist, and writes those that do not. */
+  async firstDraft(): Promise<Draft> {
+    const { plan, openIssues } = this.#brief;
+    const architecture = await this.#firstArchitecture();
+    if (plan.text)
+      return { architecture, plan: await this.#refinePlan({ architecture, plan: plan.text }, 0, openIssues) };
+    const prompt = this.#prompt('commands/auto_plan', { architecture });
+    return {
+      architecture,
+      plan: await this.#run.ask({ step: 'plan', role: 'planner', access: 'read', prompt, read: this.#readPlan }),
+    };
+  }
+
+  async review(draft: Draft, round: number): Promise<ScoredRound> {
+    const review = await askReviewers(this.#run, PLAN_GATE, {
+      step: 'review-plan',
+      round,
+      prompt: (terms) => this.#prompt('templates/review-plan', { ...draft, ...terms })(),
+      read: jsonReply(PlanReview),
+    });
+    const judged = judge(PLAN_GATE, round, review, this.#run.project.config.review.threshold);
+    this.#run.recordRound(judged);
+    return judged;
+  }
+
+  /** The reviewer's agent repairs the architecture, and the planner the rest. */
+  async refine(draft: Draft, { round, issues, scores }: ScoredRound): Promise<Draft> {
+    const architectural = issues.filter(({ kind }) => kind === 'architecture');
+    const others = issues.filter(({ kind }) => kind !== 'architecture');
+    let { architecture, plan } = draft;
+    if (architectural.length) architecture = await this.#refineArchitecture(architecture, round, architectural);
+    // A low score with no issue named still needs an answer.
+    if (others.length || !architectural.length)
+      plan = await this.#refinePlan({ architecture, plan }, round, others, scores);
+    return { architecture, plan };
+  }
+
+  async #firstArchitecture(): Promise<string> {
+    const { task, architecture, wish = '', reviseArchitecture, needsResearch, research: earlier } = this.#brief;
+    if (architecture.text) {
+      return reviseArchitecture ? this.#refineArchitecture(architecture.text, 0, [{ text: wish }]) : architecture.text;
+    }
+    if (needsResearch && earlier.raw === undefined) this.research = await research(this.#run, task.text);
+    const prompt = this.#prompt('templates/architecture', { research: this.research ?? earlier.text });
+    return this.#run.ask({
+      step: 'architecture',
+      role: 'architect',
+      access: 'research',
+      prompt,
+      read: readArchitecture,
+    });
+  }
+
+  #refineArchitecture(architecture: string, round: number, issues: Issue[]): Promise<string> {
+    const prompt = this.#prompt('templates/refine-architecture', { architecture, issues });
+    return this.#run.ask({
+      step: 'refine-architecture',
+      round,
+      role: 'reviewer',
+      access: 'research',
+      prompt,
+      read: readArchitecture,
+    });
+  }
+
+  #refinePlan(draft: Draft, round: number, issues: Issue[], scores?: Record<string, number>): Promise<string> {
+    const prompt = this.#prompt('templates/refine-plan', { ...draft, issues, scores });
+    return this.#run.ask({ step: 'refine-plan', round, role: 'planner', access: 'read', prompt, read: this.#readPlan });
+  }
+
+  /** The ticks are those that the plan had: a model ticks nothing. */
+  readonly #readPlan = (reply: string): string => {
+    const plan = readPlan(reply);
+    if (readChecklist(plan).length === 0)
+      throw new InvalidReply('The plan needs a "## Progress Checklist" of "- [ ] item" lines.');
+    return withTicks(plan, tickedItems(this.#brief.plan.text ?? ''));
+  };
+
+  #prompt(template: TemplateName, data: object): () => string {
+    const { task, background, wish } = this.#brief;
+    return () => render(this.#run.project.root, template, { task, background, wish, ...data });
+  }
+}

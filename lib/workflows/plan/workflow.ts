@@ -1,0 +1,91 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { plural } from '../../base/text.ts';
+import { tickedItems } from '../../documents/checklist.ts';
+import { Documents } from '../../documents/documents.ts';
+import { formatPlan } from '../../documents/plan.ts';
+import { formatScore } from '../../runs/describe.ts';
+import type { Run } from '../../runs/run.ts';
+import type { ScoredRound } from '../gate.ts';
+import { replaceDocument } from '../saving.ts';
+import type { Workflow } from '../workflow.ts';
+import { type Brief, type Draft, type PlanInput, PlanSteps, readBrief } from './steps.ts';
+
+interface Version extends Draft {
+  review: ScoredRound;
+}
+
+/** /auto_plan: architecture, plan, then review and repair until it passes or the cap is reached. */
+export const planWorkflow: Workflow<PlanInput> = {
+  name: 'plan',
+  async run(run, input) {
+    const { threshold, maxRefinements } = run.project.config.review;
+    const brief = await run.once('brief', () => readBrief(run.project, input));
+    const steps = new PlanSteps(run, brief);
+
+    let draft = await steps.firstDraft();
+    let best: Version | undefined;
+    for (let round = 1; ; round++) {
+      const review = await steps.review(draft, round);
+      if (!best || review.passed || review.score >= best.review.score) best = { ...draft, review };
+      if (review.passed || round > maxRefinements) break;
+      draft = await steps.refine(draft, review);
+    }
+
+    const { score, passed, issues, round } = best.review;
+    const files = await save(run, brief, best, steps.research);
+    const task = new Documents(run.project.root).shortName(input.task);
+    const diff = changesTo(brief, best);
+    if (passed) {
+      return {
+        outcome: 'passed',
+        message: `The plan passed with ${formatScore(score)}.`,
+        score,
+        files,
+        diff,
+        next: ['orch', task],
+      };
+    }
+    const why = score < threshold ? `${threshold} is needed` : 'an issue blocks it';
+    const message = `The plan fell short after ${plural(maxRefinements, 'refinement')}. Round ${round} scored best and is kept: ${formatScore(score)}, but ${why}.`;
+    return { outcome: 'below-threshold', message, score, files, diff, issues, next: ['plan', task] };
+  },
+};
+
+function save(
+  run: Run,
+  brief: Brief,
+  { architecture, plan, review }: Version,
+  research: string | undefined,
+): Promise<string[]> {
+  return run.once('saved', async () => {
+    const outcome = review.passed ? 'passed' : 'below-threshold';
+    const planText = formatPlan(
+      plan,
+      { score: review.score, outcome, issues: review.issues.map(({ text }) => text) },
+      brief.plan.raw,
+    );
+    const changes = [
+      ...(research ? [{ ...brief.research, text: research }] : []),
+      ...(architecture === brief.architecture.text ? [] : [{ ...brief.architecture, text: architecture }]),
+      { ...brief.plan, text: planText },
+    ];
+    for (const change of changes) await replaceDocument(run, change, change.raw);
+
+    const lostTicks = tickedItems(brief.plan.text ?? '').length - tickedItems(plan).length;
+    if (lostTicks > 0)
+      run.note(`The revision dropped or reworded ${plural(lostTicks, 'ticked item')}; the diff shows which.`);
+    return changes.map(({ path }) => path);
+  });
+}
+
+function changesTo(brief: Brief, draft: Draft): string | undefined {
+  const patches = (['architecture', 'plan'] as const).flatMap((name) => {
+    const { path, text } = brief[name];
+    if (text === undefined || text === draft[name]) return [];
+    return createTwoFilesPatch(`a/${path}`, `b/${path}`, text, draft[name], '', '', {
+      context: 2,
+      headerOptions: FILE_HEADERS_ONLY,
+    });
+  });
+  return patches.join('') || undefined;
+}
