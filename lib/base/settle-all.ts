@@ -1,5 +1,5 @@
 /** Like `Promise.all`, but a failure waits for the rest: a turn left running would write to a closed journal. */
-export async function together<Value>(steps: Promise<Value>[]): Promise<Value[]> {
+export async function settleAll<Value>(steps: Promise<Value>[]): Promise<Value[]> {
   await Promise.allSettled(steps);
   return Promise.all(steps);
 }

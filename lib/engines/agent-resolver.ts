@@ -17,26 +17,28 @@ export interface Role {
   model?: string;
 }
 
-type Place = Pick<Agent, 'engine' | 'model'>;
+type ModelRef = Pick<Agent, 'engine' | 'model'>;
 
 export type Roles = Record<string, Role>;
-export type Crew = Record<string, Agent>;
+export type AgentsByRole = Record<string, Agent>;
 
 /** Decides who plays each role, and on which model. `currentModel` serves where nothing names one. */
-export function castCrew(roles: Roles, project: Project, catalog: Catalog, currentModel?: string): Crew {
-  const casting = new Casting(project, catalog, currentModel);
+export function resolveAgents(roles: Roles, project: Project, catalog: Catalog, currentModel?: string): AgentsByRole {
+  const resolver = new AgentResolver(project, catalog, currentModel);
   const { agents } = project.config;
   // A panel's seat, such as security-reviewer, is a role only where the config fills it.
   const { reviewer } = roles;
-  const seats = Object.keys(agents).flatMap((name): [string, Role][] =>
+  const panelMembers = Object.keys(agents).flatMap((name): [string, Role][] =>
     reviewer && name.endsWith('-reviewer') ? [[name, { agent: reviewer.agent }]] : [],
   );
-  const cast = (name: string, role: Role) =>
-    casting.cast(role, role.choice?.split(',') ?? [agents[name] ?? role.agent].flat());
-  return Object.fromEntries([...seats, ...Object.entries(roles)].map(([name, role]) => [name, cast(name, role)]));
+  const resolveRole = (name: string, role: Role) =>
+    resolver.resolveRole(role, role.choice?.split(',') ?? [agents[name] ?? role.agent].flat());
+  return Object.fromEntries(
+    [...panelMembers, ...Object.entries(roles)].map(([name, role]) => [name, resolveRole(name, role)]),
+  );
 }
 
-class Casting {
+class AgentResolver {
   readonly #project: Project;
   readonly #catalog: Catalog;
   readonly #currentModel: string | undefined;
@@ -49,7 +51,7 @@ class Casting {
     this.#definitions = agentDefinitions(project.root, project.config);
   }
 
-  cast({ agent, model }: Role, choices: string[]): Agent {
+  resolveRole({ agent, model }: Role, choices: string[]): Agent {
     const [first, ...fallbacks] = choices.flatMap((choice) => {
       const name = choice.trim().replace(/^@/, '');
       return this.#agents(name, model) ?? this.#agents(agent, model ?? name) ?? [];
@@ -67,30 +69,32 @@ class Casting {
       this.#definitions.find(({ aliases }) => aliases.some(isNamed));
     const found = native ?? definition;
     if (!found) return undefined;
-    const chosen = model === undefined ? undefined : [this.#place(model, (own) => this.#model(own))];
+    const chosen = model === undefined ? undefined : [this.#modelRef(model, (own) => this.#model(own))];
     // The plugin gives our agents their tier's model, which is then no choice of the user's.
     const ofTier = definition ? tierModels(this.#project.config, definition.tier) : [];
-    const own: Place[] | undefined =
+    const own: ModelRef[] | undefined =
       native?.model && !ofTier.includes(native.model) ? [{ model: native.model }] : undefined;
-    return (chosen ?? own ?? this.#tierPlaces(definition)).map((place) => ({
-      ...place,
+    return (chosen ?? own ?? this.#tierModelRefs(definition)).map((modelRef) => ({
+      ...modelRef,
       name: found.name,
-      native: native !== undefined && place.engine === undefined,
+      native: native !== undefined && modelRef.engine === undefined,
       instructions: definition?.body ?? '',
       twice: definition?.tier === 'very-high',
     }));
   }
 
-  #tierPlaces(definition: AgentDefinition | undefined): Place[] {
+  #tierModelRefs(definition: AgentDefinition | undefined): ModelRef[] {
     const models = definition && tierModels(this.#project.config, definition.tier);
     if (!definition || !models?.length)
       return [{ model: this.#catalog.ownModelNames ? undefined : this.#currentModel }];
     const source = ` (the config's tiers.${definition.tier})`;
-    return models.map((model) => this.#place(model, (own) => (this.#catalog.models ? this.#model(own, source) : own)));
+    return models.map((model) =>
+      this.#modelRef(model, (own) => (this.#catalog.models ? this.#model(own, source) : own)),
+    );
   }
 
   /** `claude:sonnet` is a model of another engine, and `claude:` its default. `resolve` checks the project's own. */
-  #place(reference: string, resolve: (model: string) => string): Place {
+  #modelRef(reference: string, resolve: (model: string) => string): ModelRef {
     const { config } = this.#project;
     const [, engine = '', model = ''] = /^([\w-]+):(.*)$/s.exec(reference) ?? [];
     const settings = engineSettings(config, engine);

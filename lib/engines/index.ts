@@ -1,6 +1,6 @@
 import type { EngineConfig } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
-import { type Crew, castCrew, type Roles } from './agent-resolver.ts';
+import { type AgentsByRole, type Roles, resolveAgents } from './agent-resolver.ts';
 import { claudeEngine } from './claude.ts';
 import { codexEngine } from './codex.ts';
 import { commandEngine } from './command.ts';
@@ -38,16 +38,16 @@ export function createEngine({ root, config }: Project, opencode?: Engine): Engi
 }
 
 /** Casts the roles and tries every engine that they name, so that a missing reviewer shows before the coder is paid. */
-export async function assembleCrew(
+export async function prepareAgents(
   roles: Roles,
   project: Project,
   engine: Engine,
   currentModel?: string,
-): Promise<Crew> {
-  const crew = castCrew(roles, project, await engine.catalog(), currentModel);
-  const agents = Object.values(crew).flatMap((agent) => [agent, ...(agent.fallbacks ?? [])]);
+): Promise<AgentsByRole> {
+  const agentsByRole = resolveAgents(roles, project, await engine.catalog(), currentModel);
+  const agents = Object.values(agentsByRole).flatMap((agent) => [agent, ...(agent.fallbacks ?? [])]);
   await Promise.all([...new Set(agents.flatMap((agent) => agent.engine ?? []))].map((name) => engine.catalog(name)));
-  return crew;
+  return agentsByRole;
 }
 
 function build(settings: EngineConfig, root: string): Engine {

@@ -24,7 +24,7 @@ export interface Repository {
 }
 
 /** A repository and the tickets that the fleet works on in it. */
-export interface Site extends Repository {
+export interface FleetRepository extends Repository {
   store: TicketStore;
 }
 
@@ -35,7 +35,7 @@ export async function openRepository(project: Project): Promise<Repository> {
   return { project, checkout, identity: await commitIdentity(checkout), worktrees: join(folder, name) };
 }
 
-export async function openSite(project: Project, options?: StoreOptions): Promise<Site> {
+export async function openFleetRepository(project: Project, options?: StoreOptions): Promise<FleetRepository> {
   return { ...(await openRepository(project)), store: openStore(project, options) };
 }
 
@@ -59,7 +59,7 @@ export function fleetFiles(home: string) {
 }
 
 /** Tickets of two projects, or of two packages in one repository, may have one id. */
-export function branchOf({ checkout, store }: Site, ticketId: string): string {
+export function branchOf({ checkout, store }: FleetRepository, ticketId: string): string {
   return `${OWN_BRANCHES}job/${kebab(`${checkout.prefix} ${store.name}`) || 'project'}/${ticketId}`;
 }
 

@@ -26,9 +26,9 @@ export interface Chat {
 }
 
 /** Turns the words after `lemnos` into what the user types where they are. */
-export type Spell = (command: string[]) => string;
+export type FormatCommand = (command: string[]) => string;
 
-export const spellForShell: Spell = (command) =>
+export const formatForShell: FormatCommand = (command) =>
   (command[0] === 'git' ? command : ['lemnos', ...command]).map(quoted).join(' ');
 
 export function quoted(word: string): string {
@@ -68,7 +68,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   /** Returns data for `JSON.stringify`. */
   handler(input: z.output<Input>, context: Context): Output | Promise<Output>;
   /** The result for a person to read. */
-  present(output: Output, input: z.output<Input>, spell: Spell): string;
+  present(output: Output, input: z.output<Input>, formatCommand: FormatCommand): string;
   /** Not zero when the result is bad news; zero when absent. */
   exitCode?(output: Output): number;
   /** As a tool, too, a non-zero exit code is an error: that of a failed build, and not that of a doctor's report. */

@@ -23,7 +23,7 @@ export async function deleteBranch(repository: Checkout, branch: string): Promis
   await git(repository.top, ['update-ref', '-d', `refs/heads/${branch}`]).finally(() => rm(marker));
 }
 
-export async function clearRemains({ commonDir }: Checkout): Promise<void> {
+export async function clearStaleLocks({ commonDir }: Checkout): Promise<void> {
   const made = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN;
   const [marker, sharedLock] = [join(commonDir, DELETING), join(commonDir, 'packed-refs.lock')];
   const delay = made(sharedLock) - made(marker);

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withLock } from '../base/lock.ts';
 import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
-import { clearRemains, deleteBranch } from './stale-locks.ts';
+import { clearStaleLocks, deleteBranch } from './stale-locks.ts';
 
 const LOCK_WAIT_MS = 10 * 60_000;
 
@@ -60,5 +60,5 @@ export async function untrackedPaths({ directory }: Checkout): Promise<string[]>
 /** git reads every worktree's files when it adds one, and fails on any that another git has half written. */
 export function exclusively<T>(repository: Checkout, work: () => Promise<T>): Promise<T> {
   const lock = join(repository.commonDir, 'lemnos/worktrees.lock');
-  return withLock(lock, () => clearRemains(repository).then(work), LOCK_WAIT_MS);
+  return withLock(lock, () => clearStaleLocks(repository).then(work), LOCK_WAIT_MS);
 }

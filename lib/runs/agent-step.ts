@@ -5,7 +5,7 @@ export class InvalidReply extends Error {
   override name = 'InvalidReply';
 }
 
-export interface Question<Answer> {
+export interface AgentStep<Answer> {
   step: string;
   /** Tells repeats of one step apart. */
   round?: number;

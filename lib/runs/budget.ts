@@ -14,24 +14,24 @@ export interface Limits {
 }
 
 /** One turn's hold on the budget. */
-export interface Tab {
+export interface Reservation {
   /** Records the turn's totals so far, and says so if that uses the budget up. */
   update(usage: Usage): Stopped | undefined;
   close(): void;
 }
 
 /** What a run asks before each turn. */
-export interface Purse {
+export interface Budget {
   /** Waits until a turn may start, or throws `Stopped` when none ever can. */
-  admit(signal: AbortSignal): Promise<Tab>;
+  admit(signal: AbortSignal): Promise<Reservation>;
   /** A tab for a turn that is already going, as one on a worker is when its coordinator restarts. */
-  open(): Tab;
+  open(): Reservation;
   /** Why no turn can start any more, if that is so. */
   exhausted(): Stopped | undefined;
 }
 
 /** The money for one run, or for one start of the fleet. */
-export class Budget implements Purse {
+export class LocalBudget implements Budget {
   readonly limits: Limits;
   readonly #finished: Usage[];
   readonly #inFlight = new Set<Usage>();
@@ -46,7 +46,7 @@ export class Budget implements Purse {
     return sumUsage([...this.#finished, ...this.#inFlight]);
   }
 
-  async admit(signal: AbortSignal): Promise<Tab> {
+  async admit(signal: AbortSignal): Promise<Reservation> {
     // The turns in flight may cost less than expected, so only real spend ends the run.
     while (this.#exceededBy(this.#projected())) {
       const exhausted = this.exhausted();
@@ -56,7 +56,7 @@ export class Budget implements Purse {
     return this.open();
   }
 
-  open(): Tab {
+  open(): Reservation {
     const usage = { costUsd: 0, tokens: 0 };
     this.#inFlight.add(usage);
     return {

@@ -48,7 +48,7 @@ export function logLine(event: RunEvent): string | undefined {
 }
 
 /** The closing summary. `spell` turns the next command into what the user types where they are. */
-export function summarize(result: RunResult, spell: (command: string[]) => string): string {
+export function summarize(result: RunResult, formatCommand: (command: string[]) => string): string {
   const { message, rounds, jobs = [], issues = [], files, diff, report, notes, attempts, next } = result;
   const turns = Object.entries(attempts).map(([step, count]) => `${step} ${count}`);
   const facts = [
@@ -56,7 +56,7 @@ export function summarize(result: RunResult, spell: (command: string[]) => strin
     ...(turns.length ? [['Attempts', turns.join(', ')]] : []),
     ['Cost', formatUsage(result)],
     ['Run', result.runId],
-    ...(next ? [['Next', spell(next)]] : []),
+    ...(next ? [['Next', formatCommand(next)]] : []),
   ];
   const open = issues.length ? `Still open:\n${issues.map((issue) => `- ${formatIssue(issue)}`).join('\n')}` : '';
   const gates = [...new Set(rounds.map(({ gate }) => gate))].map((gate) =>
@@ -93,8 +93,8 @@ function scoreTable(rounds: Round[]): string {
     round.score === null ? verdict(round) : round.passed ? 'passed' : plural(round.issues.length, 'issue'),
   ]);
   const panels = rounds.flatMap(({ round, panel }) => {
-    const seats = Object.entries(panel ?? {}).map(([lens, score]) => `${lens} ${formatScore(score)}`);
-    return panel ? `Panel, round ${round}: ${seats.join(', ')}` : [];
+    const members = Object.entries(panel ?? {}).map(([lens, score]) => `${lens} ${formatScore(score)}`);
+    return panel ? `Panel, round ${round}: ${members.join(', ')}` : [];
   });
   return [table([['round', ...criteria, 'total'], ...rows]), ...panels].join('\n');
 }

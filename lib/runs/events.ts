@@ -54,7 +54,7 @@ export interface JobSummary extends Usage {
 }
 
 /** What a workflow hands back when it reaches its end. */
-export interface Delivery {
+export interface WorkflowResult {
   outcome: Outcome;
   /** One sentence on what happened. */
   message: string;
@@ -75,7 +75,7 @@ export interface Delivery {
   report?: string;
 }
 
-export interface RunResult extends Delivery, Usage {
+export interface RunResult extends WorkflowResult, Usage {
   runId: string;
   workflow: string;
   score: number | null;

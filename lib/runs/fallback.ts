@@ -2,17 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../base/text.ts';
 import { EngineError } from '../engines/engine.ts';
 import type { TurnRecord } from './state.ts';
-import { type TurnRequest, takeTurn, type Workbench } from './turn.ts';
+import { type RunContext, type TurnRequest, takeTurn } from './turn.ts';
 
 /** Gives the turn to the first of the agent and its fallbacks whose provider answers, and waits while none does. */
-export async function takeTurnWithFallback(bench: Workbench, request: TurnRequest): Promise<TurnRecord> {
-  const { project, journal, signal } = bench;
+export async function takeTurnWithFallback(context: RunContext, request: TurnRequest): Promise<TurnRecord> {
+  const { project, journal, signal } = context;
   const { firstWaitSeconds, maxWaits } = project.config.outage;
   const candidates = [request.agent, ...(request.agent.fallbacks ?? [])];
   for (let waits = 0; ; waits++) {
     let cause: string | undefined;
     for (const [index, candidate] of candidates.entries()) {
-      const turn = await takeTurn(bench, {
+      const turn = await takeTurn(context, {
         ...request,
         agent: { ...candidate, fallbacks: candidates.slice(index + 1) },
       });

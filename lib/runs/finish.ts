@@ -1,5 +1,5 @@
 import { messageOf, UsageError } from '../base/errors.ts';
-import type { Delivery, RunResult } from './events.ts';
+import type { RunResult, WorkflowResult } from './events.ts';
 import type { Journal } from './journal.ts';
 import { type RunState, unpricedTokens } from './state.ts';
 import { Stopped } from './stop.ts';
@@ -8,15 +8,15 @@ import { Stopped } from './stop.ts';
  * Does the run's work and closes its journal. However the work ends, the journal says so, and there is a result.
  * Only bad input that shows before anything is spent is thrown, as it would have been had it shown sooner.
  */
-export async function finishRun(journal: Journal, work: () => Promise<Delivery>): Promise<RunResult> {
+export async function finishRun(journal: Journal, work: () => Promise<WorkflowResult>): Promise<RunResult> {
   const { state } = journal;
   let refusal: UsageError | undefined;
   try {
-    const delivery = await work().catch((error) => {
+    const ending = await work().catch((error) => {
       if (error instanceof UsageError && state.spending.length === 0) refusal = error;
-      return deliveryFor(error, state.id);
+      return resultOfError(error, state.id);
     });
-    const result = resultOf(state, delivery);
+    const result = resultOf(state, ending);
     journal.append({ type: 'finished', result });
     if (refusal) throw refusal;
     return result;
@@ -26,7 +26,7 @@ export async function finishRun(journal: Journal, work: () => Promise<Delivery>)
 }
 
 /** How a run ends when its work throws. */
-export function deliveryFor(error: unknown, runId: string): Delivery {
+export function resultOfError(error: unknown, runId: string): WorkflowResult {
   return {
     outcome: error instanceof Stopped ? 'stopped' : 'failed',
     message: messageOf(error),
@@ -41,15 +41,15 @@ function nextAfter(error: unknown, id: string): string[] | undefined {
   return code === 'budget' ? ['resume', id, '--budget', '<dollars>'] : ['resume', id];
 }
 
-function resultOf(state: RunState, delivery: Delivery): RunResult {
+function resultOf(state: RunState, result: WorkflowResult): RunResult {
   const attempts: Record<string, number> = {};
   for (const { step } of state.turns) attempts[step] = (attempts[step] ?? 0) + 1;
   return {
     runId: state.id,
     workflow: state.start.workflow,
-    ...delivery,
-    score: delivery.score ?? null,
-    files: delivery.files ?? [],
+    ...result,
+    score: result.score ?? null,
+    files: result.files ?? [],
     ...state.usage,
     unpricedTokens: unpricedTokens(state.spending),
     rounds: [...state.rounds.values()],

@@ -10,7 +10,7 @@ import {
   EngineError,
   type Turn,
 } from '../engines/engine.ts';
-import type { Purse } from './budget.ts';
+import type { Budget } from './budget.ts';
 import type { TurnEnd, TurnStart } from './events.ts';
 import type { Journal } from './journal.ts';
 import type { TurnRecord } from './state.ts';
@@ -18,12 +18,12 @@ import { Stopped } from './stop.ts';
 import { startWatchdog } from './watchdog.ts';
 
 /** What a run works with. */
-export interface Workbench {
+export interface RunContext {
   /** Its root is where agents work. */
   project: Project;
   journal: Journal;
   engine: Engine;
-  purse: Purse;
+  budget: Budget;
   signal: AbortSignal;
   ticket?: string;
   /** Absent when there is nobody to ask. */
@@ -44,13 +44,13 @@ export interface TurnRequest
  * escape is part of the record; any other is thrown.
  */
 export async function takeTurn(
-  bench: Workbench,
-  { agent, access, prompt, sessionId, onToolCall, ...place }: TurnRequest,
+  context: RunContext,
+  { agent, access, prompt, sessionId, onToolCall, ...position }: TurnRequest,
 ): Promise<TurnRecord> {
-  const { project, journal, engine, purse, signal, ticket } = bench;
+  const { project, journal, engine, budget, signal, ticket } = context;
   signal.throwIfAborted();
   requireRoom(journal.files.folder);
-  const tab = await purse.admit(signal);
+  const reservation = await budget.admit(signal);
   const turn = journal.state.turns.length + 1;
   const cutShort = new AbortController();
   const turnSignal = AbortSignal.any([signal, cutShort.signal]);
@@ -60,10 +60,10 @@ export async function takeTurn(
   let end: TurnEnd = {};
   try {
     writeFileSync(journal.files.prompt(turn), prompt);
-    journal.append({ type: 'turn-started', turn, ...place, agent: agent.name, model: placeOf(agent) });
+    journal.append({ type: 'turn-started', turn, ...position, agent: agent.name, model: modelRefOf(agent) });
     const reply = await engine.run({
-      step: place.step,
-      title: [ticket, place.label].filter(Boolean).join(' '),
+      step: position.step,
+      title: [ticket, position.label].filter(Boolean).join(' '),
       prompt,
       agent,
       access,
@@ -72,17 +72,17 @@ export async function takeTurn(
       sessionId,
       onToolCall,
       signal: turnSignal,
-      askPermission: bench.askPermission ?? (async () => 'reject'),
+      askPermission: context.askPermission ?? (async () => 'reject'),
       onActivity(activity) {
         watchdog.feed(activity);
-        bench.onActivity?.(activity);
+        context.onActivity?.(activity);
       },
       onUsage({ costUsd, tokens }, finishing) {
         const before = record();
         const usage = { costUsd: Math.max(costUsd, before.costUsd), tokens: Math.max(tokens, before.tokens) };
         if (usage.costUsd > before.costUsd || usage.tokens > before.tokens)
           journal.append({ type: 'usage', turn, ...usage });
-        const exhausted = tab.update(usage);
+        const exhausted = reservation.update(usage);
         if (exhausted && !finishing) cutShort.abort(exhausted);
       },
     });
@@ -95,12 +95,12 @@ export async function takeTurn(
     end = error.kind === 'failed' ? { error: error.message } : { unavailable: error.message };
   } finally {
     watchdog.stop();
-    tab.close();
+    reservation.close();
     journal.append({ type: 'turn-ended', turn, ...end });
   }
   return record();
 }
 
-function placeOf({ engine, model }: Agent): string | undefined {
+function modelRefOf({ engine, model }: Agent): string | undefined {
   return engine ? `${engine}:${model ?? ''}` : model;
 }

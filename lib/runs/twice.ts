@@ -1,16 +1,16 @@
-import { together } from '../base/settle-all.ts';
+import { settleAll } from '../base/settle-all.ts';
 import { render } from '../documents/templates.ts';
-import type { Question } from './agent-step.ts';
+import type { AgentStep } from './agent-step.ts';
 
-type Ask = <Answer>(question: Question<Answer>) => Promise<Answer>;
+type Ask = <Answer>(agentStep: AgentStep<Answer>) => Promise<Answer>;
 
 /** A step of the very-high tier: two passes, made into one answer. */
-export async function askTwice<Answer>(root: string, question: Question<Answer>, ask: Ask): Promise<Answer> {
-  const pass = (name: string) => ({ ...question, variant: [question.variant, name].filter(Boolean).join(' ') });
-  const asked = async () => (await question.prompt()).trimEnd();
+export async function askTwice<Answer>(root: string, agentStep: AgentStep<Answer>, ask: Ask): Promise<Answer> {
+  const pass = (name: string) => ({ ...agentStep, variant: [agentStep.variant, name].filter(Boolean).join(' ') });
+  const asked = async () => (await agentStep.prompt()).trimEnd();
 
   // Two agents cannot share one tree, so the second goes over the work of the first.
-  if (question.access === 'write') {
+  if (agentStep.access === 'write') {
     await ask(pass('pass 1'));
     return ask({
       ...pass('pass 2'),
@@ -18,11 +18,11 @@ export async function askTwice<Answer>(root: string, question: Question<Answer>,
     });
   }
 
-  const read = (reply: string) => ({ reply, answer: question.read(reply) });
-  const [first, second] = await together(
+  const read = (reply: string) => ({ reply, answer: agentStep.read(reply) });
+  const [first, second] = await settleAll(
     ['pass 1', 'pass 2'].map((name) => ask({ ...pass(name), read, reconcile: undefined })),
   );
-  if (first && second && question.reconcile) return question.reconcile(first.answer, second.answer);
+  if (first && second && agentStep.reconcile) return agentStep.reconcile(first.answer, second.answer);
   const replies = { first: first?.reply.trim(), second: second?.reply.trim() };
   return ask({
     ...pass('reconcile'),

@@ -6,7 +6,7 @@ import { type FileChange, fileChanges } from '../repo/diff.ts';
 import { openCheckout } from '../repo/git.ts';
 import { snapshot } from '../repo/snapshot.ts';
 import { takeTurnWithFallback } from '../runs/fallback.ts';
-import { deliveryFor } from '../runs/finish.ts';
+import { resultOfError } from '../runs/finish.ts';
 import type { Run } from '../runs/run.ts';
 import type { RunState } from '../runs/state.ts';
 import type { Workflow } from './workflow.ts';
@@ -25,7 +25,7 @@ export interface DelegateInput {
 }
 
 /** What the agent did, as code saw it. */
-export interface Account {
+export interface DelegationReport {
   sessionId?: string;
   timedOut: boolean;
   toolCalls: number;
@@ -40,37 +40,42 @@ export const delegateWorkflow: Workflow<DelegateInput> = {
   async run(run, input) {
     const checkout = await openCheckout(input.directory).catch(() => undefined);
     const before = checkout && (await snapshot(checkout));
-    const account: Account = { sessionId: input.sessionId, timedOut: false, toolCalls: 0, lastToolCalls: [] };
+    const report: DelegationReport = { sessionId: input.sessionId, timedOut: false, toolCalls: 0, lastToolCalls: [] };
     const deadline = AbortSignal.timeout(input.timeoutSeconds * 1000);
     try {
-      const { reply, error } = await work(run, input, account, deadline);
+      const { reply, error } = await work(run, input, report, deadline);
       return error ? { outcome: 'failed', message: error } : { outcome: 'passed', message: 'Done.', report: reply };
     } catch (error) {
-      account.timedOut = error === deadline.reason;
-      const message = account.timedOut ? `Stopped after ${input.timeoutSeconds} s. Raise timeout.` : messageOf(error);
-      return { outcome: deliveryFor(error, run.bench.journal.state.id).outcome, message };
+      report.timedOut = error === deadline.reason;
+      const message = report.timedOut ? `Stopped after ${input.timeoutSeconds} s. Raise timeout.` : messageOf(error);
+      return { outcome: resultOfError(error, run.context.journal.state.id).outcome, message };
     } finally {
       if (checkout && before)
-        account.changes = await fileChanges(checkout, { from: before, to: await snapshot(checkout), ignoring: [] });
-      run.bench.journal.append({ type: 'value', key: ACCOUNT, value: account });
+        report.changes = await fileChanges(checkout, { from: before, to: await snapshot(checkout), ignoring: [] });
+      run.context.journal.append({ type: 'value', key: ACCOUNT, value: report });
     }
   },
 };
 
-export function accountOf({ values }: RunState): Account | undefined {
-  return values.get(ACCOUNT) as Account | undefined;
+export function delegationReportOf({ values }: RunState): DelegationReport | undefined {
+  return values.get(ACCOUNT) as DelegationReport | undefined;
 }
 
-function work({ bench, project, crew, signal }: Run, input: DelegateInput, account: Account, deadline: AbortSignal) {
-  const agent = crew.agent as Agent;
+function work(
+  { context, project, agentsByRole, signal }: Run,
+  input: DelegateInput,
+  report: DelegationReport,
+  deadline: AbortSignal,
+) {
+  const agent = agentsByRole.agent as Agent;
   const timeouts = { ...project.config.timeouts, turnMinutes: input.timeoutSeconds / 60 + 1 };
-  const workbench: typeof bench = {
-    ...bench,
+  const delegated: typeof context = {
+    ...context,
     project: { root: input.directory, config: { ...project.config, timeouts } },
     signal: AbortSignal.any([signal, deadline]),
-    onActivity: ({ sessionId }) => Object.assign(account, { sessionId }),
+    onActivity: ({ sessionId }) => Object.assign(report, { sessionId }),
   };
-  return takeTurnWithFallback(workbench, {
+  return takeTurnWithFallback(delegated, {
     key: 'delegate',
     step: 'delegate',
     label: 'delegate',
@@ -83,8 +88,8 @@ function work({ bench, project, crew, signal }: Run, input: DelegateInput, accou
       const short = (text: string) => truncate(text, MAX_TOOL_CHARS);
       const json = JSON.stringify(given ?? null);
       const call = { tool, input: json.length > MAX_TOOL_CHARS ? short(json) : given, output: short(output) };
-      account.toolCalls++;
-      account.lastToolCalls = [...account.lastToolCalls, call].slice(-MAX_TOOL_RESULTS);
+      report.toolCalls++;
+      report.lastToolCalls = [...report.lastToolCalls, call].slice(-MAX_TOOL_RESULTS);
     },
   });
 }

@@ -2,8 +2,8 @@ import { UsageError } from '../base/errors.ts';
 import { type Release, tryAcquire } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
-import { assembleCrew, createEngine } from '../engines/index.ts';
-import { Budget } from '../runs/budget.ts';
+import { createEngine, prepareAgents } from '../engines/index.ts';
+import { LocalBudget } from '../runs/budget.ts';
 import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
 import { finishRun } from '../runs/finish.ts';
 import { Journal, newRunId, projectLock } from '../runs/journal.ts';
@@ -30,9 +30,9 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree ? lockTree(project) : undefined;
   try {
-    const casting = assembleCrew(start.roles, project, engine, start.currentModel);
+    const resolving = prepareAgents(start.roles, project, engine, start.currentModel);
     // An engine that fails here fails the run below, which can then be resumed once the engine works.
-    await casting.catch((error) => {
+    await resolving.catch((error) => {
       if (error instanceof UsageError) throw error;
     });
 
@@ -42,9 +42,9 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     journal.onEvent((event) => onChange?.(state, event));
     const stop = watchForStop(options.signal, [journal.files.stop, ...(workflow.stopFiles?.(project) ?? [])]);
     const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
-    const purse = new Budget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
-    const bench = { project, journal, engine, purse, signal: stop.signal, askPermission };
-    return await finishRun(journal, async () => workflow.run(new Run(bench, await casting), start.input)).finally(
+    const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
+    const context = { project, journal, engine, budget, signal: stop.signal, askPermission };
+    return await finishRun(journal, async () => workflow.run(new Run(context, await resolving), start.input)).finally(
       stop.close,
     );
   } finally {

@@ -1,25 +1,25 @@
-import { together } from '../base/settle-all.ts';
+import { settleAll } from '../base/settle-all.ts';
 import { render } from '../documents/templates.ts';
-import type { Question } from '../runs/agent-step.ts';
+import type { AgentStep } from '../runs/agent-step.ts';
 import type { Run } from '../runs/run.ts';
 import { type Gate, type Review, total } from './gate.ts';
 
-interface ReviewQuestion extends Pick<Question<Review>, 'step' | 'round' | 'read'> {
+interface ReviewStep extends Pick<AgentStep<Review>, 'step' | 'round' | 'read'> {
   /** `lens` is a paragraph for a reviewer who sits on a panel. */
-  prompt(terms: { lens: string | undefined; threshold: number }): string | Promise<string>;
+  prompt(values: { lens: string | undefined; threshold: number }): string | Promise<string>;
 }
 
 /** The one reviewer's review, or else the panel's as one. */
-export async function askReviewers(run: Run, gate: Gate, question: ReviewQuestion): Promise<Review> {
+export async function askReviewers(run: Run, gate: Gate, agentStep: ReviewStep): Promise<Review> {
   const { root, config } = run.project;
   const ask = (lens?: string) =>
     run.ask({
-      ...question,
+      ...agentStep,
       variant: lens,
-      role: lens && run.crew[`${lens}-reviewer`] ? `${lens}-reviewer` : 'reviewer',
+      role: lens && run.agentsByRole[`${lens}-reviewer`] ? `${lens}-reviewer` : 'reviewer',
       access: 'read',
       prompt: () =>
-        question.prompt({
+        agentStep.prompt({
           lens: lens && render(root, 'templates/panel-seat', { name: lens, focus: focusOf(root, lens) }),
           threshold: config.review.threshold,
         }),
@@ -28,14 +28,16 @@ export async function askReviewers(run: Run, gate: Gate, question: ReviewQuestio
   const panel = config.review.panels[gate.name];
   if (!panel) return ask();
 
-  const seats = await together(panel.lenses.map(async (lens) => ({ lens, ...(await ask(lens)) })));
+  const members = await settleAll(panel.lenses.map(async (lens) => ({ lens, ...(await ask(lens)) })));
   // The work has enough approvals exactly when this seat passes it, so its scores stand for the panel's.
-  const deciding = seats.toSorted((a, b) => total(gate, b) - total(gate, a))[(panel.approvals ?? seats.length) - 1];
+  const deciding = members.toSorted((a, b) => total(gate, b) - total(gate, a))[(panel.approvals ?? members.length) - 1];
   return {
     scores: deciding?.scores ?? {},
-    issues: seats.flatMap(({ lens, issues }) => issues.map((issue) => ({ ...issue, text: `[${lens}] ${issue.text}` }))),
-    completed: [...new Set(seats.flatMap(({ completed = [] }) => completed))],
-    panel: Object.fromEntries(seats.map((seat) => [seat.lens, total(gate, seat)])),
+    issues: members.flatMap(({ lens, issues }) =>
+      issues.map((issue) => ({ ...issue, text: `[${lens}] ${issue.text}` })),
+    ),
+    completed: [...new Set(members.flatMap(({ completed = [] }) => completed))],
+    panel: Object.fromEntries(members.map((member) => [member.lens, total(gate, member)])),
   };
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { LemnosError } from '../base/errors.ts';
-import { together } from '../base/settle-all.ts';
+import { settleAll } from '../base/settle-all.ts';
 import { oneLine, plural } from '../base/text.ts';
 import { REVIEWS_FOLDER } from '../documents/names.ts';
 import { render } from '../documents/templates.ts';
@@ -43,7 +43,7 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
   async run(run, { scope, range }) {
     const { root } = run.project;
     const patch = await reviewablePatch(await openCheckout(root), range);
-    const opinions = await together(
+    const opinions = await settleAll(
       Object.entries(CATEGORIES).map(async ([category, title]) => ({
         category,
         title,

@@ -58,7 +58,7 @@ async function createAll(root: string, files: Source[]): Promise<void> {
  */
 export async function replaceDocument(run: Run, { path, text }: Source, before: string | undefined): Promise<void> {
   const { root } = run.project;
-  const aside = (version: string) => join(run.bench.journal.files.folder, version, basename(path));
+  const aside = (version: string) => join(run.context.journal.files.folder, version, basename(path));
   const current = new Documents(root).readRaw(path);
   if (current === text) return;
   if (current !== before) {

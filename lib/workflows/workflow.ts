@@ -1,7 +1,7 @@
 import type { Config } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
 import type { Limits } from '../runs/budget.ts';
-import type { Delivery } from '../runs/events.ts';
+import type { WorkflowResult } from '../runs/events.ts';
 import type { Run } from '../runs/run.ts';
 
 export interface Workflow<Input = unknown> {
@@ -13,5 +13,5 @@ export interface Workflow<Input = unknown> {
   limits?(config: Config): Limits;
   /** Files besides the run's own whose presence stops it. */
   stopFiles?(project: Project): string[];
-  run(run: Run, input: Input): Promise<Delivery>;
+  run(run: Run, input: Input): Promise<WorkflowResult>;
 }

@@ -9,7 +9,7 @@ import { render } from '../../documents/templates.ts';
 import { formatUsage } from '../../runs/describe.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { readActuals } from '../job/actuals.ts';
-import { FLEET, type Site } from '../repository.ts';
+import { FLEET, type FleetRepository } from '../repository.ts';
 
 const [BEGIN, END] = ['<!-- lemnos: rewritten from here -->', '<!-- lemnos: to here -->'];
 
@@ -17,28 +17,28 @@ const [BEGIN, END] = ['<!-- lemnos: rewritten from here -->', '<!-- lemnos: to h
 export const REPLACED = 'replaced';
 
 /** The progress file and the decision log of one /auto_run. What a person adds to either stays. */
-export class Logbook {
+export class ProgressLog {
   readonly paths: [progress: string, decisions: string];
-  readonly #site: Site;
+  readonly #repository: FleetRepository;
   readonly #file: string;
   readonly #ids: string[];
   #writing: Promise<void> = Promise.resolve();
 
-  constructor(site: Site, file: string, ids: string[]) {
-    const feature = new Documents(site.project.root).featureNames.find(({ path }) => path === file);
+  constructor(repository: FleetRepository, file: string, ids: string[]) {
+    const feature = new Documents(repository.project.root).featureNames.find(({ path }) => path === file);
     const name = kebab(file.replace(/\.\w+$/, ''));
     const { progress, decisions } = feature
       ? companionPaths(feature.id)
       : { progress: `${PLAN_FOLDER}/progress_${name}.md`, decisions: `${PLAN_FOLDER}/decisions_${name}.md` };
     this.paths = [progress, decisions];
-    this.#site = site;
+    this.#repository = repository;
     this.#file = file;
     this.#ids = ids;
   }
 
   /** Logs what was decided on the way to the tickets. */
   async begin(): Promise<void> {
-    const documents = new Documents(this.#site.project.root);
+    const documents = new Documents(this.#repository.project.root);
     const feature = documents.features().find(({ path }) => path === this.#file);
     if (feature) {
       const rule = 'Research is done for a new library, an architecture change or more than two real options.';
@@ -56,7 +56,7 @@ export class Logbook {
 
   /** Adds an entry, unless the log has one of that title. */
   async decide(title: string, why: string): Promise<void> {
-    const { root } = this.#site.project;
+    const { root } = this.#repository.project;
     const path = join(root, this.paths[1]);
     const log = readText(path) ?? `# Decisions: ${this.#file}\n`;
     if (log.includes(`: ${title}\n`)) return;
@@ -70,7 +70,7 @@ export class Logbook {
   }
 
   async #writeProgress(): Promise<void> {
-    const { project, store } = this.#site;
+    const { project, store } = this.#repository;
     const tickets = this.#ids.map((id) => store.get(id)).filter(({ stage }) => stage);
     const counted = tickets.filter(({ labels }) => !labels.includes(REPLACED));
     const [done, total] = [counted.filter(isDone).length, counted.length];

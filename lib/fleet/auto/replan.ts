@@ -12,8 +12,8 @@ import { checkGraph, dependenciesAmong, draftTasks, ProposedTask } from '../../w
 import { choice, jsonReply, Text } from '../../workflows/replies.ts';
 import { createDocuments } from '../../workflows/saving.ts';
 import { FAILED, NEEDS_HUMAN } from '../job/ticket-sync.ts';
-import { FLEET, type Site } from '../repository.ts';
-import { type Logbook, REPLACED } from './progress-log.ts';
+import { FLEET, type FleetRepository } from '../repository.ts';
+import { type ProgressLog, REPLACED } from './progress-log.ts';
 
 const MAX_NEW_TASKS = 4;
 
@@ -27,63 +27,61 @@ const ReplanReply = z.object({
 });
 type Replan = z.output<typeof ReplanReply>;
 
-export interface Undertaking {
-  site: Site;
+export interface AutoRunContext {
+  repository: FleetRepository;
   /** The feature or backlog. */
   file: string;
   /** Its tickets. New ones are added. */
   ids: string[];
-  logbook: Logbook;
+  progressLog: ProgressLog;
   map(): Promise<Mapping>;
 }
 
 /** Gives a ticket that failed once another try, and replans one that failed twice. Says whether any can go on. */
-export async function mendBlocked(run: Run, undertaking: Undertaking): Promise<boolean> {
-  const { site, ids, logbook } = undertaking;
-  let mended = false;
+export async function retryOrReplan(run: Run, autoRun: AutoRunContext): Promise<boolean> {
+  const { repository, ids, progressLog } = autoRun;
+  let canGoOn = false;
   for (const id of [...ids]) {
-    const ticket = site.store.get(id);
+    const ticket = repository.store.get(id);
     const failures = ticket.history.filter(
       ({ by, action }) => by === FLEET && action.startsWith(`blocked:${NEEDS_HUMAN}`),
     );
     // A replan that this run has begun is replayed, to finish it and to learn its tickets again.
-    const isOurs = run.bench.journal.state.values.has(`replan-${id}/ticket`);
+    const isOurs = run.context.journal.state.values.has(`replan-${id}/ticket`);
     const needsHelp = ticket.blocker?.startsWith(NEEDS_HUMAN) ?? false;
     if (needsHelp && failures.length === 1) {
-      await logbook.decide(`Try ${id} again`, `It failed once: ${ticket.blocker}`);
-      await site.store.edit(id, unblock, { by: FLEET });
-      mended = true;
+      await progressLog.decide(`Try ${id} again`, `It failed once: ${ticket.blocker}`);
+      await repository.store.edit(id, unblock, { by: FLEET });
+      canGoOn = true;
     } else if (isOurs || (needsHelp && !ticket.labels.includes(REPLANNED))) {
-      const added = (await replan(run.within(`replan-${id}`), undertaking, ticket)).filter(
-        (other) => !ids.includes(other),
-      );
+      const added = (await replan(run.within(`replan-${id}`), autoRun, ticket)).filter((other) => !ids.includes(other));
       ids.push(...added);
-      mended ||= added.length > 0;
+      canGoOn ||= added.length > 0;
     }
   }
-  return mended;
+  return canGoOn;
 }
 
-async function replan(run: Run, undertaking: Undertaking, current: Ticket): Promise<string[]> {
-  const { site, ids, logbook } = undertaking;
+async function replan(run: Run, autoRun: AutoRunContext, current: Ticket): Promise<string[]> {
+  const { repository, ids, progressLog } = autoRun;
   const ticket = await run.once('ticket', () => current);
   const plan = await propose(
     run,
     ticket,
-    ids.map((id) => site.store.get(id)),
+    ids.map((id) => repository.store.get(id)),
   );
   if (!plan) return [];
 
-  const feature = new Documents(run.project.root).features().find(({ path }) => path === undertaking.file);
+  const feature = new Documents(run.project.root).features().find(({ path }) => path === autoRun.file);
   const added = await run.once('added', () =>
-    feature ? addTasks(run, undertaking, feature, plan) : addTickets(site, ticket, plan),
+    feature ? addTasks(run, autoRun, feature, plan) : addTickets(repository, ticket, plan),
   );
-  await run.once('linked', () => link(site, ticket, added, plan));
+  await run.once('linked', () => link(repository, ticket, added, plan));
   const title =
     plan.action === 'split'
       ? `Split ${ticket.id} into ${added.join(', ')}`
       : `Build ${added.join(', ')} before ${ticket.id}`;
-  await logbook.decide(title, `${ticket.id} failed twice. ${plan.reason}`);
+  await progressLog.decide(title, `${ticket.id} failed twice. ${plan.reason}`);
   return added;
 }
 
@@ -111,7 +109,7 @@ async function propose(run: Run, ticket: Ticket, all: Ticket[]): Promise<Replan 
   }
 }
 
-async function addTasks(run: Run, { map }: Undertaking, feature: Feature, { tasks }: Replan): Promise<string[]> {
+async function addTasks(run: Run, { map }: AutoRunContext, feature: Feature, { tasks }: Replan): Promise<string[]> {
   const paths = await createDocuments(run, (documents) =>
     draftTasks(documents, feature, tasks).map(({ path, text }) => ({ path, text })),
   );
@@ -119,7 +117,7 @@ async function addTasks(run: Run, { map }: Undertaking, feature: Feature, { task
 }
 
 /** A backlog is someone else's file, so its new tasks are tickets alone. */
-function addTickets({ store }: Site, { id, epic, route }: Ticket, { tasks }: Replan): Promise<string[]> {
+function addTickets({ store }: FleetRepository, { id, epic, route }: Ticket, { tasks }: Replan): Promise<string[]> {
   return store.transact(
     (transaction) => {
       const created = tasks.map(({ title, problem, description, requirements, priority, files }) => {
@@ -147,7 +145,7 @@ function addTickets({ store }: Site, { id, epic, route }: Ticket, { tasks }: Rep
 }
 
 /** The new tickets wait for what the old one did. The old one then waits for them, or hands them its dependents. */
-function link({ store }: Site, old: Ticket, added: string[], { action, reason }: Replan): Promise<void> {
+function link({ store }: FleetRepository, old: Ticket, added: string[], { action, reason }: Replan): Promise<void> {
   const plus = (list: string[], more: string[]) => [...new Set([...list, ...more])];
   return store.transact(
     (transaction) => {

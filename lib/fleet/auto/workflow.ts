@@ -5,10 +5,10 @@ import { decomposeWorkflow } from '../../workflows/decompose.ts';
 import { featureWorkflow } from '../../workflows/feature.ts';
 import type { Request } from '../../workflows/request.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
-import { deliver } from '../scheduler/result.ts';
+import { fleetResult } from '../scheduler/result.ts';
 import { type FleetOptions, UNDER_FLEET_RULES, withFleet } from '../scheduler/workflow.ts';
-import { Logbook } from './progress-log.ts';
-import { mendBlocked } from './replan.ts';
+import { ProgressLog } from './progress-log.ts';
+import { retryOrReplan } from './replan.ts';
 
 export interface AutoInput extends FleetOptions {
   /** A goal in words, or else the file to work from. */
@@ -21,26 +21,28 @@ export const autoWorkflow: Workflow<AutoInput> = {
   name: 'auto',
   ...UNDER_FLEET_RULES,
   run: (run, input) =>
-    withFleet(run, input, async (fleet, site) => {
+    withFleet(run, input, async (scheduler, repository) => {
       const { root } = run.project;
       const { file, written } = await documentsFor(run, input);
-      const map = () => mapToTickets(site.store, file, { root, full: input.full });
+      const map = () => mapToTickets(repository.store, file, { root, full: input.full });
       const mapping = await run.once('tickets', map);
       for (const { id, dependency } of mapping.unresolved)
         run.note(`${id} has an unresolved dependency: ${dependency}`);
 
       const scope = { ids: mapping.tickets.map(({ id }) => id) };
-      const logbook = new Logbook(site, file, scope.ids);
-      await logbook.begin();
-      fleet.onJobEnd = () => logbook.update();
-      do await fleet.work(scope);
+      const progressLog = new ProgressLog(repository, file, scope.ids);
+      await progressLog.begin();
+      scheduler.onJobEnd = () => progressLog.update();
+      do await scheduler.work(scope);
       while (
-        !fleet.halt &&
-        (await mendBlocked(run, { site, file, ids: scope.ids, logbook, map }).catch((error) => fleet.end(error)))
+        !scheduler.halt &&
+        (await retryOrReplan(run, { repository, file, ids: scope.ids, progressLog, map }).catch((error) =>
+          scheduler.end(error),
+        ))
       );
 
-      await logbook.update();
-      return { ...deliver(run, fleet, site, scope), files: [...written, ...logbook.paths] };
+      await progressLog.update();
+      return { ...fleetResult(run, scheduler, repository, scope), files: [...written, ...progressLog.paths] };
     }),
 };
 

@@ -1,8 +1,8 @@
 import type { Project } from '../../base/project.ts';
 import type { Roles } from '../../engines/agent-resolver.ts';
 import type { Check } from '../../evidence/checks.ts';
-import type { Delivery } from '../../runs/events.ts';
-import type { Workbench } from '../../runs/turn.ts';
+import type { WorkflowResult } from '../../runs/events.ts';
+import type { RunContext } from '../../runs/turn.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 
 /** All that one job needs to know. Plain JSON with no secret in it, so that it can travel. */
@@ -29,7 +29,7 @@ export interface JobSpec {
   remote?: boolean;
 }
 
-export interface JobResult extends Delivery {
+export interface JobResult extends WorkflowResult {
   /** The tip of the job's branch, with all of its work, passed or not. */
   commit?: string;
   /** The plan's checklist items that reviewers confirmed. */
@@ -39,7 +39,7 @@ export interface JobResult extends Delivery {
 }
 
 /** What the coordinator lends to a job. Whatever the job does must reach `journal`: tickets move by its events. */
-export type JobBench = Pick<Workbench, 'journal' | 'purse' | 'signal' | 'askPermission' | 'onActivity'> &
+export type JobContext = Pick<RunContext, 'journal' | 'budget' | 'signal' | 'askPermission' | 'onActivity'> &
   Pick<Project, 'config'> & {
     /** Says who has the job now: nobody, while it waits for a worker. */
     onWorker?(name: string | undefined): void;
@@ -55,6 +55,6 @@ export interface TemporalOptions {
 /** Runs one job and returns its branch. The scheduler and the merge queue do not care where. */
 export interface Executor {
   /** Goes on from what `journal` holds. Throws what would stop every job alike: a stop, the budget, a wrong key. */
-  run(spec: JobSpec, bench: JobBench): Promise<JobResult>;
+  run(spec: JobSpec, context: JobContext): Promise<JobResult>;
   close(): Promise<void>;
 }

@@ -2,38 +2,38 @@ import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { oneLine, plural, truncate } from '../../base/text.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
-import type { Delivery, JobSummary } from '../../runs/events.ts';
-import { deliveryFor, finishRun } from '../../runs/finish.ts';
+import type { JobSummary, WorkflowResult } from '../../runs/events.ts';
+import { finishRun, resultOfError } from '../../runs/finish.ts';
 import { readRun } from '../../runs/history.ts';
 import { Journal, newRunId } from '../../runs/journal.ts';
 import { Run } from '../../runs/run.ts';
 import { watchForStop } from '../../runs/stop.ts';
-import type { Workbench } from '../../runs/turn.ts';
+import type { RunContext } from '../../runs/turn.ts';
 import { moveBack } from '../../tickets/moves.ts';
 import { isStage, isVerification } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
-import type { Executor, JobBench, JobResult, JobSpec } from '../executors/executor.ts';
-import { openJob, stopsEveryJob } from '../executors/local/executor.ts';
+import type { Executor, JobContext, JobResult, JobSpec } from '../executors/executor.ts';
+import { isFatal, openJob } from '../executors/local/executor.ts';
 import { repairConflict } from '../merge-queue/conflict.ts';
 import type { MergeQueue } from '../merge-queue/merge-queue.ts';
-import { branchOf, FLEET, type Site, worktreeOf } from '../repository.ts';
+import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
 import { MOVE_KEY } from './moves.ts';
 import { queuePermissions } from './permissions.ts';
 import { isUnfinished, type JobRecord } from './records.ts';
-import { specify, type Terms } from './spec.ts';
-import { copiedMoves, stageAfter, TicketKeeper } from './ticket-sync.ts';
+import { type JobDefaults, specify } from './spec.ts';
+import { copiedMoves, stageAfter, TicketSync } from './ticket-sync.ts';
 import { JobView } from './view.ts';
 
 const RESULT = 'result';
 
 /** What the jobs of one fleet share. */
-export interface Yard {
-  site: Site;
+export interface FleetContext {
+  repository: FleetRepository;
   /** The fleet's own. */
-  bench: Workbench;
+  context: RunContext;
   executor: Executor;
   queue: MergeQueue;
-  terms: Terms;
+  defaults: JobDefaults;
   /** What jobs run under. */
   config: Project['config'];
 }
@@ -49,69 +49,75 @@ export interface JobEnd {
  * the reason. The caller has reserved the ticket.
  */
 export class JobRun {
-  readonly #yard: Yard;
+  readonly #fleet: FleetContext;
   readonly #ticket: Ticket;
   readonly #earlier: JobRecord | undefined;
   readonly #resumed: JobSpec | undefined;
   readonly #view: JobView;
 
   /** Records the job at once, so that every fleet counts it from here on. */
-  constructor(yard: Yard, ticket: Ticket, earlier: JobRecord | undefined) {
-    const { site, bench } = yard;
-    const branch = branchOf(site, ticket.id);
-    this.#yard = yard;
+  constructor(fleet: FleetContext, ticket: Ticket, earlier: JobRecord | undefined) {
+    const { repository, context } = fleet;
+    const branch = branchOf(repository, ticket.id);
+    this.#fleet = fleet;
     this.#ticket = ticket;
     this.#earlier = earlier;
-    this.#resumed = resumableSpec(yard, ticket, earlier);
+    this.#resumed = resumableSpec(fleet, ticket, earlier);
     const record: JobRecord = {
       ticket_id: ticket.id,
-      project: site.store.name,
+      project: repository.store.name,
       title: ticket.title,
       state: 'RUNNING',
       stage: ticket.stage,
       phase: 'starting',
       run_id: this.#resumed && earlier ? earlier.run_id : newRunId('job'),
-      fleet_run_id: bench.journal.state.id,
+      fleet_run_id: context.journal.state.id,
       branch,
-      worktree: worktreeOf(site, branch),
+      worktree: worktreeOf(repository, branch),
       score: null,
       verified: false,
       cost_usd: 0,
       tokens: 0,
       updated_at: '',
     };
-    this.#view = new JobView(site.store.root, record, bench.journal);
+    this.#view = new JobView(repository.store.root, record, context.journal);
   }
 
   /** `onQueued` says that the job needs its slot no longer. */
   async run(signal: AbortSignal, onQueued: () => void): Promise<JobEnd> {
-    const { site, queue, terms, bench: fleet, config } = this.#yard;
+    const { repository, queue, defaults, context: fleet, config } = this.#fleet;
     const view = this.#view;
     const { run_id, ticket_id } = view.record;
     const earlierFailure = this.#earlier?.state === 'FAILED' ? this.#earlier.detail : undefined;
     const spec =
       this.#resumed ??
-      (await specify(site, await reopenIfStale(site, this.#ticket), await queue.tip(), terms, earlierFailure));
-    const journal = await Journal.open(site.store.root, run_id, {
+      (await specify(
+        repository,
+        await reopenIfStale(repository, this.#ticket),
+        await queue.tip(),
+        defaults,
+        earlierFailure,
+      ));
+    const journal = await Journal.open(repository.store.root, run_id, {
       workflow: 'job',
       subject: ticket_id,
       input: spec,
       roles: spec.roles,
     });
     const stop = watchForStop(signal, [journal.files.stop]);
-    const keeper = new TicketKeeper(site, spec, journal.state);
+    const ticketSync = new TicketSync(repository, spec, journal.state);
     view.follow(journal, spec);
     // A move that cannot be copied now is copied with the next, or with the job's end, which does not ignore failure.
     journal.onEvent(
-      (event) => event.type === 'value' && event.key.startsWith(MOVE_KEY) && keeper.follow().catch(() => {}),
+      (event) => event.type === 'value' && event.key.startsWith(MOVE_KEY) && ticketSync.follow().catch(() => {}),
     );
     const onAsk = (title: string) => view.log(`asks permission: ${title}. See \`lemnos fleet permissions\`.`);
-    const bench: JobBench = {
+    const context: JobContext = {
       journal,
       config,
-      purse: fleet.purse,
+      budget: fleet.budget,
       signal: stop.signal,
-      askPermission: queuePermissions(site.store.root, view.record, config.fleet.permissionMinutes, onAsk),
+      askPermission: queuePermissions(repository.store.root, view.record, config.fleet.permissionMinutes, onAsk),
       onActivity: (activity) => view.onActivity(activity),
       onWorker: (name) => view.onWorker(name),
     };
@@ -119,14 +125,13 @@ export class JobRun {
     let halt: unknown;
     const result = await finishRun(journal, async () => {
       try {
-        await keeper.claim();
-        return await this.#workAndLand(spec, bench, keeper, onQueued);
+        await ticketSync.claim();
+        return await this.#workAndLand(spec, context, ticketSync, onQueued);
       } catch (error) {
-        if (!stopsEveryJob(error))
-          return this.#block({ outcome: 'failed', message: messageOf(error) }, journal, keeper);
+        if (!isFatal(error)) return this.#block({ outcome: 'failed', message: messageOf(error) }, journal, ticketSync);
         halt = error;
-        await keeper.release();
-        return { ...deliveryFor(error, run_id), outcome: 'stopped', next: ['fleet', 'run'] };
+        await ticketSync.release();
+        return { ...resultOfError(error, run_id), outcome: 'stopped', next: ['fleet', 'run'] };
       }
     }).finally(stop.close);
 
@@ -149,52 +154,57 @@ export class JobRun {
     return { summary, halt };
   }
 
-  async #workAndLand(spec: JobSpec, bench: JobBench, keeper: TicketKeeper, onQueued: () => void): Promise<Delivery> {
-    const { site, executor, queue, bench: fleet } = this.#yard;
-    const steps = new Run({ ...fleet, ...bench }, {});
-    const result = await steps.once(RESULT, () => executor.run(spec, bench));
-    const { commit: work, completed = [], caveat: _, ...delivery } = result;
-    if (result.outcome !== 'passed' || !work) return this.#block(delivery, bench.journal, keeper);
+  async #workAndLand(
+    spec: JobSpec,
+    context: JobContext,
+    ticketSync: TicketSync,
+    onQueued: () => void,
+  ): Promise<WorkflowResult> {
+    const { repository, executor, queue, context: fleet } = this.#fleet;
+    const steps = new Run({ ...fleet, ...context }, {});
+    const result = await steps.once(RESULT, () => executor.run(spec, context));
+    const { commit: work, completed = [], caveat: _, ...ending } = result;
+    if (result.outcome !== 'passed' || !work) return this.#block(ending, context.journal, ticketSync);
 
     this.#view.set({ state: 'COMPLETED' });
     onQueued();
-    await keeper.follow('in-review');
+    await ticketSync.follow('in-review');
     const repair = async (tip: string) => {
-      const { workspace, run } = await openJob(site, fleet.engine, await fleet.engine.catalog(), spec, bench);
-      return repairConflict(run, site, { spec, workspace, commit: work, tip });
+      const { workspace, run } = await openJob(repository, fleet.engine, await fleet.engine.catalog(), spec, context);
+      return repairConflict(run, repository, { spec, workspace, commit: work, tip });
     };
     const candidate = {
-      runId: bench.journal.state.id,
-      project: site.store.name,
+      runId: context.journal.state.id,
+      project: repository.store.name,
       spec,
       result: { ...result, commit: work },
-      signal: bench.signal,
+      signal: context.signal,
       repair,
     };
     const commit = await steps.once('landed', () => queue.land(candidate), 'merge queue');
 
     this.#view.set({ commit, score: result.score ?? null, verified: result.verified ?? false });
     // The work has landed, so no failure to tidy up may block the ticket.
-    await removeWorktree(site.checkout, this.#view.record.worktree, spec.branch).catch((error) =>
-      stopsEveryJob(error) ? Promise.reject(error) : this.#view.log(`keeps its branch: ${messageOf(error)}`),
+    await removeWorktree(repository.checkout, this.#view.record.worktree, spec.branch).catch((error) =>
+      isFatal(error) ? Promise.reject(error) : this.#view.log(`keeps its branch: ${messageOf(error)}`),
     );
-    await keeper.finish(commit, completed);
-    return delivery;
+    await ticketSync.finish(commit, completed);
+    return ending;
   }
 
-  async #block(delivery: Delivery, { state }: Journal, keeper: TicketKeeper): Promise<Delivery> {
+  async #block(result: WorkflowResult, { state }: Journal, ticketSync: TicketSync): Promise<WorkflowResult> {
     const { ticket_id: id, branch } = this.#view.record;
-    const cause = truncate(oneLine(delivery.message), 1200);
+    const cause = truncate(oneLine(result.message), 1200);
     // Tickets are committed, so the worktree's path on this machine stays out.
     const next = `See the work on ${branch}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
-    await keeper.release(`${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`);
-    return { ...delivery, message: cause };
+    await ticketSync.release(`${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`);
+    return { ...result, message: cause };
   }
 }
 
 /** The spec of the ticket's unfinished job, unless a person has moved the ticket or changed its plan since. */
 function resumableSpec(
-  { site: { store }, terms }: Yard,
+  { repository: { store }, defaults }: FleetContext,
   ticket: Ticket,
   earlier: JobRecord | undefined,
 ): JobSpec | undefined {
@@ -202,12 +212,12 @@ function resumableSpec(
   if (!state || ticket.stale) return undefined;
   const spec = state.start.input as JobSpec;
   // The journal of a worker's job does not fit a worktree here, or the other way round. The branch and the stage carry over.
-  if (spec.remote !== terms.remote && !state.values.has(RESULT)) return undefined;
+  if (spec.remote !== defaults.remote && !state.values.has(RESULT)) return undefined;
   return stageAfter(spec, state, copiedMoves(ticket, spec)) === ticket.stage ? spec : undefined;
 }
 
 /** Work that rests on a plan that has changed since is done again. */
-async function reopenIfStale({ store }: Site, ticket: Ticket): Promise<Ticket> {
+async function reopenIfStale({ store }: FleetRepository, ticket: Ticket): Promise<Ticket> {
   const { id, stale, stage } = ticket;
   if (!stale || !isStage(stage) || !isVerification(stage)) return ticket;
   return store.edit(id, (draft) => moveBack(draft, 'implementation', stale), { by: FLEET });

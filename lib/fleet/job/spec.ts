@@ -7,11 +7,11 @@ import type { Check } from '../../evidence/checks.ts';
 import { taskDocumentOf } from '../../tickets/sources.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import type { JobSpec } from '../executors/executor.ts';
-import { branchOf, FLEET, type Site } from '../repository.ts';
+import { branchOf, FLEET, type FleetRepository } from '../repository.ts';
 import { uncommittedFiles } from './uncommitted.ts';
 
 /** What all jobs of one fleet have in common. */
-export interface Terms {
+export interface JobDefaults {
   checks: Check[];
   byproducts: string[];
   /** Uncommitted settings. */
@@ -25,13 +25,13 @@ export interface Terms {
 }
 
 export async function specify(
-  site: Site,
+  repository: FleetRepository,
   ticket: Ticket,
   base: string,
-  terms: Terms,
+  defaults: JobDefaults,
   earlierFailure?: string,
 ): Promise<JobSpec> {
-  const { project, store } = site;
+  const { project, store } = repository;
   const fromRoot = (ref: string) => posix.relative(`/${store.folder.location.subfolder}`, `/${ref}`);
   const documents = ticket.artifacts.filter(({ kind }) => kind === 'doc').map(({ ref }) => fromRoot(ref));
   const elsewhere = documents.filter((path) => !DOCUMENT_FOLDERS.includes(posix.dirname(path)));
@@ -42,20 +42,20 @@ export async function specify(
         path: `${TASK_FOLDER}/${ticket.id}-${slugify(ticket.title, 'ticket')}.md`,
         text: render(project.root, 'templates/ticket-task', { ...ticket, documents }),
       };
-  const model = terms.model ?? ticket.model ?? undefined;
+  const model = defaults.model ?? ticket.model ?? undefined;
   return {
     ticket,
     task,
-    branch: branchOf(site, ticket.id),
+    branch: branchOf(repository, ticket.id),
     base,
-    checks: terms.checks,
-    byproducts: terms.byproducts,
+    checks: defaults.checks,
+    byproducts: defaults.byproducts,
     notes: notesOn(project.root, ticket),
-    bring: [...DOCUMENT_FOLDERS, ...terms.settings, ...(await uncommittedFiles(site, elsewhere))],
-    roles: Object.fromEntries(Object.entries(terms.roles).map(([name, role]) => [name, { ...role, model }])),
-    currentModel: terms.currentModel,
+    bring: [...DOCUMENT_FOLDERS, ...defaults.settings, ...(await uncommittedFiles(repository, elsewhere))],
+    roles: Object.fromEntries(Object.entries(defaults.roles).map(([name, role]) => [name, { ...role, model }])),
+    currentModel: defaults.currentModel,
     earlierFailure,
-    remote: terms.remote,
+    remote: defaults.remote,
   };
 }
 

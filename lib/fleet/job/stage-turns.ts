@@ -36,10 +36,10 @@ export async function workAndJudge(
 ): Promise<Omit<Move, 'from' | 'step'>> {
   const { ticket, checks } = job.spec;
   const verifies = isVerification(stage);
-  const context = () => ({ ...stageContext(run, job, stage), feedback, checks: verifies ? checks : [] });
+  const promptData = () => ({ ...stageContext(run, job, stage), feedback, checks: verifies ? checks : [] });
 
   // On the light route, the last stage is only the verdict on the acceptance criteria.
-  const report = verifies && ticket.route === 'light' ? undefined : await work(run, job, stage, context);
+  const report = verifies && ticket.route === 'light' ? undefined : await work(run, job, stage, promptData);
   const documents = report && !verifies ? [await run.once('saved', () => saveSpecification(job, stage, report))] : [];
 
   if (report && verifies) {
@@ -60,7 +60,7 @@ export async function workAndJudge(
     access: 'read',
     prompt: async () =>
       render(run.project.root, 'templates/review-stage', {
-        ...context(),
+        ...promptData(),
         report,
         patch: await reviewablePatch(job.workspace.checkout, await rangeOf(job)),
       }),
@@ -69,7 +69,7 @@ export async function workAndJudge(
   return { ...verdict, documents };
 }
 
-function work(run: Run, job: Job, stage: Stage, context: () => object): Promise<string> {
+function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promise<string> {
   const { root } = run.project;
   return run.ask({
     step: 'stage',
@@ -79,7 +79,7 @@ function work(run: Run, job: Job, stage: Stage, context: () => object): Promise<
       const files = isVerification(stage) ? await changedFiles(job.workspace.checkout, await rangeOf(job)) : [];
       const { text, path } = readAsset(root, 'skills', skillOf(stage));
       return render(root, 'templates/stage', {
-        ...context(),
+        ...promptData(),
         files,
         base: job.base,
         skill: splitFrontMatter(text, path).body.trim(),
@@ -128,6 +128,6 @@ async function saveSpecification({ spec, workspace }: Job, stage: Stage, report:
   return written;
 }
 
-async function rangeOf({ workspace: { checkout, project, foreign }, base }: Job): Promise<TreeRange> {
-  return { from: base, to: await snapshot(checkout), ignoring: [...bookkeepingFolders(project), ...foreign] };
+async function rangeOf({ workspace: { checkout, project, excludedPaths }, base }: Job): Promise<TreeRange> {
+  return { from: base, to: await snapshot(checkout), ignoring: [...bookkeepingFolders(project), ...excludedPaths] };
 }

@@ -1,7 +1,7 @@
 import { Documents } from '../../documents/documents.ts';
 import { canVerify } from '../../evidence/checks.ts';
 import { formatIssue } from '../../runs/describe.ts';
-import type { Delivery } from '../../runs/events.ts';
+import type { WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Stage } from '../../tickets/stages.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
@@ -26,7 +26,7 @@ export interface StageOutcome extends Omit<Move, 'from' | 'step'> {
 /** The work of each stage. Planning and implementation are the very workflows that people run by hand. */
 export class Stages {
   /** Of the latest implementation. */
-  standing: Pick<Delivery, 'score' | 'verified'>;
+  standing: Pick<WorkflowResult, 'score' | 'verified'>;
   readonly #job: Job;
 
   constructor(job: Job) {
@@ -57,25 +57,25 @@ export class Stages {
       Object.fromEntries(paths.map((path) => [path, documents.readRaw(path)])),
     );
     const reviseArchitecture = stage === 'architecture' && feedback !== undefined;
-    const delivery = await planWorkflow.run(run, { task: task.path, revise: feedback, reviseArchitecture });
-    const written = (delivery.files ?? []).map((path) => ({
+    const result = await planWorkflow.run(run, { task: task.path, revise: feedback, reviseArchitecture });
+    const written = (result.files ?? []).map((path) => ({
       path,
       text: documents.readRaw(path) ?? '',
       before: before[path],
     }));
     const saved = documents.planOf(task);
     const plan = saved && { hash: saved.hash, checklist: saved.checklist.map(({ text }) => text) };
-    return { ...outcomeOf(delivery), documents: written, plan };
+    return { ...outcomeOf(result), documents: written, plan };
   }
 
   async #implement(run: Run, feedback: string | undefined): Promise<StageOutcome> {
     const { spec, workspace, base } = this.#job;
     const { documents, task } = this.#documents();
-    const baseline = { tree: base, head: base, checks: spec.checks, ignoring: workspace.foreign };
+    const baseline = { tree: base, head: base, checks: spec.checks, ignoring: workspace.excludedPaths };
     const earlier = { baseline, issues: feedback ? [{ text: feedback }] : [] };
-    const delivery = await orchWorkflow.run(run, { task: task.path, plan: documents.planOf(task)?.path, earlier });
-    this.standing = { score: delivery.score, verified: delivery.verified };
-    return { ...outcomeOf(delivery), documents: [] };
+    const result = await orchWorkflow.run(run, { task: task.path, plan: documents.planOf(task)?.path, earlier });
+    this.standing = { score: result.score, verified: result.verified };
+    return { ...outcomeOf(result), documents: [] };
   }
 
   #documents() {
@@ -84,7 +84,7 @@ export class Stages {
   }
 }
 
-function outcomeOf({ outcome, message, issues = [] }: Delivery): Omit<StageOutcome, 'documents'> {
+function outcomeOf({ outcome, message, issues = [] }: WorkflowResult): Omit<StageOutcome, 'documents'> {
   // The rest of the message speaks of a person's own working tree.
   const [gist = message] = message.split(/(?<=\.) /);
   if (outcome === 'passed') return { verdict: 'PASS', reason: gist };

@@ -12,7 +12,7 @@ import { roleOf } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import type { Change } from '../../tickets/transaction.ts';
 import type { JobSpec } from '../executors/executor.ts';
-import { FLEET, type Site } from '../repository.ts';
+import { FLEET, type FleetRepository } from '../repository.ts';
 import { formatActuals, readActuals } from './actuals.ts';
 import { MOVE_KEY, type Move, type WrittenDocument } from './moves.ts';
 
@@ -26,14 +26,14 @@ const MAX_REASON_CHARS = 1000;
  * Makes a ticket say what its job's journal says. The journal is the truth and the ticket shows how much of it has
  * been copied, so every method is safe to call again after a kill, and whatever an agent did to the ticket is overruled.
  */
-export class TicketKeeper {
-  readonly #site: Site;
+export class TicketSync {
+  readonly #repository: FleetRepository;
   readonly #spec: JobSpec;
   readonly #state: RunState;
   readonly #inTurn = serial();
 
-  constructor(site: Site, spec: JobSpec, state: RunState) {
-    this.#site = site;
+  constructor(repository: FleetRepository, spec: JobSpec, state: RunState) {
+    this.#repository = repository;
     this.#spec = spec;
     this.#state = state;
   }
@@ -74,7 +74,7 @@ export class TicketKeeper {
 
   /** In order, since a later change may not overtake an earlier one. */
   #edit(change: Change): Promise<Ticket> {
-    const { store } = this.#site;
+    const { store } = this.#repository;
     const { id } = this.#spec.ticket;
     return this.#inTurn(async () => {
       const moves = movesOf(this.#state).slice(copiedMoves(store.get(id), this.#spec));
@@ -90,7 +90,7 @@ export class TicketKeeper {
 
   #applyMove(ticket: Ticket, move: Move, kept: string[]): void {
     for (const { path } of move.documents) {
-      const ref = posix.join(this.#site.store.folder.location.subfolder, path);
+      const ref = posix.join(this.#repository.store.folder.location.subfolder, path);
       if (!ticket.artifacts.some((artifact) => artifact.ref === ref)) addArtifact(ticket, 'doc', ref, move.from);
     }
     if (move.plan) {
@@ -117,7 +117,7 @@ export class TicketKeeper {
   async #saveDocuments(documents: WrittenDocument[]): Promise<string[]> {
     const kept = [];
     for (const { path, text, before } of documents) {
-      const file = join(this.#site.project.root, path);
+      const file = join(this.#repository.project.root, path);
       const current = readRaw(file);
       if (current === text) continue;
       if (current === undefined || withTicks(current, []) === withTicks(before ?? '', [])) {
@@ -132,7 +132,7 @@ export class TicketKeeper {
 
   async #tickPlan(completed: string[]): Promise<void> {
     if (completed.length === 0) return;
-    const documents = new Documents(this.#site.project.root);
+    const documents = new Documents(this.#repository.project.root);
     const path = documents.planPath(parseName(TASK_FOLDER, posix.basename(this.#spec.task.path)));
     const plan = documents.readRaw(path);
     if (plan) await writeAtomic(join(documents.root, path), withTicks(plan, tickedItems(plan), completed));

@@ -16,7 +16,7 @@ import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import type { Repository } from '../repository.ts';
 
 /** In the worktree's own git folder. Written last, so its presence says that the worktree is ready for an agent. */
-const FOREIGN_PATHS = 'lemnos-foreign.json';
+const EXCLUDED_PATHS_FILE = 'lemnos-foreign.json';
 
 export interface WorkspaceOptions {
   path: string;
@@ -35,7 +35,7 @@ export class Workspace {
   readonly project: Project;
   readonly checkout: Checkout;
   /** What was brought in or installed, and is never reviewed or committed. */
-  foreign: string[] = [];
+  excludedPaths: string[] = [];
   readonly #repository: Repository;
 
   /** Makes the worktree, or picks up the one that an earlier run left. */
@@ -44,8 +44,8 @@ export class Workspace {
     const directory = join(path, repository.checkout.prefix).replace(/[/\\]$/, '');
     if (branch) await clearBranchLock(repository.checkout, branch);
     const earlier = existsSync(join(path, '.git')) ? await openCheckout(directory).catch(() => undefined) : undefined;
-    const foreign = earlier && readText(join(earlier.gitDir, FOREIGN_PATHS));
-    if (earlier && foreign) {
+    const excludedPaths = earlier && readText(join(earlier.gitDir, EXCLUDED_PATHS_FILE));
+    if (earlier && excludedPaths) {
       const staleLocks = listFolder(earlier.gitDir).filter((name) => name.endsWith('.lock'));
       await Promise.all(staleLocks.map((name) => rm(join(earlier.gitDir, name))));
     } else {
@@ -58,9 +58,9 @@ export class Workspace {
       await mkdir(directory, { recursive: true });
     }
 
-    const workspace = new Workspace(repository, (foreign && earlier) || (await openCheckout(directory)));
-    workspace.foreign = foreign ? JSON.parse(foreign) : [];
-    if (!foreign || refresh) await workspace.#furnish(options);
+    const workspace = new Workspace(repository, (excludedPaths && earlier) || (await openCheckout(directory)));
+    workspace.excludedPaths = excludedPaths ? JSON.parse(excludedPaths) : [];
+    if (!excludedPaths || refresh) await workspace.#prepare(options);
     return workspace;
   }
 
@@ -74,7 +74,7 @@ export class Workspace {
   async commit(message: string): Promise<string> {
     const { top } = this.checkout;
     const [tree, heads] = await Promise.all([
-      snapshot(this.checkout, [...bookkeepingFolders(this.project), ...this.foreign]),
+      snapshot(this.checkout, [...bookkeepingFolders(this.project), ...this.excludedPaths]),
       git(top, ['rev-parse', 'HEAD', 'HEAD^{tree}']),
     ]);
     const [head = '', headTree] = heads.split('\n');
@@ -94,9 +94,9 @@ export class Workspace {
   }
 
   /** Those of `paths` that were written to after the worktree was made ready. */
-  changedSinceBrought(paths: string[]): string[] {
+  changedSinceCopied(paths: string[]): string[] {
     const modified = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const ready = modified(join(this.checkout.gitDir, FOREIGN_PATHS));
+    const ready = modified(join(this.checkout.gitDir, EXCLUDED_PATHS_FILE));
     return paths.filter((path) => modified(join(this.project.root, path)) > ready);
   }
 
@@ -120,10 +120,10 @@ export class Workspace {
         );
       }
     }
-    this.disown((await untrackedPaths(this.checkout)).filter((path) => !before.includes(path)));
+    this.exclude((await untrackedPaths(this.checkout)).filter((path) => !before.includes(path)));
   }
 
-  async #furnish({ bring, signal }: WorkspaceOptions): Promise<void> {
+  async #prepare({ bring, signal }: WorkspaceOptions): Promise<void> {
     const source = this.#repository.project.root;
     const present = bring.filter((path) => existsSync(join(source, path)));
     await Promise.all(
@@ -131,12 +131,12 @@ export class Workspace {
         cp(join(source, path), join(this.project.root, path), { recursive: true, dereference: true }),
       ),
     );
-    this.disown(present);
+    this.exclude(present);
     await this.setUp(signal);
-    await writeAtomic(join(this.checkout.gitDir, FOREIGN_PATHS), JSON.stringify(this.foreign));
+    await writeAtomic(join(this.checkout.gitDir, EXCLUDED_PATHS_FILE), JSON.stringify(this.excludedPaths));
   }
 
-  disown(paths: string[]): void {
-    this.foreign = [...new Set([...this.foreign, ...paths])];
+  exclude(paths: string[]): void {
+    this.excludedPaths = [...new Set([...this.excludedPaths, ...paths])];
   }
 }

@@ -9,7 +9,7 @@ import { InvalidReply } from '../../runs/agent-step.ts';
 import type { Run } from '../../runs/run.ts';
 import { taskSource } from '../../workflows/background.ts';
 import type { JobSpec } from '../executors/executor.ts';
-import { stopsEveryJob } from '../executors/local/executor.ts';
+import { isFatal } from '../executors/local/executor.ts';
 import type { Workspace } from '../job/workspace.ts';
 import type { Repository } from '../repository.ts';
 
@@ -65,7 +65,7 @@ export async function repairConflict(
         },
       });
     } catch (error) {
-      if (stopsEveryJob(error)) throw error;
+      if (isFatal(error)) throw error;
       await startOver();
       throw new LemnosError('conflict', `merge conflicts: ${files.join(', ')}. ${messageOf(error)}`);
     }

@@ -53,9 +53,9 @@ export class Scratch {
 
   /** Merges `commit` into `onto`. Without conflicts, the result is in the files and `tree` names it. */
   async merge(onto: string, commit: string): Promise<{ tree: string } | { conflicts: string[] }> {
-    const { checkout, foreign } = this.#workspace;
+    const { checkout, excludedPaths } = this.#workspace;
     await git(checkout.top, ['reset', '--quiet', '--hard', onto]);
-    const spared = foreign.map((path) => `--exclude=/${posix.join(checkout.prefix, path)}`);
+    const spared = excludedPaths.map((path) => `--exclude=/${posix.join(checkout.prefix, path)}`);
     await git(checkout.top, ['clean', '--quiet', '--force', '-d', ...spared]);
     const conflicts = await mergeWithoutCommit(checkout.top, commit, this.#repository.identity);
     return conflicts.length ? { conflicts } : { tree: await git(checkout.top, ['write-tree']) };

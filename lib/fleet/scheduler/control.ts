@@ -13,7 +13,7 @@ import type { TicketStore } from '../../tickets/store.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { isLive, readJobRecord, recordPath, reserveTicket } from '../job/records.ts';
 import { handBack } from '../job/ticket-sync.ts';
-import { branchOf, FLEET, type Site, worktreeOf } from '../repository.ts';
+import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
 import type { FleetInput } from './workflow.ts';
 
 export const FLEET_WORKFLOWS = ['fleet', 'auto'];
@@ -58,16 +58,19 @@ export function requireDispatchable(project: Project, store: TicketStore, ticket
 }
 
 /** Throws a job's work away, and frees its ticket. Returns the commit that the branch was at. */
-export async function resetTicket(site: Site, name: string): Promise<{ id: string; discarded: string | undefined }> {
-  const { store, checkout } = site;
+export async function resetTicket(
+  repository: FleetRepository,
+  name: string,
+): Promise<{ id: string; discarded: string | undefined }> {
+  const { store, checkout } = repository;
   const { id } = store.get(name);
   const release = reserveTicket(store.root, store.name, id);
   if (!release)
     throw new UsageError('job-running', `${id} is running. Stop it first with \`lemnos fleet stop ${id}\`.`);
   try {
-    const branch = branchOf(site, id);
+    const branch = branchOf(repository, id);
     const discarded = await revision(checkout.top, branch);
-    await removeWorktree(checkout, worktreeOf(site, branch), branch);
+    await removeWorktree(checkout, worktreeOf(repository, branch), branch);
     await rm(recordPath(store.root, store.name, id), { force: true });
     const free = (ticket: Ticket) => {
       if (isDone(ticket)) return;

@@ -1,20 +1,20 @@
 import { plural } from '../../base/text.ts';
-import type { Delivery } from '../../runs/events.ts';
-import { deliveryFor } from '../../runs/finish.ts';
+import type { WorkflowResult } from '../../runs/events.ts';
+import { resultOfError } from '../../runs/finish.ts';
 import type { Run } from '../../runs/run.ts';
 import { stoppedOnRequest } from '../../runs/stop.ts';
 import { readiness } from '../../tickets/readiness.ts';
 import { isDone } from '../../tickets/ticket.ts';
-import { INTEGRATION_BRANCH, type Site } from '../repository.ts';
-import type { Fleet } from './scheduler.ts';
+import { type FleetRepository, INTEGRATION_BRANCH } from '../repository.ts';
+import type { Scheduler } from './scheduler.ts';
 import { inScope, type Scope } from './selection.ts';
 
 const MAX_LISTED = 10;
 
 /** What the fleet did, and what is left and why. */
-export function deliver(run: Run, fleet: Fleet, { store }: Site, scope: Scope): Delivery {
+export function fleetResult(run: Run, scheduler: Scheduler, { store }: FleetRepository, scope: Scope): WorkflowResult {
   // A failure no longer stands once its ticket has been closed, as one that was split is.
-  const jobs = fleet.jobs.filter(({ outcome, ticket }) => outcome === 'passed' || !isDone(store.find(ticket)));
+  const jobs = scheduler.jobs.filter(({ outcome, ticket }) => outcome === 'passed' || !isDone(store.find(ticket)));
   const landed = jobs.filter(({ outcome }) => outcome === 'passed');
   const failed = jobs.filter(({ outcome }) => outcome === 'failed' || outcome === 'below-threshold');
   const scores = landed.flatMap(({ score }) => score ?? []);
@@ -29,9 +29,9 @@ export function deliver(run: Run, fleet: Fleet, { store }: Site, scope: Scope): 
     score: scores.length ? Math.min(...scores) : null,
     verified: landed.length > 0 && landed.every(({ verified }) => verified),
   };
-  const stop = fleet.halt ?? (jobs.some(({ outcome }) => outcome === 'stopped') ? stoppedOnRequest() : undefined);
+  const stop = scheduler.halt ?? (jobs.some(({ outcome }) => outcome === 'stopped') ? stoppedOnRequest() : undefined);
   if (stop) {
-    const ending = deliveryFor(stop, run.bench.journal.state.id);
+    const ending = resultOfError(stop, run.context.journal.state.id);
     return { ...ending, ...facts, message: `${ending.message} ${tally}.` };
   }
 

@@ -6,7 +6,7 @@ import { plural, progressBar } from '../../base/text.ts';
 import type { JobSummary } from '../../runs/events.ts';
 import { Stopped, stoppedOnRequest } from '../../runs/stop.ts';
 import { isDone, type Ticket } from '../../tickets/ticket.ts';
-import { type JobEnd, JobRun, type Yard } from '../job/job-run.ts';
+import { type FleetContext, type JobEnd, JobRun } from '../job/job-run.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, reserveTicket } from '../job/records.ts';
 import { fleetFiles } from '../repository.ts';
 import { inScope, pickTogether, readyTickets, type Scope } from './selection.ts';
@@ -16,12 +16,12 @@ const POLL_MS = 1000;
 const JOB_KEY = 'job-';
 
 /** Starts jobs as their tickets become ready, within the guardrails. */
-export class Fleet {
+export class Scheduler {
   /** Why no more jobs will start, once that is so. */
   halt: unknown;
   /** Called when a job has ended. */
   onJobEnd: () => unknown = () => {};
-  readonly #yard: Yard;
+  readonly #fleet: FleetContext;
   readonly #active = new Set<string>();
   /** Stopped on their own, and so not to be started again by this fleet. */
   readonly #stopped = new Set<string>();
@@ -31,13 +31,13 @@ export class Fleet {
   #failuresInARow = 0;
   #started = 0;
 
-  constructor(yard: Yard) {
-    this.#yard = yard;
+  constructor(fleet: FleetContext) {
+    this.#fleet = fleet;
   }
 
   /** How each ticket's latest job in this run ended, in the order they ended. */
   get jobs(): JobSummary[] {
-    const ended = [...this.#yard.bench.journal.state.values].flatMap(([key, job]) =>
+    const ended = [...this.#fleet.context.journal.state.values].flatMap(([key, job]) =>
       key.startsWith(JOB_KEY) ? (job as JobSummary) : [],
     );
     return [...new Map(ended.map((job) => [job.ticket, job])).values()];
@@ -45,13 +45,13 @@ export class Fleet {
 
   /** Works until no ticket in `scope` is ready or running, or a guardrail ends it. */
   async work(scope: Scope): Promise<void> {
-    const { site, bench } = this.#yard;
-    const signal = AbortSignal.any([bench.signal, this.#abort.signal]);
+    const { repository, context } = this.#fleet;
+    const signal = AbortSignal.any([context.signal, this.#abort.signal]);
     for (;;) {
       this.#changed = false;
-      const waiting = await withLock(fleetFiles(site.store.root).admission, () => this.#admit(scope, signal)).catch(
-        (error) => this.end(error),
-      );
+      const waiting = await withLock(fleetFiles(repository.store.root).admission, () =>
+        this.#admit(scope, signal),
+      ).catch((error) => this.end(error));
       if (this.#active.size === 0 && !waiting && !this.#changed) return;
       if (!this.#changed) await this.#nextChange();
     }
@@ -59,11 +59,11 @@ export class Fleet {
 
   /** Starts what can start. Says whether more could, once other processes' jobs have ended. */
   #admit(scope: Scope, signal: AbortSignal): boolean {
-    const { site, config, bench } = this.#yard;
+    const { repository, config, context } = this.#fleet;
     // Records first: a job changes its ticket before it ends, so no ticket is then older than its record.
-    const everyRecord = listJobRecords(site.store.root);
-    const tickets = site.store.all({ archived: true });
-    const records = everyRecord.filter(({ project }) => project === site.store.name);
+    const everyRecord = listJobRecords(repository.store.root);
+    const tickets = repository.store.all({ archived: true });
+    const records = everyRecord.filter(({ project }) => project === repository.store.name);
     const ids = (which: (record: JobRecord) => boolean) =>
       new Set(records.filter(which).map(({ ticket_id }) => ticket_id));
     const live = new Set([...ids(isLive), ...this.#active]);
@@ -73,7 +73,7 @@ export class Fleet {
     const open = tickets.filter((ticket) => inScope(ticket, scope) && !isDone(ticket));
     this.#showProgress(open.length);
 
-    if (existsSync(bench.journal.files.stop)) this.halt ??= stoppedOnRequest();
+    if (existsSync(context.journal.files.stop)) this.halt ??= stoppedOnRequest();
     this.halt ??= signal.reason ?? (ready.length ? this.#guardrail() : undefined);
     if (this.halt) return false;
 
@@ -84,7 +84,7 @@ export class Fleet {
       tickets.filter(({ id }) => live.has(id)),
       slots,
     )) {
-      const release = reserveTicket(site.store.root, site.store.name, ticket.id);
+      const release = reserveTicket(repository.store.root, repository.store.name, ticket.id);
       if (release)
         void this.#runJob(
           ticket,
@@ -97,9 +97,9 @@ export class Fleet {
   }
 
   #guardrail(): Stopped | undefined {
-    const { bench, config } = this.#yard;
+    const { context, config } = this.#fleet;
     const { maxJobs } = config.fleet;
-    if (this.#started < maxJobs) return bench.purse.exhausted();
+    if (this.#started < maxJobs) return context.budget.exhausted();
     return new Stopped('max-jobs', `The fleet has started ${plural(maxJobs, 'job')}, the limit in fleet.maxJobs.`);
   }
 
@@ -107,7 +107,7 @@ export class Fleet {
     this.#active.add(ticket.id);
     this.#started++;
     try {
-      this.#settle(await new JobRun(this.#yard, ticket, earlier).run(signal, () => this.#wake()));
+      this.#settle(await new JobRun(this.#fleet, ticket, earlier).run(signal, () => this.#wake()));
       await this.onJobEnd();
     } catch (error) {
       // Not even the failure could be recorded, as on a full disk. The job goes on at the next start.
@@ -120,8 +120,8 @@ export class Fleet {
   }
 
   #settle({ summary, halt }: JobEnd): void {
-    const { bench, config } = this.#yard;
-    bench.journal.append({ type: 'value', key: `${JOB_KEY}${bench.journal.state.values.size}`, value: summary });
+    const { context, config } = this.#fleet;
+    context.journal.append({ type: 'value', key: `${JOB_KEY}${context.journal.state.values.size}`, value: summary });
     if (summary.outcome === 'passed') {
       this.#failuresInARow = 0;
     } else if (summary.outcome !== 'stopped') {
@@ -150,7 +150,7 @@ export class Fleet {
   }
 
   #showProgress(open: number): void {
-    const { journal } = this.#yard.bench;
+    const { journal } = this.#fleet.context;
     const landed = this.jobs.filter(({ outcome }) => outcome === 'passed').length;
     const label = `${progressBar(landed, landed + open)} ${landed}/${landed + open} landed`;
     if (label !== journal.state.phase) journal.append({ type: 'working', label, quiet: true });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from '../../base/config-schema.ts';
-import type { Delivery } from '../../runs/events.ts';
+import type { WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
 import { closeSprint, planSprint } from '../../tickets/sprints.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
@@ -9,9 +9,9 @@ import { localExecutor } from '../executors/local/executor.ts';
 import { loadCoordinator } from '../executors/temporal/index.ts';
 import { uncommittedSettings } from '../job/uncommitted.ts';
 import { MergeQueue } from '../merge-queue/merge-queue.ts';
-import { FLEET, openSite, type Site } from '../repository.ts';
-import { deliver } from './result.ts';
-import { Fleet } from './scheduler.ts';
+import { FLEET, type FleetRepository, openFleetRepository } from '../repository.ts';
+import { fleetResult } from './result.ts';
+import { Scheduler } from './scheduler.ts';
 import { readyTickets, type Scope } from './selection.ts';
 
 export interface FleetOptions {
@@ -43,9 +43,9 @@ export const fleetWorkflow: Workflow<FleetInput> = {
   name: 'fleet',
   ...UNDER_FLEET_RULES,
   run: (run, input) =>
-    withFleet(run, input, async (fleet, site) => {
-      await (input.mode === 'waves' ? workInWaves(run, fleet, site, input) : fleet.work(input.scope));
-      return deliver(run, fleet, site, input.scope);
+    withFleet(run, input, async (scheduler, repository) => {
+      await (input.mode === 'waves' ? workInWaves(run, scheduler, repository, input) : scheduler.work(input.scope));
+      return fleetResult(run, scheduler, repository, input.scope);
     }),
 };
 
@@ -53,26 +53,29 @@ export const fleetWorkflow: Workflow<FleetInput> = {
 export async function withFleet(
   run: Run,
   options: FleetOptions,
-  use: (fleet: Fleet, site: Site) => Promise<Delivery>,
-): Promise<Delivery> {
-  const { bench, project } = run;
+  use: (scheduler: Scheduler, repository: FleetRepository) => Promise<WorkflowResult>,
+): Promise<WorkflowResult> {
+  const { context, project } = run;
   run.signal.throwIfAborted();
-  const site = await openSite(project, { name: options.project, warn: (message) => run.note(message) });
+  const repository = await openFleetRepository(project, {
+    name: options.project,
+    warn: (message) => run.note(message),
+  });
   const { temporal, model } = options;
   const executor = temporal
-    ? await (await loadCoordinator()).Coordinator.open(site, temporal, run)
-    : localExecutor(site, bench.engine);
+    ? await (await loadCoordinator()).Coordinator.open(repository, temporal, run)
+    : localExecutor(repository, context.engine);
   let queue: MergeQueue | undefined;
   try {
-    bench.journal.append({ type: 'working', label: 'trying the checks in a fresh worktree' });
-    const settings = await uncommittedSettings(site);
-    queue = await MergeQueue.open(site, run, options.allowUnverified ?? false);
-    const { roles, currentModel } = bench.journal.state.start;
+    context.journal.append({ type: 'working', label: 'trying the checks in a fresh worktree' });
+    const settings = await uncommittedSettings(repository);
+    queue = await MergeQueue.open(repository, run, options.allowUnverified ?? false);
+    const { roles, currentModel } = context.journal.state.start;
     const { checks, byproducts } = queue;
-    const terms = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
+    const defaults = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
     return await use(
-      new Fleet({ site, bench, executor, queue, terms, config: configFor(project.config, options) }),
-      site,
+      new Scheduler({ repository, context, executor, queue, defaults, config: configFor(project.config, options) }),
+      repository,
     );
   } finally {
     await Promise.all([executor.close(), queue?.close()]);
@@ -80,7 +83,12 @@ export async function withFleet(
 }
 
 /** Plans a sprint of what is ready, works through it, closes it, and begins again. */
-async function workInWaves(run: Run, fleet: Fleet, { store, project }: Site, input: FleetInput): Promise<void> {
+async function workInWaves(
+  run: Run,
+  scheduler: Scheduler,
+  { store, project }: FleetRepository,
+  input: FleetInput,
+): Promise<void> {
   const { sprint: first, includeStale } = input.scope;
   const size = configFor(project.config, input).fleet.concurrency;
   const plan = async (wave: number) => {
@@ -97,8 +105,8 @@ async function workInWaves(run: Run, fleet: Fleet, { store, project }: Site, inp
   for (let wave = 1; ; wave++) {
     const sprint = await run.once(`${WAVE_KEY}${wave}`, () => (wave === 1 && first) || plan(wave));
     if (!sprint) return;
-    await fleet.work({ sprint, includeStale });
-    if (fleet.halt || fleet.jobs.some(({ outcome }) => outcome === 'stopped')) return;
+    await scheduler.work({ sprint, includeStale });
+    if (scheduler.halt || scheduler.jobs.some(({ outcome }) => outcome === 'stopped')) return;
     await closeSprint(store, sprint, FLEET);
   }
 }

@@ -1,7 +1,7 @@
 import { hasCode, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
 import { createContext } from '../../operations/context.ts';
-import { parseInput, spellForShell } from '../../operations/operation.ts';
+import { formatForShell, parseInput } from '../../operations/operation.ts';
 import { hostOperations } from './host-operations.ts';
 import { parseCommandLine } from './program.ts';
 import { createProgressView, interruptSignal } from './terminal.ts';
@@ -27,7 +27,7 @@ export async function runCli(argv: string[]): Promise<number> {
     });
     const output = await operation.handler(input, context);
     view.clear();
-    print(json ? JSON.stringify(output, null, 2) : printable(operation.present(output, input, spellForShell)));
+    print(json ? JSON.stringify(output, null, 2) : printable(operation.present(output, input, formatForShell)));
     return operation.exitCode?.(output) ?? 0;
   } catch (error) {
     const code = error instanceof LemnosError ? error.code : 'unexpected';

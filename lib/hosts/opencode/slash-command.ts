@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
 import { type ContextOptions, createContext } from '../../operations/context.ts';
-import { type Operation, parseInput, quoted, type Spell, spellForShell } from '../../operations/operation.ts';
+import { type FormatCommand, formatForShell, type Operation, parseInput, quoted } from '../../operations/operation.ts';
 import { loadOperations } from '../../operations/table.ts';
 import { listCommands, readCommand, type SlashCommand } from '../../workflows/commands.ts';
 import { fieldsOf } from '../cli/arguments.ts';
@@ -61,9 +61,9 @@ function takesProse({ positional = [] }: Operation): boolean {
   return positional.length === 1 && positional[0]?.endsWith('...') === true;
 }
 
-function spellForChat(commands: SlashCommand[]): Spell {
+function spellForChat(commands: SlashCommand[]): FormatCommand {
   return (words) => {
     const command = commands.find(({ runs }) => runs === words[0]);
-    return command ? [`/${command.name}`, ...words.slice(1).map(quoted)].join(' ') : spellForShell(words);
+    return command ? [`/${command.name}`, ...words.slice(1).map(quoted)].join(' ') : formatForShell(words);
   };
 }

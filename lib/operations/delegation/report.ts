@@ -1,7 +1,7 @@
 import { truncate } from '../../base/text.ts';
 import { liveLine } from '../../runs/describe.ts';
 import { findRun, statusOf } from '../../runs/history.ts';
-import { accountOf, type DelegateInput } from '../../workflows/delegate.ts';
+import { type DelegateInput, delegationReportOf } from '../../workflows/delegate.ts';
 
 const MAX_TEXT_CHARS = 5000;
 const MAX_FILE_DIFFS = 20;
@@ -18,7 +18,7 @@ export function reportOn(root: string, id: string) {
   }
 
   const { result } = state;
-  const account = accountOf(state);
+  const account = delegationReportOf(state);
   const passed = result?.outcome === 'passed';
   const error = passed ? undefined : (result?.message ?? 'The process that ran it was killed.');
   const stopped = result?.outcome === 'stopped';

@@ -11,7 +11,7 @@ import { findRun, isRunning } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
 import { startInBackground } from '../background.ts';
-import type { Context, Spell } from '../operation.ts';
+import type { Context, FormatCommand } from '../operation.ts';
 import { runWorkflow } from '../workflow/running.ts';
 
 const REDRAW_MS = 500;
@@ -28,10 +28,10 @@ export interface Started {
 export type FleetOutput = RunResult | Started;
 
 export const endsInFleetOutput = {
-  present: (output: FleetOutput, _: unknown, spell: Spell) =>
+  present: (output: FleetOutput, _: unknown, formatCommand: FormatCommand) =>
     'outcome' in output
-      ? summarize(output, spell)
-      : `The fleet goes on in the background, as ${output.runId}. Watch it with ${spell(['fleet', 'jobs'])}, or end it with ${spell(['fleet', 'stop'])}.`,
+      ? summarize(output, formatCommand)
+      : `The fleet goes on in the background, as ${output.runId}. Watch it with ${formatCommand(['fleet', 'jobs'])}, or end it with ${formatCommand(['fleet', 'stop'])}.`,
   exitCode: (output: FleetOutput) => ('outcome' in output ? EXIT_CODES[output.outcome] : 0),
 };
 

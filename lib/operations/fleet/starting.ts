@@ -47,9 +47,9 @@ function toggle(word: string, enabled: boolean, description: string): Operation 
       await setConfigValue(projectConfigPath(project.root), ['fleet', 'enabled'], enabled);
       return { ...project.config.fleet, enabled };
     },
-    present: ({ concurrency, budgetUsd }, _, spell) =>
+    present: ({ concurrency, budgetUsd }, _, formatCommand) =>
       enabled
-        ? `The fleet is on: ${plural(concurrency, 'job')} at once, and ${dollars(budgetUsd)} each time it starts. Next: ${spell(['fleet', 'run', '--dry-run'])}`
+        ? `The fleet is on: ${plural(concurrency, 'job')} at once, and ${dollars(budgetUsd)} each time it starts. Next: ${formatCommand(['fleet', 'run', '--dry-run'])}`
         : 'The fleet is off. Work that has started goes on until you stop it.',
   });
 }
@@ -81,8 +81,8 @@ const run = defineOperation({
       ? dryRun(context.project, input, values.budget)
       : startFleet(input, values.budget, { operation: 'fleet_run', input: values }, context);
   },
-  present: (output, input, spell) =>
-    'order' in output ? presentDryRun(output) : endsInFleetOutput.present(output, input, spell),
+  present: (output, input, formatCommand) =>
+    'order' in output ? presentDryRun(output) : endsInFleetOutput.present(output, input, formatCommand),
   exitCode: (output) => ('order' in output ? 0 : endsInFleetOutput.exitCode(output)),
 });
 

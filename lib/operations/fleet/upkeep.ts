@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { plural, table, truncate } from '../../base/text.ts';
 import { acceptIntegration } from '../../fleet/merge-queue/accept.ts';
 import { type IntegrationReport, integrationReport } from '../../fleet/merge-queue/report.ts';
-import { openRepository, openSite } from '../../fleet/repository.ts';
+import { openFleetRepository, openRepository } from '../../fleet/repository.ts';
 import { resetTicket } from '../../fleet/scheduler/control.ts';
 import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/scheduler/stopping.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
@@ -49,7 +49,7 @@ const reset = defineOperation({
   input: z.object({ ticket_id: z.string(), project: ticketProject }),
   positional: ['ticket_id'],
   async handler({ ticket_id, project: name }, { project, warn }) {
-    const { id, discarded } = await resetTicket(await openSite(project, { name, warn }), ticket_id);
+    const { id, discarded } = await resetTicket(await openFleetRepository(project, { name, warn }), ticket_id);
     return `${id} is free to start again.${discarded ? ` Its deleted branch was at ${discarded.slice(0, 12)}.` : ''}`;
   },
   present: (text) => text,

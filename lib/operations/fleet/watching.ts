@@ -103,9 +103,9 @@ const permissions = defineOperation({
   description: 'The permission requests that wait for an answer.',
   input: z.object({}),
   handler: (_, { project }) => pendingPermissions(homeOf(project)),
-  present: (pending, _, spell) =>
+  present: (pending, _, formatCommand) =>
     pending.length
-      ? `${table(pending.map(({ permission_id, ticket_id, worker, title }) => [permission_id, worker ? `${ticket_id} on ${worker}` : ticket_id, title]))}\n\nAnswer with ${spell(['fleet', 'permissions-answer'])} <id> once|always|reject`
+      ? `${table(pending.map(({ permission_id, ticket_id, worker, title }) => [permission_id, worker ? `${ticket_id} on ${worker}` : ticket_id, title]))}\n\nAnswer with ${formatCommand(['fleet', 'permissions-answer'])} <id> once|always|reject`
       : 'No request is waiting.',
 });
 

@@ -4,7 +4,7 @@ import type { Project } from '../../base/project.ts';
 import { plural, table } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { documentProblems } from '../../documents/problems.ts';
-import { assembleCrew, createEngine } from '../../engines/index.ts';
+import { createEngine, prepareAgents } from '../../engines/index.ts';
 import { isV1 } from '../../engines/opencode/dialects.ts';
 import { describePrograms, engineSettings, installedPrograms, installedVersion } from '../../engines/programs.ts';
 import { checkCommands } from '../../evidence/checks.ts';
@@ -40,7 +40,7 @@ const EXAMINATIONS: Record<string, Examination> = {
     const engine = createEngine(project);
     try {
       for (const { name } of listCommands(project.root))
-        await assembleCrew(rolesOf(project.root, name), project, engine);
+        await prepareAgents(rolesOf(project.root, name), project, engine);
       const { models } = await engine.catalog();
       return ok(`${project.config.engine.type}${models ? `, with ${plural(models.length, 'model')}` : ''}`);
     } finally {

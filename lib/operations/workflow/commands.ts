@@ -7,7 +7,7 @@ import { checkDecomposable, decomposeWorkflow } from '../../workflows/decompose.
 import { featureWorkflow } from '../../workflows/feature.ts';
 import { unfinishedWork } from '../../workflows/orch/assignment.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
-import { readBrief } from '../../workflows/plan/steps.ts';
+import { readPlanContext } from '../../workflows/plan/steps.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
 import { makeRequest, subjectOf } from '../../workflows/request.ts';
 import { taskWorkflow } from '../../workflows/task.ts';
@@ -50,7 +50,7 @@ const plan = defineOperation({
     const { project, directory } = context;
     const input = { task: new Documents(project.root).findTask(name, directory).path, revise };
     // A damaged plan is refused here, before there is a run.
-    readBrief(project, input);
+    readPlanContext(project, input);
     const roles = rolesOf(project.root, 'auto_plan', { planner, reviewer });
     return startRun(planWorkflow, { subject: input.task, input, roles, budgetUsd }, context);
   },

@@ -5,14 +5,14 @@ import type { Stops } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { launch } from '../../workflows/launch.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
-import type { Context, Spell } from '../operation.ts';
+import type { Context, FormatCommand } from '../operation.ts';
 
 export const budget = z.number().min(0).optional().describe('dollars for this run, instead of the configured budget');
 
 /** What every operation that returns a run's result has in common. */
 export const endsInResult = {
   terminalOnly: true,
-  present: (result: RunResult, _: unknown, spell: Spell) => summarize(result, spell),
+  present: (result: RunResult, _: unknown, formatCommand: FormatCommand) => summarize(result, formatCommand),
   exitCode: ({ outcome }: RunResult) => EXIT_CODES[outcome],
 };
 

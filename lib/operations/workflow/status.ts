@@ -3,7 +3,7 @@ import { progressBar, table, truncate } from '../../base/text.ts';
 import { mermaidGraph } from '../../documents/mermaid.ts';
 import { type Overview, overview, type Progress, type TaskOverview } from '../../queries/overview.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
-import { defineOperation, type Spell } from '../operation.ts';
+import { defineOperation, type FormatCommand } from '../operation.ts';
 
 const RECENT_RUNS = 5;
 
@@ -22,10 +22,10 @@ export const status = defineOperation({
     }));
     return { ...whole, runs, mermaid: mermaidGraph(nodes) };
   },
-  present: (output, { mermaid }, spell) => (mermaid ? output.mermaid : presentOverview(output, spell)),
+  present: (output, { mermaid }, formatCommand) => (mermaid ? output.mermaid : presentOverview(output, formatCommand)),
 });
 
-function presentOverview({ features, tasks, runs, warnings }: Overview, spell: Spell): string {
+function presentOverview({ features, tasks, runs, warnings }: Overview, formatCommand: FormatCommand): string {
   const ids = new Map(tasks.map(({ path, id }) => [path, id]));
   const taskRow = (task: TaskOverview) => [
     `${task.feature ? '  ' : ''}${task.id}`,
@@ -51,7 +51,7 @@ function presentOverview({ features, tasks, runs, warnings }: Overview, spell: S
   return [
     rows.length
       ? table([['ID', 'TITLE', 'STATE', 'SCORE', 'PROGRESS', 'DEPENDS ON'], ...rows])
-      : `No tasks yet. Write one with ${spell(['task'])} <what you want>.`,
+      : `No tasks yet. Write one with ${formatCommand(['task'])} <what you want>.`,
     runRows.length ? table([['RUN', 'STATUS', 'COST', 'ABOUT'], ...runRows]) : '',
     warnings.map((warning) => `warning: ${warning}`).join('\n'),
   ]

@@ -34,7 +34,7 @@ export const start = defineOperation({
       poll: 'workflow_poll',
     };
   },
-  present: ({ runId }, _, spell) => `Started ${runId}. Follow it with: ${spell(['poll', runId])}`,
+  present: ({ runId }, _, formatCommand) => `Started ${runId}. Follow it with: ${formatCommand(['poll', runId])}`,
 });
 
 export const poll = defineOperation({
@@ -55,7 +55,8 @@ export const poll = defineOperation({
     const result = overview.status === 'running' ? undefined : findRun(root, id).result;
     return { ...overview, progress: liveLine(state), result: result ?? null };
   },
-  present: ({ status, progress, result }, _, spell) => (result ? summarize(result, spell) : `${status}: ${progress}`),
+  present: ({ status, progress, result }, _, formatCommand) =>
+    result ? summarize(result, formatCommand) : `${status}: ${progress}`,
 });
 
 function operationFor({

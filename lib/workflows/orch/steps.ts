@@ -92,10 +92,10 @@ export class OrchSteps {
     const review = await askReviewers(this.#run, CODE_GATE, {
       step: 'review-code',
       round,
-      prompt: async (terms) =>
+      prompt: async (values) =>
         render(root, 'templates/review-code', {
           ...this.#assignment,
-          ...terms,
+          ...values,
           files,
           unexpected: outsideScope(files, this.#assignment.expectedFiles ?? []),
           weakened: weakenedChecks(await wholePatch(this.#checkout, this.#range(this.#assignment.tree, tree))),
@@ -114,7 +114,7 @@ export class OrchSteps {
   /** A coder may not stage, commit, or tick its own work. */
   async #guard(): Promise<() => Promise<string | undefined>> {
     const ticks = this.#ticks();
-    const lookAtGit = await guardGitState(this.#checkout, { isOurBranch: this.#run.bench.ticket !== undefined });
+    const lookAtGit = await guardGitState(this.#checkout, { isOurBranch: this.#run.context.ticket !== undefined });
     return async () => {
       await this.#setTicks(ticks);
       return lookAtGit();

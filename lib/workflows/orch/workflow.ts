@@ -3,7 +3,7 @@ import { Documents } from '../../documents/documents.ts';
 import { canVerify, failedGates } from '../../evidence/checks.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { formatScore } from '../../runs/describe.ts';
-import type { Delivery, Round } from '../../runs/events.ts';
+import type { Round, WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
 import { CODE_GATE, unreviewed } from '../gate.ts';
 import type { Workflow } from '../workflow.ts';
@@ -46,7 +46,7 @@ export const orchWorkflow: Workflow<OrchInput> = {
       run.recordRound(verdict);
 
       if (verdict.passed || round > run.project.config.review.maxRefinements) {
-        return deliver(run, assignment, {
+        return resultOf(run, assignment, {
           verdict,
           lastReview,
           files,
@@ -69,11 +69,11 @@ interface Ending {
   checked: boolean;
 }
 
-function deliver(
+function resultOf(
   run: Run,
   { task, plan, checks, unverifiable }: Assignment,
   { verdict, lastReview, files, checked }: Ending,
-): Delivery {
+): WorkflowResult {
   const { score, passed, round } = verdict;
   const verified = checked && canVerify(checks) && !unverifiable;
   if (passed) {

@@ -51,7 +51,7 @@ interface Target {
 }
 
 /** All that planning needs from the disk, read once so that a resumed run sees the same. */
-export interface Brief {
+export interface PlanContext {
   task: Source;
   background: Source[];
   wish: string | undefined;
@@ -69,7 +69,7 @@ export interface Draft {
   plan: string;
 }
 
-export function readBrief({ root, config }: Project, input: PlanInput): Brief {
+export function readPlanContext({ root, config }: Project, input: PlanInput): PlanContext {
   const documents = new Documents(root);
   const task = documents.findTask(input.task);
   const target = (path: string) => ({
@@ -96,16 +96,16 @@ export class PlanSteps {
   /** Set when this run did the research. */
   research: string | undefined;
   readonly #run: Run;
-  readonly #brief: Brief;
+  readonly #context: PlanContext;
 
-  constructor(run: Run, brief: Brief) {
+  constructor(run: Run, context: PlanContext) {
     this.#run = run;
-    this.#brief = brief;
+    this.#context = context;
   }
 
   /** Builds on the documents that exist, and writes those that do not. */
   async firstDraft(): Promise<Draft> {
-    const { plan, openIssues } = this.#brief;
+    const { plan, openIssues } = this.#context;
     const architecture = await this.#firstArchitecture();
     if (plan.text)
       return { architecture, plan: await this.#refinePlan({ architecture, plan: plan.text }, 0, openIssues) };
@@ -120,7 +120,7 @@ export class PlanSteps {
     const review = await askReviewers(this.#run, PLAN_GATE, {
       step: 'review-plan',
       round,
-      prompt: (terms) => this.#prompt('templates/review-plan', { ...draft, ...terms })(),
+      prompt: (values) => this.#prompt('templates/review-plan', { ...draft, ...values })(),
       read: jsonReply(PlanReview),
     });
     const judged = judge(PLAN_GATE, round, review, this.#run.project.config.review.threshold);
@@ -141,7 +141,7 @@ export class PlanSteps {
   }
 
   async #firstArchitecture(): Promise<string> {
-    const { task, architecture, wish = '', reviseArchitecture, needsResearch, research: earlier } = this.#brief;
+    const { task, architecture, wish = '', reviseArchitecture, needsResearch, research: earlier } = this.#context;
     if (architecture.text) {
       return reviseArchitecture ? this.#refineArchitecture(architecture.text, 0, [{ text: wish }]) : architecture.text;
     }
@@ -178,11 +178,11 @@ export class PlanSteps {
     const plan = readPlan(reply);
     if (readChecklist(plan).length === 0)
       throw new InvalidReply('The plan needs a "## Progress Checklist" of "- [ ] item" lines.');
-    return withTicks(plan, tickedItems(this.#brief.plan.text ?? ''));
+    return withTicks(plan, tickedItems(this.#context.plan.text ?? ''));
   };
 
   #prompt(template: TemplateName, data: object): () => string {
-    const { task, background, wish } = this.#brief;
+    const { task, background, wish } = this.#context;
     return () => render(this.#run.project.root, template, { task, background, wish, ...data });
   }
 }

@@ -8,7 +8,7 @@ import type { Run } from '../../runs/run.ts';
 import type { ScoredRound } from '../gate.ts';
 import { replaceDocument } from '../saving.ts';
 import type { Workflow } from '../workflow.ts';
-import { type Brief, type Draft, type PlanInput, PlanSteps, readBrief } from './steps.ts';
+import { type Draft, type PlanContext, type PlanInput, PlanSteps, readPlanContext } from './steps.ts';
 
 interface Version extends Draft {
   review: ScoredRound;
@@ -19,8 +19,8 @@ export const planWorkflow: Workflow<PlanInput> = {
   name: 'plan',
   async run(run, input) {
     const { threshold, maxRefinements } = run.project.config.review;
-    const brief = await run.once('brief', () => readBrief(run.project, input));
-    const steps = new PlanSteps(run, brief);
+    const context = await run.once('brief', () => readPlanContext(run.project, input));
+    const steps = new PlanSteps(run, context);
 
     let draft = await steps.firstDraft();
     let best: Version | undefined;
@@ -32,9 +32,9 @@ export const planWorkflow: Workflow<PlanInput> = {
     }
 
     const { score, passed, issues, round } = best.review;
-    const files = await save(run, brief, best, steps.research);
+    const files = await save(run, context, best, steps.research);
     const task = new Documents(run.project.root).shortName(input.task);
-    const diff = changesTo(brief, best);
+    const diff = changesTo(context, best);
     if (passed) {
       return {
         outcome: 'passed',
@@ -53,7 +53,7 @@ export const planWorkflow: Workflow<PlanInput> = {
 
 function save(
   run: Run,
-  brief: Brief,
+  context: PlanContext,
   { architecture, plan, review }: Version,
   research: string | undefined,
 ): Promise<string[]> {
@@ -62,25 +62,25 @@ function save(
     const planText = formatPlan(
       plan,
       { score: review.score, outcome, issues: review.issues.map(({ text }) => text) },
-      brief.plan.raw,
+      context.plan.raw,
     );
     const changes = [
-      ...(research ? [{ ...brief.research, text: research }] : []),
-      ...(architecture === brief.architecture.text ? [] : [{ ...brief.architecture, text: architecture }]),
-      { ...brief.plan, text: planText },
+      ...(research ? [{ ...context.research, text: research }] : []),
+      ...(architecture === context.architecture.text ? [] : [{ ...context.architecture, text: architecture }]),
+      { ...context.plan, text: planText },
     ];
     for (const change of changes) await replaceDocument(run, change, change.raw);
 
-    const lostTicks = tickedItems(brief.plan.text ?? '').length - tickedItems(plan).length;
+    const lostTicks = tickedItems(context.plan.text ?? '').length - tickedItems(plan).length;
     if (lostTicks > 0)
       run.note(`The revision dropped or reworded ${plural(lostTicks, 'ticked item')}; the diff shows which.`);
     return changes.map(({ path }) => path);
   });
 }
 
-function changesTo(brief: Brief, draft: Draft): string | undefined {
+function changesTo(context: PlanContext, draft: Draft): string | undefined {
   const patches = (['architecture', 'plan'] as const).flatMap((name) => {
-    const { path, text } = brief[name];
+    const { path, text } = context[name];
     if (text === undefined || text === draft[name]) return [];
     return createTwoFilesPatch(`a/${path}`, `b/${path}`, text, draft[name], '', '', {
       context: 2,

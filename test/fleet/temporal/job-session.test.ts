@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openProject } from '../../../lib/base/project.ts';
-import { Desk } from '../../../lib/fleet/executors/temporal/coordinator/job-session.ts';
+import { JobSession } from '../../../lib/fleet/executors/temporal/coordinator/job-session.ts';
 import { Remote } from '../../../lib/fleet/executors/temporal/remote.ts';
-import { openSite } from '../../../lib/fleet/repository.ts';
-import { Budget } from '../../../lib/runs/budget.ts';
+import { openFleetRepository } from '../../../lib/fleet/repository.ts';
+import { LocalBudget } from '../../../lib/runs/budget.ts';
 import { Journal, readEvents } from '../../../lib/runs/journal.ts';
 import { sandbox } from '../../support/index.ts';
 
@@ -15,24 +15,24 @@ async function coordinatorOfOneJob() {
   const box = sandbox();
   box.git('clone', '--quiet', '--bare', '.', '../hub.git');
   box.git('remote', 'add', 'hub', '../hub.git');
-  const site = await openSite(openProject(box.root));
-  const office = { site, remote: await Remote.open(site.checkout, 'hub') };
+  const repository = await openFleetRepository(openProject(box.root));
+  const coordinator = { repository, remote: await Remote.open(repository.checkout, 'hub') };
   const spec = { branch: 'lemnos/job/p/T-001', base: box.git('rev-parse', 'HEAD'), bring: [] };
-  const posting = { job: 'job', coordinator: 'c' };
+  const jobRef = { job: 'job', coordinator: 'c' };
   let journal: Journal | undefined;
   onTestFinished(() => journal.close());
 
   return async () => {
     journal?.close();
     journal = await Journal.open(box.root, 'job', { workflow: 'job', subject: 'T-001', input: spec, roles: {} });
-    const purse = new Budget({ budgetUsd: 5, maxTokens: 1000 }, structuredClone(journal.state.spending));
-    const bench = { journal, purse, config: site.project.config, signal: new AbortController().signal };
-    const desk = new Desk(office, { posting, execution: 'now', spec, bench });
+    const budget = new LocalBudget({ budgetUsd: 5, maxTokens: 1000 }, structuredClone(journal.state.spending));
+    const context = { journal, budget, config: repository.project.config, signal: new AbortController().signal };
+    const session = new JobSession(coordinator, { jobRef, execution: 'now', spec, context });
     return {
-      purse,
+      budget,
       costs: () => readEvents(box.root, 'job').events.flatMap((event) => (event.type === 'usage' ? event.costUsd : [])),
       call: (attempt: number, method: string, argument = null, execution = 'now') =>
-        desk.answer({ posting, lease: { execution, attempt, worker: `w${attempt}` }, method, argument }),
+        session.answer({ jobRef, lease: { execution, attempt, worker: `w${attempt}` }, method, argument }),
     };
   };
 }
@@ -56,9 +56,9 @@ test('across a restart, a report that comes twice counts once, and the turn in f
   expect(await first.call(1, 'admit')).toEqual({ admitted: true });
   await first.call(1, 'report', { offset: 0, events: [started, usage(2)] });
 
-  const { call, costs, purse } = await start();
+  const { call, costs, budget } = await start();
   expect(await call(1, 'report', { offset: 0, events: [started, usage(2), usage(3)] })).toEqual({});
-  expect([costs(), purse.spent.costUsd]).toEqual([[2, 3], 3]);
+  expect([costs(), budget.spent.costUsd]).toEqual([[2, 3], 3]);
   expect(await call(1, 'report', { offset: 3, events: [usage(5), { type: 'turn-ended', turn: 1 }] })).toMatchObject({
     exhausted: { code: 'budget' },
   });
@@ -67,11 +67,11 @@ test('across a restart, a report that comes twice counts once, and the turn in f
 });
 
 test("a panel's turns, side by side, each count against the budget", async () => {
-  const { call, purse } = await (await coordinatorOfOneJob())();
+  const { call, budget } = await (await coordinatorOfOneJob())();
   await call(1, 'join');
   const turns = [1, 2, 3];
   for (const turn of turns) await call(1, 'admit', turn);
   const events = [...turns.map((turn) => ({ ...started, turn })), ...turns.map((turn) => ({ ...usage(2), turn }))];
   expect(await call(1, 'report', { offset: 0, events })).toMatchObject({ exhausted: { code: 'budget' } });
-  expect(purse.spent.costUsd).toBe(6);
+  expect(budget.spent.costUsd).toBe(6);
 });

@@ -4,7 +4,7 @@ import { messageOf } from '../../../base/errors.ts';
 import { writeAtomic } from '../../../base/files.ts';
 import { Documents } from '../../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../../documents/names.ts';
-import { castCrew } from '../../../engines/agent-resolver.ts';
+import { resolveAgents } from '../../../engines/agent-resolver.ts';
 import { type Catalog, type Engine, EngineError } from '../../../engines/engine.ts';
 import { mergeWithoutCommit } from '../../../repo/commits.ts';
 import { git } from '../../../repo/git.ts';
@@ -14,18 +14,18 @@ import { walkRoute } from '../../job/route.ts';
 import { isSetting } from '../../job/uncommitted.ts';
 import { Workspace } from '../../job/workspace.ts';
 import { type Repository, worktreeOf } from '../../repository.ts';
-import type { Executor, JobBench, JobResult, JobSpec } from '../executor.ts';
+import type { Executor, JobContext, JobResult, JobSpec } from '../executor.ts';
 
 /** Runs jobs in this process, each in a worktree of its own, all on one engine. */
 export function localExecutor(repository: Repository, engine: Engine): Executor {
   let catalog: Promise<Catalog> | undefined;
   return {
     close: async () => {},
-    async run(spec, bench) {
+    async run(spec, context) {
       catalog ??= engine.catalog();
-      const { workspace, run } = await openJob(repository, engine, await catalog, spec, bench);
+      const { workspace, run } = await openJob(repository, engine, await catalog, spec, context);
       const result = await workOn(repository, spec, workspace, run);
-      const lost = workspace.changedSinceBrought(spec.bring.filter(isSetting));
+      const lost = workspace.changedSinceCopied(spec.bring.filter(isSetting));
       const caveat = `Its changes to ${lost.join(', ')} did not land, since yours there are not committed.`;
       return lost.length ? { ...result, caveat } : result;
     },
@@ -45,12 +45,12 @@ export async function workOn(
     return { ...(await walkRoute(run, { spec, workspace, base })), commit: await save() };
   } catch (error) {
     const commit = await save();
-    if (stopsEveryJob(error)) throw error;
+    if (isFatal(error)) throw error;
     return { outcome: 'failed', message: messageOf(error), commit };
   }
 }
 
-export function stopsEveryJob(error: unknown): boolean {
+export function isFatal(error: unknown): boolean {
   return error instanceof Stopped || isDiskFull(error) || (error instanceof EngineError && error.kind === 'set-up');
 }
 
@@ -60,30 +60,33 @@ export async function openJob(
   engine: Engine,
   catalog: Catalog,
   spec: JobSpec,
-  { config, ...bench }: JobBench,
+  { config, ...context }: JobContext,
 ) {
-  const crew = castCrew(spec.roles, repository.project, catalog, spec.currentModel);
+  const agentsByRole = resolveAgents(spec.roles, repository.project, catalog, spec.currentModel);
   const workspace = await Workspace.open(repository, {
     path: worktreeOf(repository, spec.branch),
     branch: spec.branch,
     start: spec.base,
     bring: [...spec.bring, ...config.fleet.copy],
     // Once a job has begun, its own documents are the newer ones.
-    refresh: !bench.journal.state.values.has('base'),
-    signal: bench.signal,
+    refresh: !context.journal.state.values.has('base'),
+    signal: context.signal,
   });
-  await settleIn(workspace, spec);
+  await writeTicketDocuments(workspace, spec);
   const project = { root: workspace.project.root, config };
-  return { workspace, run: new Run({ ...bench, project, engine, ticket: spec.ticket.id }, crew) };
+  return { workspace, run: new Run({ ...context, project, engine, ticket: spec.ticket.id }, agentsByRole) };
 }
 
 /** Gives the worktree the documents that were made from the ticket. */
-export async function settleIn(workspace: Workspace, { task, notes, byproducts = [] }: JobSpec): Promise<void> {
+export async function writeTicketDocuments(
+  workspace: Workspace,
+  { task, notes, byproducts = [] }: JobSpec,
+): Promise<void> {
   const { root } = workspace.project;
   const name = parseName(TASK_FOLDER, posix.basename(task.path));
   if (task.text) await writeAtomic(join(root, task.path), task.text);
   if (notes) await writeAtomic(join(root, new Documents(root).specificationPath(name, 'notes')), notes);
-  workspace.disown(byproducts);
+  workspace.exclude(byproducts);
 }
 
 /** The commit that the job's changes are measured from. Work kept from an earlier job is first brought up to date. */

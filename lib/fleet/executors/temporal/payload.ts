@@ -4,7 +4,7 @@ import type { Repository } from '../../repository.ts';
 import type { Files } from './files.ts';
 
 /** What is too large for Temporal, as one commit. */
-export interface Parcel<Content> {
+export interface PayloadCommit<Content> {
   content: Content;
   documents: Files;
   /** Commits and trees that must arrive with it. */
@@ -12,9 +12,9 @@ export interface Parcel<Content> {
   trees?: string[];
 }
 
-export async function packParcel<Content>(
+export async function commitPayload<Content>(
   { checkout: { top }, identity }: Repository,
-  { content, documents, commits, trees = [] }: Parcel<Content>,
+  { content, documents, commits, trees = [] }: PayloadCommit<Content>,
 ): Promise<string> {
   const blobs = Object.entries({ content, documents }).map(async ([name, value]) => {
     const blob = await git(top, ['hash-object', '-w', '--stdin'], { input: JSON.stringify(value) });
@@ -25,12 +25,12 @@ export async function packParcel<Content>(
   return createCommit(top, { tree, parents: [...new Set(commits)], message: 'Lemnos job in transit', identity });
 }
 
-export function contentOf<Content>(repository: Repository, parcel: string): Promise<Content> {
-  return readJson(repository, `${parcel}:content.json`);
+export function contentOf<Content>(repository: Repository, payloadCommit: string): Promise<Content> {
+  return readJson(repository, `${payloadCommit}:content.json`);
 }
 
-export function documentsOf(repository: Repository, parcel: string): Promise<Files> {
-  return readJson(repository, `${parcel}:documents.json`);
+export function documentsOf(repository: Repository, payloadCommit: string): Promise<Files> {
+  return readJson(repository, `${payloadCommit}:documents.json`);
 }
 
 async function readJson({ checkout }: Repository, blob: string) {

@@ -6,7 +6,7 @@ import type { JobResult, JobSpec } from '../executor.ts';
 // Through Temporal: only what is small.
 
 /** All that a job's workflow knows of it. */
-export interface Posting {
+export interface JobRef {
   /** The id of its run. */
   job: string;
   ticket: string;
@@ -52,7 +52,7 @@ export interface Calls {
 }
 
 export interface Call<Method extends keyof Calls = keyof Calls> {
-  posting: Posting;
+  jobRef: JobRef;
   lease: Lease;
   method: Method;
   argument: Parameters<Calls[Method]>[0];
@@ -62,7 +62,7 @@ export interface Call<Method extends keyof Calls = keyof Calls> {
 export const ABANDONED = 'Abandoned';
 
 export interface WorkerActivities {
-  work(posting: Posting): Promise<void>;
+  work(jobRef: JobRef): Promise<void>;
 }
 
 export interface CoordinatorActivities {
@@ -73,7 +73,7 @@ export interface CoordinatorActivities {
 // Through the git remote: everything else.
 
 /** What a worker starts from. */
-export interface Brief {
+export interface JobPayload {
   version: string;
   /** From the top of the repository to the project. */
   prefix: string;

@@ -3,7 +3,7 @@ import { runProgram } from '../../../base/processes.ts';
 import { oneLine } from '../../../base/text.ts';
 import { type Checkout, git } from '../../../repo/git.ts';
 import { exclusively } from '../../../repo/worktrees.ts';
-import type { Lease, Posting } from './protocol.ts';
+import type { JobRef, Lease } from './protocol.ts';
 
 const TRANSFER_MS = 10 * 60_000;
 
@@ -13,7 +13,7 @@ export function refsOf(coordinator: string, job?: string): string {
 }
 
 /** Each lease has its own, so that a worker that was given up on can overwrite nothing. */
-export function leaseRef({ coordinator, job }: Posting, lease: Lease, name: 'brief' | 'checkpoint'): string {
+export function leaseRef({ coordinator, job }: JobRef, lease: Lease, name: 'brief' | 'checkpoint'): string {
   return `${refsOf(coordinator, job)}${lease.execution}-${lease.attempt}-${name}`;
 }
 

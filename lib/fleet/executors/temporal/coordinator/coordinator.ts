@@ -11,13 +11,13 @@ import type { Project } from '../../../../base/project.ts';
 import { git } from '../../../../repo/git.ts';
 import type { Run } from '../../../../runs/run.ts';
 import { isUnfinished, listJobRecords } from '../../../job/records.ts';
-import { fleetFiles, type Site } from '../../../repository.ts';
-import type { Executor, JobBench, JobResult, JobSpec, TemporalOptions } from '../../executor.ts';
+import { type FleetRepository, fleetFiles } from '../../../repository.ts';
+import type { Executor, JobContext, JobResult, JobSpec, TemporalOptions } from '../../executor.ts';
 import { connect, type Temporal, withHeartbeat } from '../connection.ts';
 import type { Call, CoordinatorActivities } from '../protocol.ts';
 import { Remote, refsOf } from '../remote.ts';
-import type { Desk } from './job-session.ts';
-import { type Office, runRemotely } from './remote-job.ts';
+import type { JobSession } from './job-session.ts';
+import { type CoordinatorContext, runRemotely } from './remote-job.ts';
 
 /** How long a restarted coordinator has to take a job up again, once that job's worker calls. */
 const TAKE_UP_MS = 10_000;
@@ -27,13 +27,13 @@ const IDENTITY = `coordinator@${hostname()}`;
 
 /** Gives jobs to Temporal, and answers the workers that take them. */
 export class Coordinator implements Executor {
-  readonly #office: Office;
+  readonly #coordinator: CoordinatorContext;
   readonly #release: () => void;
   #answering: Promise<{ worker: Worker; ended: Promise<void> }> | undefined;
 
   /** Refuses, before any job starts, what is wrong with the remote or the connection. */
-  static async open(site: Site, options: TemporalOptions, run: Run): Promise<Coordinator> {
-    const { project, checkout, store } = site;
+  static async open(repository: FleetRepository, options: TemporalOptions, run: Run): Promise<Coordinator> {
+    const { project, checkout, store } = repository;
     const settings = project.config.fleet.temporal;
     const remote = await Remote.open(checkout, options.remote ?? settings.remote);
     const { coordinator: nameFile } = fleetFiles(store.root);
@@ -50,9 +50,9 @@ export class Coordinator implements Executor {
       // What all jobs share is sent once.
       await remote.push(await git(checkout.top, ['rev-parse', 'HEAD']), `${refsOf(name)}start`, run.signal);
       const note = (text: string) => run.note(text);
-      const desks = new Map<string, Desk>();
+      const sessions = new Map<string, JobSession>();
       return new Coordinator(
-        { site, remote, temporal, name, queue: options.queue ?? settings.queue, desks, note },
+        { repository, remote, temporal, name, queue: options.queue ?? settings.queue, sessions, note },
         release,
       );
     } catch (error) {
@@ -62,19 +62,19 @@ export class Coordinator implements Executor {
     }
   }
 
-  private constructor(office: Office, release: () => void) {
-    this.#office = office;
+  private constructor(coordinator: CoordinatorContext, release: () => void) {
+    this.#coordinator = coordinator;
     this.#release = release;
   }
 
-  async run(spec: JobSpec, bench: JobBench): Promise<JobResult> {
+  async run(spec: JobSpec, context: JobContext): Promise<JobResult> {
     // Not sooner: a worker that calls about a job which has not been taken up again is sent away.
     this.#answering ??= this.#startAnswering();
-    return runRemotely(this.#office, spec, bench, (await this.#answering).ended);
+    return runRemotely(this.#coordinator, spec, context, (await this.#answering).ended);
   }
 
   async close(): Promise<void> {
-    const { temporal, note } = this.#office;
+    const { temporal, note } = this.#coordinator;
     try {
       await this.#tidy().catch((error) => note(`Not all was tidied up after the workers: ${messageOf(error)}`));
       const answering = await this.#answering?.catch(() => undefined);
@@ -87,7 +87,7 @@ export class Coordinator implements Executor {
   }
 
   async #startAnswering() {
-    const { temporal, name } = this.#office;
+    const { temporal, name } = this.#coordinator;
     const activities: CoordinatorActivities = { answer: (call) => withHeartbeat(() => this.#answer(call)) };
     const worker = await Worker.create({
       ...temporal.workerOptions,
@@ -103,22 +103,22 @@ export class Coordinator implements Executor {
   }
 
   async #answer(call: Call): Promise<object | null> {
-    const { desks } = this.#office;
+    const { sessions } = this.#coordinator;
     const deadline = Date.now() + TAKE_UP_MS;
-    while (!desks.has(call.posting.job) && Date.now() < deadline) await sleep(TAKE_UP_POLL_MS);
-    return desks.get(call.posting.job)?.answer(call) ?? null;
+    while (!sessions.has(call.jobRef.job) && Date.now() < deadline) await sleep(TAKE_UP_POLL_MS);
+    return sessions.get(call.jobRef.job)?.answer(call) ?? null;
   }
 
   /** Ends what a killed coordinator left running and this one did not take up, and deletes the refs that are spent. */
   async #tidy(): Promise<void> {
-    const { site, remote, temporal, name, desks } = this.#office;
+    const { repository, remote, temporal, name, sessions } = this.#coordinator;
     const signal = AbortSignal.timeout(TIDY_MS);
-    const unfinished = listJobRecords(site.store.root).filter(isUnfinished);
+    const unfinished = listJobRecords(repository.store.root).filter(isUnfinished);
     await remote.forget(
       refsOf(name),
       unfinished.map(({ run_id }) => refsOf(name, run_id)),
     );
-    const leftOver = unfinished.flatMap(({ run_id }) => (desks.has(run_id) ? [] : run_id));
+    const leftOver = unfinished.flatMap(({ run_id }) => (sessions.has(run_id) ? [] : run_id));
     await Promise.all([remote.clear(refsOf(name), signal), endJobs(temporal, leftOver, signal)]);
   }
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PermissionAnswer, PermissionRequest, Usage } from '../../../../engines/engine.ts';
-import type { Tab } from '../../../../runs/budget.ts';
+import type { Reservation } from '../../../../runs/budget.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
-import type { JobBench } from '../../executor.ts';
+import type { JobContext } from '../../executor.ts';
 import { failureOf } from '../failures.ts';
 import type { Calls, Failure } from '../protocol.ts';
 
@@ -13,18 +13,18 @@ const NOTHING: Usage = { costUsd: 0, tokens: 0 };
 type Admission = Awaited<ReturnType<Calls['admit']>>;
 
 /** Stands in for one worker at the fleet's budget and its queue of permission requests. Any call may come twice. */
-export class Counter {
-  readonly #bench: JobBench;
+export class RemoteBudget {
+  readonly #context: JobContext;
   readonly #closed = new AbortController();
   readonly #requests = new Map<string, { answer: Promise<PermissionAnswer>; settled: AbortController }>();
   readonly #admissions = new Map<number, Promise<Admission>>();
   /** Of turns that are admitted, and not yet heard to have started. */
-  readonly #reserved: Tab[] = [];
+  readonly #reserved: Reservation[] = [];
   /** A panel has several in flight. `counted` is what the budget knew of one before its tab was opened. */
-  readonly #turns = new Map<number, { tab: Tab; counted: Usage }>();
+  readonly #turns = new Map<number, { reservation: Reservation; counted: Usage }>();
 
-  constructor(bench: JobBench) {
-    this.#bench = bench;
+  constructor(context: JobContext) {
+    this.#context = context;
   }
 
   admit(request: number): Promise<Admission> {
@@ -37,7 +37,7 @@ export class Counter {
     let waiting = this.#requests.get(request.id);
     if (!waiting) {
       const settled = new AbortController();
-      const asked = this.#bench.askPermission?.(request, settled.signal) ?? Promise.reject();
+      const asked = this.#context.askPermission?.(request, settled.signal) ?? Promise.reject();
       waiting = { settled, answer: asked.catch(() => 'reject') };
       this.#requests.set(request.id, waiting);
     }
@@ -51,36 +51,43 @@ export class Counter {
 
   /** Takes on a turn that the coordinator before this one admitted, if it is still going. */
   adopt(turn: number): void {
-    const record = this.#bench.journal.state.turns[turn - 1];
-    if (record && !record.endedAt) this.#turns.set(turn, { tab: this.#bench.purse.open(), counted: { ...record } });
+    const record = this.#context.journal.state.turns[turn - 1];
+    if (record && !record.endedAt)
+      this.#turns.set(turn, { reservation: this.#context.budget.open(), counted: { ...record } });
   }
 
   follow(event: NewEvent): void {
     if (event.type === 'turn-started')
-      this.#turns.set(event.turn, { tab: this.#reserved.shift() ?? this.#bench.purse.open(), counted: NOTHING });
+      this.#turns.set(event.turn, {
+        reservation: this.#reserved.shift() ?? this.#context.budget.open(),
+        counted: NOTHING,
+      });
     if (event.type === 'turn-ended') this.#endTurn(event.turn);
     const open = event.type === 'usage' && this.#turns.get(event.turn);
     if (open)
-      open.tab.update({ costUsd: event.costUsd - open.counted.costUsd, tokens: event.tokens - open.counted.tokens });
+      open.reservation.update({
+        costUsd: event.costUsd - open.counted.costUsd,
+        tokens: event.tokens - open.counted.tokens,
+      });
   }
 
   exhausted(): Failure | undefined {
-    const exhausted = this.#bench.purse.exhausted();
+    const exhausted = this.#context.budget.exhausted();
     return exhausted && failureOf(exhausted);
   }
 
   close(): void {
     this.#closed.abort();
-    for (const tab of this.#reserved.splice(0)) tab.close();
+    for (const reservation of this.#reserved.splice(0)) reservation.close();
     for (const turn of this.#turns.keys()) this.#endTurn(turn);
   }
 
   async #reserve(): Promise<Admission> {
-    const { purse, signal } = this.#bench;
+    const { budget, signal } = this.#context;
     try {
-      const tab = await purse.admit(AbortSignal.any([signal, this.#closed.signal]));
-      if (this.#closed.signal.aborted) tab.close();
-      else this.#reserved.push(tab);
+      const reservation = await budget.admit(AbortSignal.any([signal, this.#closed.signal]));
+      if (this.#closed.signal.aborted) reservation.close();
+      else this.#reserved.push(reservation);
       return { admitted: true };
     } catch (error) {
       return { refused: failureOf(error) };
@@ -88,7 +95,7 @@ export class Counter {
   }
 
   #endTurn(turn: number): void {
-    this.#turns.get(turn)?.tab.close();
+    this.#turns.get(turn)?.reservation.close();
     this.#turns.delete(turn);
     if (this.#turns.size > 0) return;
     for (const { settled } of this.#requests.values()) settled.abort();

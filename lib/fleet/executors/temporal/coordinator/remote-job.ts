@@ -12,22 +12,22 @@ import { LemnosError, messageOf } from '../../../../base/errors.ts';
 import { removeWorktree } from '../../../../repo/worktrees.ts';
 import { Stopped } from '../../../../runs/stop.ts';
 import { Workspace } from '../../../job/workspace.ts';
-import { type Site, worktreeOf } from '../../../repository.ts';
-import type { JobBench, JobResult, JobSpec } from '../../executor.ts';
+import { type FleetRepository, worktreeOf } from '../../../repository.ts';
+import type { JobContext, JobResult, JobSpec } from '../../executor.ts';
 import type { Temporal } from '../connection.ts';
 import { errorOf, rootCause } from '../failures.ts';
-import { ABANDONED, type Ending, type Posting } from '../protocol.ts';
+import { ABANDONED, type Ending, type JobRef } from '../protocol.ts';
 import { type Remote, refsOf } from '../remote.ts';
 import type { lemnosJob } from '../workflows.ts';
-import { Desk } from './job-session.ts';
+import { JobSession } from './job-session.ts';
 
 /** How long a stopped job waits for its worker's last checkpoint, and then for Temporal to end it outright. */
 const STOP_MS = 15_000;
 const TERMINATE_MS = 3000;
 
 /** What the jobs of one coordinator share. */
-export interface Office {
-  site: Site;
+export interface CoordinatorContext {
+  repository: FleetRepository;
   remote: Remote;
   temporal: Temporal;
   /** Names its task queue and its refs. */
@@ -35,49 +35,54 @@ export interface Office {
   /** The workers' task queue. */
   queue: string;
   /** By the id of the job's run. A desk stays when it has closed, to send late callers away at once. */
-  desks: Map<string, Desk>;
+  sessions: Map<string, JobSession>;
   note(text: string): void;
 }
 
 /** One job as the coordinator sees it. `answering` settles only if the coordinator can answer workers no more. */
 export async function runRemotely(
-  office: Office,
+  coordinator: CoordinatorContext,
   spec: JobSpec,
-  bench: JobBench,
+  context: JobContext,
   answering: Promise<void>,
 ): Promise<JobResult> {
-  const { site, remote, name } = office;
-  await putWorktreeAway(site, spec, bench.signal);
-  const execute = () => executeOnce(office, spec, bench, answering);
+  const { repository, remote, name } = coordinator;
+  await putWorktreeAway(repository, spec, context.signal);
+  const execute = () => executeOnce(coordinator, spec, context, answering);
   // Its worker may have given up while there was no coordinator.
   const ending = await execute()
     .catch((error) => (isAbandoned(error) ? execute() : Promise.reject(error)))
-    .catch((error) => Promise.reject(bench.signal.reason ?? explain(error)));
-  if ('failure' in ending) throw bench.signal.reason ?? errorOf(ending.failure);
+    .catch((error) => Promise.reject(context.signal.reason ?? explain(error)));
+  if ('failure' in ending) throw context.signal.reason ?? errorOf(ending.failure);
 
   // What cannot be deleted now is deleted when the fleet ends.
-  await remote.clear(refsOf(name, bench.journal.state.id), bench.signal).catch(() => {});
+  await remote.clear(refsOf(name, context.journal.state.id), context.signal).catch(() => {});
   return ending.result;
 }
 
-async function executeOnce(office: Office, spec: JobSpec, bench: JobBench, answering: Promise<void>): Promise<Ending> {
-  const { site, temporal, name, queue, desks } = office;
-  const { signal, journal } = bench;
-  const { heartbeatSeconds, waitMinutes } = site.project.config.fleet.temporal;
+async function executeOnce(
+  coordinator: CoordinatorContext,
+  spec: JobSpec,
+  context: JobContext,
+  answering: Promise<void>,
+): Promise<Ending> {
+  const { repository, temporal, name, queue, sessions } = coordinator;
+  const { signal, journal } = context;
+  const { heartbeatSeconds, waitMinutes } = repository.project.config.fleet.temporal;
   const job = journal.state.id;
-  const posting: Posting = { job, ticket: spec.ticket.id, coordinator: name, queue, heartbeatSeconds, waitMinutes };
-  desks.delete(job);
+  const jobRef: JobRef = { job, ticket: spec.ticket.id, coordinator: name, queue, heartbeatSeconds, waitMinutes };
+  sessions.delete(job);
   const handle = await temporal.request(signal, (workflows) =>
     workflows.start<typeof lemnosJob>('lemnosJob', {
       workflowId: job,
       taskQueue: name,
-      args: [posting],
+      args: [jobRef],
       // This is how a restarted coordinator finds the job.
       workflowIdConflictPolicy: 'USE_EXISTING',
     }),
   );
-  const desk = new Desk(office, { posting, execution: handle.firstExecutionRunId, spec, bench });
-  desks.set(job, desk);
+  const session = new JobSession(coordinator, { jobRef, execution: handle.firstExecutionRunId, spec, context });
+  sessions.set(job, session);
 
   const over = new AbortController();
   try {
@@ -85,10 +90,10 @@ async function executeOnce(office: Office, spec: JobSpec, bench: JobBench, answe
     await Promise.race([result, answering, passStopOn(temporal, handle, signal, over.signal)]);
   } finally {
     over.abort();
-    await desk.close();
+    await session.close();
   }
   signal.throwIfAborted();
-  return desk.ending();
+  return session.ending();
 }
 
 /** Cancels the job when `stop` fires. Settles only if the job does not end by that. */
@@ -100,12 +105,16 @@ async function passStopOn({ request }: Temporal, handle: WorkflowHandle, stop: A
 }
 
 /** What a person or an earlier job left in a worktree here goes onto the branch, which workers start from. */
-async function putWorktreeAway(site: Site, { branch, base, ticket }: JobSpec, signal: AbortSignal): Promise<void> {
-  const path = worktreeOf(site, branch);
+async function putWorktreeAway(
+  repository: FleetRepository,
+  { branch, base, ticket }: JobSpec,
+  signal: AbortSignal,
+): Promise<void> {
+  const path = worktreeOf(repository, branch);
   if (!existsSync(path)) return;
-  const workspace = await Workspace.open(site, { path, branch, start: base, bring: [], refresh: false, signal });
+  const workspace = await Workspace.open(repository, { path, branch, start: base, bring: [], refresh: false, signal });
   await workspace.commit(`wip(${ticket.id}): what was left in the worktree`);
-  await removeWorktree(site.checkout, path);
+  await removeWorktree(repository.checkout, path);
 }
 
 function isAbandoned(error: unknown): boolean {

@@ -8,7 +8,7 @@ import type { Workspace } from '../../../job/workspace.ts';
 import type { Repository } from '../../../repository.ts';
 import type { JobSpec } from '../../executor.ts';
 import { readFiles, travels } from '../files.ts';
-import { packParcel } from '../payload.ts';
+import { commitPayload } from '../payload.ts';
 import type { Checkpoint, Ending } from '../protocol.ts';
 import { masking, replacing } from '../secrets.ts';
 
@@ -61,12 +61,12 @@ export class Checkpoints {
       if ((await git(root, ['cat-file', '-t', tree])) === 'tree') snapshots.set(tree, await this.#clean(tree));
     }
     const content: Checkpoint = replacing([...snapshots])({ events, work, ending });
-    const parcel = {
+    const payloadCommit = {
       ...masking(this.#secrets)({ content, documents }),
       commits: [this.#previous, work],
       trees: [...snapshots.values()],
     };
-    this.#previous = await packParcel(this.#repository, parcel);
+    this.#previous = await commitPayload(this.#repository, payloadCommit);
     return this.#previous;
   }
 
@@ -74,8 +74,8 @@ export class Checkpoints {
   async #clean(tree: string): Promise<string> {
     const known = this.#cleaned.get(tree);
     if (known) return known;
-    const { project, checkout, foreign } = this.#workspace;
-    const local = [...bookkeepingFolders(project), ...foreign, ...project.config.fleet.copy];
+    const { project, checkout, excludedPaths } = this.#workspace;
+    const local = [...bookkeepingFolders(project), ...excludedPaths, ...project.config.fleet.copy];
     const head = await this.#startingPoint();
     const cleaned = await withIndexCopy(undefined, async (env) => {
       await git(checkout.top, ['read-tree', tree], { env });

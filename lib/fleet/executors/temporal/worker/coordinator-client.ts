@@ -1,26 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { ApplicationFailure, TimeoutFailure, type WorkflowClient, WorkflowFailedError } from '@temporalio/client';
 import type { Temporal } from '../connection.ts';
-import { ABANDONED, type Call, type Calls, type Lease, type Posting } from '../protocol.ts';
+import { ABANDONED, type Call, type Calls, type JobRef, type Lease } from '../protocol.ts';
 import type { Mask } from '../secrets.ts';
 import type { lemnosCall } from '../workflows.ts';
 
 /** A worker's way to the coordinator. A call outlasts a restart at the other end. */
-export type Line = <Method extends keyof Calls>(
+export type CoordinatorClient = <Method extends keyof Calls>(
   method: Method,
   argument: Call<Method>['argument'],
   signal: AbortSignal,
 ) => Promise<Awaited<ReturnType<Calls[Method]>>>;
 
-export function openLine({ request }: Temporal, posting: Posting, lease: Lease, mask: Mask): Line {
+export function coordinatorClient({ request }: Temporal, jobRef: JobRef, lease: Lease, mask: Mask): CoordinatorClient {
   const abandon = (cause: string) => ApplicationFailure.nonRetryable(cause, ABANDONED);
   return async (method, argument, signal) => {
     const call = (workflows: WorkflowClient) =>
       workflows.execute<typeof lemnosCall>('lemnosCall', {
-        workflowId: `${posting.job}-${method}-${randomUUID()}`,
-        taskQueue: posting.coordinator,
-        workflowExecutionTimeout: posting.waitMinutes * 60_000,
-        args: [{ posting, lease, method, argument: mask(argument) }],
+        workflowId: `${jobRef.job}-${method}-${randomUUID()}`,
+        taskQueue: jobRef.coordinator,
+        workflowExecutionTimeout: jobRef.waitMinutes * 60_000,
+        args: [{ jobRef, lease, method, argument: mask(argument) }],
       });
     const answer = await request(signal, call).catch((error) => {
       if (error instanceof WorkflowFailedError && error.cause instanceof TimeoutFailure)

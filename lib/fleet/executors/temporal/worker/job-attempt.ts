@@ -5,7 +5,7 @@ import { ApplicationFailure } from '@temporalio/client';
 import { LemnosError, messageOf, UsageError } from '../../../../base/errors.ts';
 import { writeAtomic } from '../../../../base/files.ts';
 import { packageVersion } from '../../../../base/package.ts';
-import { castCrew } from '../../../../engines/agent-resolver.ts';
+import { resolveAgents } from '../../../../engines/agent-resolver.ts';
 import type { Engine } from '../../../../engines/engine.ts';
 import { OWN_BRANCHES } from '../../../../repo/git.ts';
 import { removeWorktree } from '../../../../repo/worktrees.ts';
@@ -16,27 +16,27 @@ import { Stopped } from '../../../../runs/stop.ts';
 import { uncommittedSettings } from '../../../job/uncommitted.ts';
 import { Workspace } from '../../../job/workspace.ts';
 import { type Repository, worktreeOf } from '../../../repository.ts';
-import { settleIn, stopsEveryJob, workOn } from '../../local/executor.ts';
+import { isFatal, workOn, writeTicketDocuments } from '../../local/executor.ts';
 import type { Temporal } from '../connection.ts';
 import { failureOf, rootCause } from '../failures.ts';
 import { travels, writeFiles } from '../files.ts';
 import { contentOf, documentsOf } from '../payload.ts';
-import type { Brief, Ending, Lease, Posting } from '../protocol.ts';
+import type { Ending, JobPayload, JobRef, Lease } from '../protocol.ts';
 import { leaseRef, type Remote } from '../remote.ts';
 import { underRules } from '../rules.ts';
 import { findSecrets, type Mask, masking } from '../secrets.ts';
 import { Checkpoints } from './checkpoints.ts';
-import { openLine } from './coordinator-client.ts';
-import { type Link, RemoteBench } from './remote-context.ts';
+import { coordinatorClient } from './coordinator-client.ts';
+import { type Link, RemoteContext } from './remote-context.ts';
 
 /** A worker's branches, one for each job in hand. */
-export const SHIFT_BRANCHES = `${OWN_BRANCHES}shift/`;
+export const ATTEMPT_BRANCHES = `${OWN_BRANCHES}shift/`;
 
 /** How long a job that is told to stop may take to deliver what it has. */
 const LAST_DELIVERY_MS = 10_000;
 
 /** What the jobs on one worker share. */
-export interface Workshop {
+export interface WorkerContext {
   name: string;
   repository: Repository;
   remote: Remote;
@@ -48,9 +48,9 @@ export interface Workshop {
 }
 
 /** One worker's time on one job: from its latest checkpoint, until it ends or is taken away. A Temporal activity. */
-export class Shift {
-  readonly #shop: Workshop;
-  readonly #posting: Posting;
+export class JobAttempt {
+  readonly #worker: WorkerContext;
+  readonly #jobRef: JobRef;
   readonly #lease: Lease;
   readonly #branch: string;
   #mask: Mask;
@@ -60,18 +60,18 @@ export class Shift {
   readonly #lost = new AbortController();
   readonly #link: Link;
 
-  constructor(shop: Workshop, posting: Posting) {
+  constructor(worker: WorkerContext, jobRef: JobRef) {
     const { workflowExecution, attempt } = Context.current().info;
-    const lease = { execution: workflowExecution?.runId ?? '', attempt, worker: shop.name };
+    const lease = { execution: workflowExecution?.runId ?? '', attempt, worker: worker.name };
     const { signal } = this.#lost;
-    this.#shop = shop;
-    this.#posting = posting;
+    this.#worker = worker;
+    this.#jobRef = jobRef;
     this.#lease = lease;
-    this.#branch = `${SHIFT_BRANCHES}${posting.ticket}-${lease.execution}-${attempt}`;
-    this.#mask = masking(findSecrets(shop.repository.project));
+    this.#branch = `${ATTEMPT_BRANCHES}${jobRef.ticket}-${lease.execution}-${attempt}`;
+    this.#mask = masking(findSecrets(worker.repository.project));
     this.#link = {
-      line: openLine(shop.temporal, posting, lease, (value) => this.#mask(value)),
-      push: (checkpoint) => shop.remote.push(checkpoint, leaseRef(posting, lease, 'checkpoint'), signal),
+      call: coordinatorClient(worker.temporal, jobRef, lease, (value) => this.#mask(value)),
+      push: (checkpoint) => worker.remote.push(checkpoint, leaseRef(jobRef, lease, 'checkpoint'), signal),
       signal,
       cut: (error) => {
         this.#lost.abort(error);
@@ -81,9 +81,9 @@ export class Shift {
   }
 
   async run(): Promise<void> {
-    const context = Context.current();
-    context.cancelled.catch((cancellation) => {
-      const { cancelRequested, workerShutdown } = context.cancellationDetails ?? {};
+    const activity = Context.current();
+    activity.cancelled.catch((cancellation) => {
+      const { cancelRequested, workerShutdown } = activity.cancellationDetails ?? {};
       this.#stop.abort(new Stopped('stopped', 'The worker was told to stop.'));
       // Otherwise Temporal has given the job to another, and what is here counts for nothing.
       const grace = cancelRequested || workerShutdown ? LAST_DELIVERY_MS : 0;
@@ -94,11 +94,11 @@ export class Shift {
       this.#log('result' in ending ? `handed in: ${ending.result.outcome}` : `ended: ${ending.failure.message}`);
     } catch (error) {
       const cause = rootCause(this.#lost.signal.reason ?? error);
-      this.#log(context.cancellationSignal.aborted ? 'stopped' : `given up: ${messageOf(cause)}`);
-      if (context.cancellationDetails?.cancelRequested) throw context.cancellationSignal.reason;
+      this.#log(activity.cancellationSignal.aborted ? 'stopped' : `given up: ${messageOf(cause)}`);
+      if (activity.cancellationDetails?.cancelRequested) throw activity.cancellationSignal.reason;
       if (cause instanceof ApplicationFailure && cause.nonRetryable) throw cause;
       // Made anew, so that no more than this text reaches Temporal's history.
-      throw ApplicationFailure.retryable(this.#mask(`${this.#shop.name}: ${messageOf(cause)}`));
+      throw ApplicationFailure.retryable(this.#mask(`${this.#worker.name}: ${messageOf(cause)}`));
     } finally {
       this.#link.cut(new Error('The shift is over.'));
       await this.#tidy().catch((error) => this.#log(`was not tidied up: ${messageOf(error)}`));
@@ -106,28 +106,28 @@ export class Shift {
   }
 
   async #work(): Promise<Ending> {
-    const { remote, repository } = this.#shop;
-    const { line } = this.#link;
+    const { remote, repository } = this.#worker;
+    const { call } = this.#link;
     const { signal } = this.#stop;
     this.#log(this.#lease.attempt > 1 ? 'taken over' : 'taken');
-    const { brief: parcel } = await line('join', null, signal);
-    await remote.fetch(leaseRef(this.#posting, this.#lease, 'brief'), signal);
-    const brief = await contentOf<Brief>(repository, parcel);
-    requireFit(brief, repository);
+    const { brief: commit } = await call('join', null, signal);
+    await remote.fetch(leaseRef(this.#jobRef, this.#lease, 'brief'), signal);
+    const payload = await contentOf<JobPayload>(repository, commit);
+    requireFit(payload, repository);
 
-    const config = underRules(repository.project.config, brief.rules);
+    const config = underRules(repository.project.config, payload.rules);
     const here = { ...repository, project: { ...repository.project, config } };
     // The coordinator's copy list may name more files.
     const secrets = findSecrets(here.project);
     this.#mask = masking(secrets);
-    const workspace = await this.#openWorkspace(here, brief, parcel);
-    const checkpoints = new Checkpoints(here, workspace, brief.spec, parcel, secrets);
-    const bench = new RemoteBench(this.#link, checkpoints);
-    const journal = await this.#copyJournal(brief);
+    const workspace = await this.#openWorkspace(here, payload, commit);
+    const checkpoints = new Checkpoints(here, workspace, payload.spec, commit, secrets);
+    const remoteContext = new RemoteContext(this.#link, checkpoints);
+    const journal = await this.#copyJournal(payload);
     try {
-      const ending: Ending = await this.#walk(here, workspace, brief, bench, journal);
+      const ending: Ending = await this.#walk(here, workspace, payload, remoteContext, journal);
       if ('result' in ending) ending.result.commit = await checkpoints.noteWork();
-      await bench.finish(signal.aborted ? undefined : ending);
+      await remoteContext.finish(signal.aborted ? undefined : ending);
       signal.throwIfAborted();
       return ending;
     } finally {
@@ -135,15 +135,27 @@ export class Shift {
     }
   }
 
-  async #walk(here: Repository, workspace: Workspace, { spec }: Brief, bench: RemoteBench, journal: Journal) {
-    const { engine, name } = this.#shop;
+  async #walk(
+    here: Repository,
+    workspace: Workspace,
+    { spec }: JobPayload,
+    remoteContext: RemoteContext,
+    journal: Journal,
+  ) {
+    const { engine, name } = this.#worker;
     const { project } = workspace;
     try {
-      const crew = castCrew(spec.roles, project, await engine.catalog(), spec.currentModel);
-      const workbench = bench.equip({ project, journal, engine, signal: this.#stop.signal, ticket: spec.ticket.id });
-      return { result: await workOn(here, spec, workspace, new Run(workbench, crew)) };
+      const agentsByRole = resolveAgents(spec.roles, project, await engine.catalog(), spec.currentModel);
+      const context = remoteContext.runContext({
+        project,
+        journal,
+        engine,
+        signal: this.#stop.signal,
+        ticket: spec.ticket.id,
+      });
+      return { result: await workOn(here, spec, workspace, new Run(context, agentsByRole)) };
     } catch (error) {
-      if (!stopsEveryJob(error) && !(error instanceof UsageError)) throw error;
+      if (!isFatal(error) && !(error instanceof UsageError)) throw error;
       const failure = failureOf(error);
       if (failure.kind !== 'stopped') failure.message = `On the worker ${name}: ${failure.message}`;
       return { failure };
@@ -151,7 +163,7 @@ export class Shift {
   }
 
   /** The code and documents are the coordinator's. The copy list, and any settings that may hold keys, are the worker's. */
-  async #openWorkspace(here: Repository, { spec, work }: Brief, parcel: string): Promise<Workspace> {
+  async #openWorkspace(here: Repository, { spec, work }: JobPayload, commit: string): Promise<Workspace> {
     const settings = (await uncommittedSettings(here)).filter((path) => !travels(path));
     const workspace = await Workspace.open(here, {
       path: worktreeOf(here, this.#branch),
@@ -162,14 +174,14 @@ export class Shift {
       signal: this.#stop.signal,
     });
     const { root } = workspace.project;
-    writeFiles(root, await documentsOf(here, parcel));
-    await settleIn(workspace, spec);
-    workspace.disown(spec.bring.filter(travels));
+    writeFiles(root, await documentsOf(here, commit));
+    await writeTicketDocuments(workspace, spec);
+    workspace.exclude(spec.bring.filter(travels));
     return workspace;
   }
 
-  async #copyJournal({ journal: events, spec }: Brief): Promise<Journal> {
-    const [root, id] = [this.#journalRoot(), this.#posting.job];
+  async #copyJournal({ journal: events, spec }: JobPayload): Promise<Journal> {
+    const [root, id] = [this.#journalRoot(), this.#jobRef.job];
     await writeAtomic(runFiles(root, id).journal, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
     const journal = await Journal.open(root, id, { workflow: 'job', subject: spec.ticket.id, input: spec, roles: {} });
     journal.onEvent((event) => {
@@ -180,22 +192,22 @@ export class Shift {
   }
 
   async #tidy(): Promise<void> {
-    const { repository, remote } = this.#shop;
+    const { repository, remote } = this.#worker;
     await removeWorktree(repository.checkout, worktreeOf(repository, this.#branch), this.#branch);
     await rm(this.#journalRoot(), { recursive: true, force: true });
-    await remote.forget(leaseRef(this.#posting, this.#lease, 'brief'));
+    await remote.forget(leaseRef(this.#jobRef, this.#lease, 'brief'));
   }
 
   #journalRoot(): string {
-    return join(this.#shop.scratch, this.#branch.slice(SHIFT_BRANCHES.length));
+    return join(this.#worker.scratch, this.#branch.slice(ATTEMPT_BRANCHES.length));
   }
 
   #log(text: string): void {
-    this.#shop.log(`${this.#posting.ticket} ${text}`);
+    this.#worker.log(`${this.#jobRef.ticket} ${text}`);
   }
 }
 
-function requireFit({ version, prefix }: Brief, { checkout }: Repository): void {
+function requireFit({ version, prefix }: JobPayload, { checkout }: Repository): void {
   if (version !== packageVersion())
     throw new LemnosError('other-version', `The coordinator runs Lemnos ${version}. Install that on the worker.`);
   if (prefix !== checkout.prefix)

@@ -1,18 +1,18 @@
 import type { AskPermission, Engine, Turn } from '../../../../engines/engine.ts';
-import type { Tab } from '../../../../runs/budget.ts';
+import type { Reservation } from '../../../../runs/budget.ts';
 import type { Stopped } from '../../../../runs/stop.ts';
-import type { Workbench } from '../../../../runs/turn.ts';
+import type { RunContext } from '../../../../runs/turn.ts';
 import { errorOf } from '../failures.ts';
 import type { Ending } from '../protocol.ts';
 import type { Checkpoints } from './checkpoints.ts';
-import type { Line } from './coordinator-client.ts';
+import type { CoordinatorClient } from './coordinator-client.ts';
 import { Outbox } from './outbox.ts';
 
 /** Far within Temporal's limit. A request is never cut to fit, since a person would then approve what they did not see. */
 const MAX_REQUEST_CHARS = 64_000;
 
 export interface Link {
-  line: Line;
+  call: CoordinatorClient;
   /** Puts a checkpoint where the coordinator can fetch it. */
   push(checkpoint: string): Promise<void>;
   /** Fires when nothing more can be delivered. */
@@ -22,7 +22,7 @@ export interface Link {
 }
 
 /** What a job on a worker works with in place of the fleet's own journal, budget and permission queue. */
-export class RemoteBench {
+export class RemoteContext {
   readonly #link: Link;
   readonly #checkpoints: Checkpoints;
   readonly #outbox: Outbox;
@@ -41,7 +41,7 @@ export class RemoteBench {
         return checkpoint;
       },
       send: async (report) => {
-        const { exhausted } = await link.line('report', report, link.signal);
+        const { exhausted } = await link.call('report', report, link.signal);
         this.#exhausted = exhausted && errorOf(exhausted);
         if (exhausted) for (const repeat of this.#repeatUsage.values()) repeat();
       },
@@ -49,13 +49,17 @@ export class RemoteBench {
     });
   }
 
-  equip({ journal, engine, ...rest }: Omit<Workbench, 'purse'>): Workbench {
+  runContext({ journal, engine, ...rest }: Omit<RunContext, 'budget'>): RunContext {
     journal.onEvent((event) => this.#outbox.add(event));
     return {
       ...rest,
       journal,
       engine: this.#watching(engine),
-      purse: { admit: (signal) => this.#admit(signal), open: () => this.#tab(), exhausted: () => this.#exhausted },
+      budget: {
+        admit: (signal) => this.#admit(signal),
+        open: () => this.#reservation(),
+        exhausted: () => this.#exhausted,
+      },
       askPermission: this.#askPermission,
       onActivity: (activity) => this.#outbox.show(activity),
     };
@@ -66,17 +70,17 @@ export class RemoteBench {
     return this.#outbox.flush(ending);
   }
 
-  async #admit(signal: AbortSignal): Promise<Tab> {
+  async #admit(signal: AbortSignal): Promise<Reservation> {
     const { refused } = await this.#askToStart(signal).catch((error) => {
       if (!signal.aborted) this.#link.cut(error);
       throw signal.reason;
     });
     if (refused) throw errorOf(refused);
-    return this.#tab();
+    return this.#reservation();
   }
 
   /** The coordinator keeps the real one, by the turn's events. */
-  #tab(): Tab {
+  #reservation(): Reservation {
     return { update: () => this.#exhausted, close() {} };
   }
 
@@ -86,22 +90,22 @@ export class RemoteBench {
     await this.#outbox.flush();
     const request = this.#admissions++;
     for (;;) {
-      const answer = await this.#link.line('admit', request, signal);
+      const answer = await this.#link.call('admit', request, signal);
       if (answer.admitted || answer.refused) return answer;
     }
   }
 
   readonly #askPermission: AskPermission = async (request, settled) => {
-    const { line, signal, cut } = this.#link;
+    const { call, signal, cut } = this.#link;
     if (JSON.stringify(request).length > MAX_REQUEST_CHARS) return 'reject';
     try {
       await this.#outbox.flush();
       for (;;) {
-        const { answer } = await line('ask', request, settled);
+        const { answer } = await call('ask', request, settled);
         if (answer) return answer;
       }
     } catch (error) {
-      if (settled.aborted) line('withdraw', request.id, signal).catch(() => {});
+      if (settled.aborted) call('withdraw', request.id, signal).catch(() => {});
       else cut(error);
       return 'reject';
     }

@@ -12,7 +12,7 @@ import type { TemporalOptions } from '../../executor.ts';
 import { connect, withHeartbeat } from '../connection.ts';
 import type { WorkerActivities } from '../protocol.ts';
 import { Remote } from '../remote.ts';
-import { SHIFT_BRANCHES, Shift, type Workshop } from './job-attempt.ts';
+import { ATTEMPT_BRANCHES, JobAttempt, type WorkerContext } from './job-attempt.ts';
 
 export interface WorkerOptions extends TemporalOptions {
   name: string;
@@ -37,7 +37,7 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
     // What a worker that was killed left behind.
     await rm(scratch, { recursive: true, force: true });
     for (const { path, branch } of await listWorktrees(checkout))
-      if (branch?.startsWith(SHIFT_BRANCHES)) await removeWorktree(checkout, path, branch);
+      if (branch?.startsWith(ATTEMPT_BRANCHES)) await removeWorktree(checkout, path, branch);
     // A worker that could only fail its jobs takes none.
     await Promise.all([engine.catalog(), remote.reach(options.signal)]);
     await serve({ name, repository, remote, engine, scratch, log }, options);
@@ -48,15 +48,15 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
 }
 
 async function serve(
-  shop: Omit<Workshop, 'temporal'>,
+  context: Omit<WorkerContext, 'temporal'>,
   { address, queue, slots, signal }: WorkerOptions,
 ): Promise<void> {
-  const { project } = shop.repository;
-  const temporal = await connect(project, address, shop.name);
+  const { project } = context.repository;
+  const temporal = await connect(project, address, context.name);
   try {
     const taskQueue = queue ?? project.config.fleet.temporal.queue;
     const activities: WorkerActivities = {
-      work: (posting) => withHeartbeat(() => new Shift({ ...shop, temporal }, posting).run()),
+      work: (jobRef) => withHeartbeat(() => new JobAttempt({ ...context, temporal }, jobRef).run()),
     };
     const worker = await Worker.create({
       ...temporal.workerOptions,
@@ -68,7 +68,7 @@ async function serve(
     const shutDown = () => worker.getState() === 'RUNNING' && worker.shutdown();
     signal.addEventListener('abort', shutDown);
     if (signal.aborted) shutDown();
-    shop.log(`${shop.name} takes up to ${plural(slots, 'job')} at once from "${taskQueue}" at ${address}.`);
+    context.log(`${context.name} takes up to ${plural(slots, 'job')} at once from "${taskQueue}" at ${address}.`);
     await ended;
   } finally {
     await temporal.close();

@@ -44,12 +44,12 @@ export function FleetView() {
           </Button>
         )}
       </PageHeader>
-      {fleet ? <Yard fleet={fleet} /> : <Pending query={query} />}
+      {fleet ? <FleetContext fleet={fleet} /> : <Pending query={query} />}
     </>
   );
 }
 
-function Yard({ fleet }: { fleet: Fleet }) {
+function FleetContext({ fleet }: { fleet: Fleet }) {
   const { fleets, jobs, concurrency, shutdown } = fleet;
   if (jobs.length === 0 && shutdown === null && !fleet.hasBranch) {
     const terms = { n: concurrency, budget: dollars(fleet.budgetUsd) };
