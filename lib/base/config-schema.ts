@@ -29,6 +29,11 @@ const Panel = z
   .refine(({ lenses }) => new Set(lenses).size === lenses.length, 'A lens is listed twice')
   .refine(({ lenses, approvals = 0 }) => approvals <= lenses.length, 'There are more approvals than lenses');
 
+const ReportingCheck = z.strictObject({
+  command: word,
+  report: word.optional().describe('The JUnit XML or TAP file that the command writes, or a glob for several.'),
+});
+
 export const EngineConfig = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('opencode'), command: program('opencode') }),
   z.strictObject({ type: z.literal('claude'), command: program('claude') }),
@@ -78,7 +83,10 @@ export const Config = z.strictObject({
     .record(z.string(), inOrder)
     .default({})
     .describe('The agent or model of a role, such as coder or reviewer, or several to fall back through.'),
-  verify: z.array(word).optional().describe('Shell commands that must pass. Detected from the project when absent.'),
+  verify: z
+    .array(z.union([word, ReportingCheck]))
+    .optional()
+    .describe('Shell commands that must pass. Detected from the project when absent.'),
   browserCheck: word.optional().describe('A shell command that also must pass when a task changes a user interface.'),
   review: z
     .strictObject({

@@ -1,11 +1,9 @@
-import { stripVTControlCharacters } from 'node:util';
-import { requireRoom } from '../base/disk.ts';
-import { runProgram } from '../base/processes.ts';
+import type { Config } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
-import { detectChecks, prepareForCheck } from '../repo/detect-checks.ts';
-import { formatDiagnostic, mostImportant, watchForDiagnostics } from '../repo/diagnostics.ts';
-
-const MAX_CHECK_OUTPUT_CHARS = 12_000;
+import { detectChecks } from '../repo/detect-checks.ts';
+import type { CheckCache } from './check-cache.ts';
+import type { TestCase, TestCounts } from './reports/test-case.ts';
+import { runCheck } from './run-check.ts';
 
 export interface Check {
   command: string;
@@ -13,35 +11,66 @@ export interface Check {
   gates: boolean;
   /** Its output goes to the reviewer even when it passes. */
   evidence?: boolean;
+  /** The report file that the command writes, or a glob for several, from the project's root. */
+  report?: string;
+  /** The ids of tests that failed before the work began. They do not turn the check red. */
+  knownFailures?: string[];
+  /** On a check: it was detected, and found no tests before the work began. On a result: it found none this time. */
+  noTests?: boolean;
 }
 
+/** Goes into journals, so it stays small. */
 export interface CheckResult extends Check {
   passed: boolean;
   output: string;
   /** What a failed check reported, each as `file:line: severity: message`. */
   diagnostics: string[];
   durationMs: number;
+  /** Absent when the command gave no results per test. */
+  tests?: TestCounts;
+  /** The ids of the first tests that failed and are not known failures. */
+  failedTests?: string[];
+  /** It was red, and then green on the same tree. */
+  flaky?: boolean;
+  timedOut?: boolean;
+}
+
+export type CheckRun = CheckResult & { cases?: TestCase[] };
+
+/** A cache, and the git tree that the project's files hold now. */
+export interface CachedTree {
+  cache: CheckCache;
+  tree: string;
 }
 
 /** The checks to hold the work to. Configured ones always gate; detected ones are tried first, to see if they can. */
-export async function chooseChecks(project: Project, signal: AbortSignal): Promise<Check[]> {
+export async function chooseChecks(project: Project, signal: AbortSignal, cached?: CachedTree): Promise<Check[]> {
   const { verify } = project.config;
   if (verify) return gating(verify);
-  const checks = gating(detectChecks(project.root));
-  return (await runChecks(project, checks, signal)).map(({ command, passed }) => ({ command, gates: passed }));
+  const results = await runChecks(project, gating(detectChecks(project.root)), signal, cached);
+  return results.map(({ command, passed }) => ({ command, gates: passed }));
 }
 
 export function checkCommands({ root, config }: Project): string[] {
-  return config.verify ?? detectChecks(root);
+  return gating(config.verify ?? detectChecks(root)).map(({ command }) => command);
 }
 
-export function gating(commands: string[]): Check[] {
-  return commands.map((command) => ({ command, gates: true }));
+export function gating(entries: NonNullable<Config['verify']>): Check[] {
+  return entries.map((entry) => ({ ...(typeof entry === 'string' ? { command: entry } : entry), gates: true }));
 }
 
-export async function runChecks(project: Project, checks: Check[], signal: AbortSignal): Promise<CheckResult[]> {
+export async function runChecks(
+  project: Project,
+  checks: Check[],
+  signal: AbortSignal,
+  cached?: CachedTree,
+): Promise<CheckResult[]> {
   const results = [];
-  for (const check of checks) results.push(await runCheck(project, check, signal));
+  for (const check of checks) {
+    const { cases, ...result } = await (cached?.cache.run(project, cached.tree, check, signal) ??
+      runCheck(project, check, signal));
+    results.push(result);
+  }
   return results;
 }
 
@@ -49,37 +78,11 @@ export function failedGates(results: CheckResult[]): CheckResult[] {
   return results.filter(({ gates, passed }) => gates && !passed);
 }
 
-/** Whether green results prove anything: there are checks, and none is advisory. */
+/**
+ * Whether green results prove anything: there are checks with something to run, and none of them is advisory. Given
+ * a round's results, it counts a check whose first tests the work has added.
+ */
 export function canVerify(checks: Check[]): boolean {
-  return checks.length > 0 && checks.every(({ gates }) => gates);
-}
-
-export async function runCheck(
-  { root, config }: Project,
-  check: Check,
-  signal: AbortSignal,
-  env: Record<string, string> = {},
-): Promise<CheckResult> {
-  const { checkMinutes } = config.timeouts;
-  prepareForCheck(root, check.command);
-  const { onOutput, found } = watchForDiagnostics(root);
-  const { exitCode, timedOut, output, durationMs } = await runProgram([check.command], {
-    cwd: root,
-    shell: true,
-    env: { CI: '1', ...env },
-    timeoutMs: checkMinutes * 60_000,
-    maxOutputChars: MAX_CHECK_OUTPUT_CHARS,
-    onOutput,
-    signal,
-  });
-  const passed = exitCode === 0 && !timedOut;
-  if (!passed) requireRoom(root);
-  const ending = timedOut ? `\n[Ended after ${checkMinutes} minutes, the limit in timeouts.checkMinutes.]` : '';
-  return {
-    ...check,
-    passed,
-    diagnostics: passed ? [] : mostImportant(found()).map(formatDiagnostic),
-    output: stripVTControlCharacters(output).trim() + ending,
-    durationMs,
-  };
+  const usable = checks.filter(({ noTests }) => !noTests);
+  return usable.length > 0 && usable.every(({ gates }) => gates);
 }

@@ -5,7 +5,7 @@ import { LemnosError } from '../../base/errors.ts';
 import { listFolder, readText, writeAtomic } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
 import { oneLine } from '../../base/text.ts';
-import { runCheck } from '../../evidence/checks.ts';
+import { runCheck } from '../../evidence/run-check.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { detectSetup } from '../../repo/detect-setup.ts';
 import { type Checkout, git, openCheckout, revision } from '../../repo/git.ts';
@@ -111,7 +111,7 @@ export class Workspace {
     const before = await untrackedPaths(this.checkout);
     for (const { command, folder } of steps) {
       const { passed, output } = await runCheck({ root: folder, config }, { command, gates: true }, signal, {
-        LEMNOS_CHECKOUT: original,
+        env: { LEMNOS_CHECKOUT: original },
       });
       if (!passed) {
         throw new LemnosError(
