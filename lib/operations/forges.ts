@@ -1,16 +1,11 @@
-import { join } from 'node:path';
 import * as z from 'zod';
-import { withLock } from '../base/lock.ts';
 import { table, truncate } from '../base/text.ts';
-import { openCheckout } from '../repo/git.ts';
+import { importIssues, reportStatus } from '../forges/issues.ts';
+import { publishIntegration } from '../forges/pull-request.ts';
 import { openStore } from '../tickets/store.ts';
 import { connectForge } from '../toolpacks/forges/connect.ts';
-import { importIssues, reportStatus } from './forges/issues.ts';
-import { publishIntegration } from './forges/pull-request.ts';
 import { defineOperation, type Operation } from './operation.ts';
 import { ticketProject } from './ticket-project.ts';
-
-const LOCK_WAIT_MS = 10 * 60_000;
 
 const word = (description: string) => z.string().trim().min(1).describe(description);
 const shared = {
@@ -54,9 +49,7 @@ export const operations: Operation[] = [
     async handler({ project: name, dry_run }, { project, signal, warn }) {
       const store = openStore(project, { name, warn });
       const forge = await connectForge(project, signal);
-      // Two reports at once would each add the comment.
-      const lock = join((await openCheckout(project.root)).commonDir, 'lemnos/forge.lock');
-      return { issues: await withLock(lock, () => reportStatus(store, forge, dry_run), LOCK_WAIT_MS, signal) };
+      return { issues: await reportStatus(store, forge, { root: project.root, dryRun: dry_run, signal }) };
     },
     present({ issues }, { dry_run }) {
       const rows = issues.map(({ issue, action, comment, error }) => [`#${issue}`, action, error ?? comment]);

@@ -2,8 +2,9 @@ import { tickedItems } from '../../documents/checklist.ts';
 import type { Run } from '../../runs/run.ts';
 import { isStage, type Stage } from '../../tickets/stages.ts';
 import type { JobResult } from '../executors/executor.ts';
+import type { Job } from './job.ts';
 import { decide, MOVE_KEY, type Move } from './moves.ts';
-import { type Job, Stages } from './stages.ts';
+import { Stages } from './stages.ts';
 
 /** Takes a ticket through the rest of its route, by the verdict of each stage. A ticket without a stage is just implemented. */
 export async function walkRoute(run: Run, job: Job): Promise<JobResult> {

@@ -16,8 +16,8 @@ import { isVerification, pairOf, roleOf, type Stage, skillOf } from '../../ticke
 import { type Source, taskSource } from '../../workflows/background.ts';
 import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import { choice, jsonReply, Text } from '../../workflows/replies.ts';
+import type { Job } from './job.ts';
 import type { Move, Verdict, WrittenDocument } from './moves.ts';
-import type { Job } from './stages.ts';
 
 const MAX_REPORT_CHARS = 60_000;
 

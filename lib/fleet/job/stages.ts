@@ -6,17 +6,9 @@ import type { Run } from '../../runs/run.ts';
 import type { Stage } from '../../tickets/stages.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
-import type { JobSpec } from '../executors/executor.ts';
+import type { Job } from './job.ts';
 import type { Move } from './moves.ts';
 import { workAndJudge } from './stage-turns.ts';
-import type { Workspace } from './workspace.ts';
-
-export interface Job {
-  spec: JobSpec;
-  workspace: Workspace;
-  /** The commit that the job's changes are measured from. */
-  base: string;
-}
 
 export interface StageOutcome extends Omit<Move, 'from' | 'step'> {
   /** The stage's own loop reached its cap, so another try would only repeat it. */

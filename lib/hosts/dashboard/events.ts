@@ -1,6 +1,6 @@
 import type { Handler } from 'hono';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
-import { ChangeWatcher, type Topic } from '../../operations/dashboard/changes.ts';
+import { ChangeWatcher, type Topic } from '../../queries/changes.ts';
 
 /** Server-sent events that name what changed. One watcher serves every page, and runs only while there is one. */
 export function changeStream(directory: string): Handler {

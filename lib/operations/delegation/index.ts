@@ -1,11 +1,10 @@
 import { resolve } from 'node:path';
 import { openProject } from '../../base/project.ts';
-import { createEngine } from '../../engines/index.ts';
-import { engineSettings, installedVersion } from '../../engines/programs.ts';
+import { engineSettings } from '../../engines/programs.ts';
+import { reportOn, surveyOpencode } from '../../queries/delegation.ts';
 import { findRun, isRunning, runIds, stopRuns, waitForRun } from '../../runs/history.ts';
 import { type Context, defineOperation, type Operation } from '../operation.ts';
 import { DelegationInput } from './input.ts';
-import { reportOn } from './report.ts';
 import { FALLBACK_AGENT, startDelegation } from './start.ts';
 
 const opencode = defineOperation({
@@ -30,10 +29,10 @@ const opencode = defineOperation({
       case 'session':
         return awaited(await startDelegation(input, context));
       case 'agents':
-        return { ...(await survey(context)), fallback_agent: FALLBACK_AGENT };
+        return { ...(await surveyOpencode(context.project)), fallback_agent: FALLBACK_AGENT };
       case 'status': {
         if (named) return awaited(named);
-        const { agents, ...found } = await survey(context);
+        const { agents, ...found } = await surveyOpencode(context.project);
         return { server_running: running.length > 0, port: null, ...found, agent_count: agents.length, running };
       }
       case 'stop': {
@@ -55,14 +54,4 @@ function onOpencodeIn(directory: string, host: Context): Context {
   const engine = engineSettings(config, 'opencode') ?? config.engine;
   const { signal, onProgress, warn, detach } = host;
   return { signal, onProgress, warn, detach, directory, project: { root, config: { ...config, engine } } };
-}
-
-async function survey({ project }: Context) {
-  const available = (await installedVersion(project.config.engine.command ?? ['opencode'], project.root)) !== undefined;
-  const engine = createEngine(project);
-  const catalog = available ? await engine.catalog().finally(() => engine.close()) : undefined;
-  const agents = catalog?.agents.map(({ name }) => name) ?? [];
-  // That plugin's main agent is its surest sign.
-  const hasPlugin = agents.some((name) => /sisyphus/i.test(name));
-  return { opencode_available: available, agents, oh_my_opencode_installed: hasPlugin };
 }

@@ -1,13 +1,9 @@
 import * as z from 'zod';
-import { UsageError } from '../../base/errors.ts';
-import { Documents } from '../../documents/documents.ts';
-import { matchExactly } from '../../documents/references.ts';
+import { fileNamedBy } from '../../fleet/auto/goal.ts';
 import { type AutoInput, autoWorkflow } from '../../fleet/auto/workflow.ts';
-import { mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
-import { openStore } from '../../tickets/store.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { makeRequest, subjectOf } from '../../workflows/request.ts';
-import { type Context, defineOperation } from '../operation.ts';
+import { defineOperation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { budget } from '../workflow/running.ts';
 import { allowUnverified, endsInFleetOutput, runFleet } from './running.ts';
@@ -59,21 +55,5 @@ const autoRun = defineOperation({
     );
   },
 });
-
-/** The file that the goal names, if it is a path or a feature's id. One that cannot become tickets is refused here. */
-async function fileNamedBy(
-  goal: string,
-  name: string | undefined,
-  { project, directory }: Context,
-): Promise<string | undefined> {
-  const documents = new Documents(project.root);
-  const isFeatureId =
-    /^\d+$/.test(goal) || matchExactly(documents.featureNames, goal).some(({ stem }) => stem === goal);
-  const file = isFeatureId ? documents.findFeature(goal).path : documents.locate(goal, directory);
-  if (!file && /^\S+\.(?:md|json)$/i.test(goal))
-    throw new UsageError('no-file', `There is no file ${goal}. Check the path, or describe the goal in words.`);
-  if (file) await mapToTickets(openStore(project, { name }), file, { root: project.root, dryRun: true });
-  return file;
-}
 
 export const operations = [autoRun];

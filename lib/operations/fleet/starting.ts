@@ -1,12 +1,9 @@
 import * as z from 'zod';
 import { projectConfigPath, setConfigValue } from '../../base/config.ts';
-import type { Project } from '../../base/project.ts';
 import { dollars, plural, table, truncate } from '../../base/text.ts';
-import { meanCost } from '../../fleet/job/actuals.ts';
-import { isUnfinished, listJobRecords } from '../../fleet/job/records.ts';
 import { requireDispatchable, requireEnabled } from '../../fleet/scheduler/control.ts';
-import { forecast } from '../../fleet/scheduler/selection.ts';
 import { type FleetInput, fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
+import { type FleetForecast, forecastFleet } from '../../queries/fleet-forecast.ts';
 import { openStore } from '../../tickets/store.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { type Context, defineOperation, type Operation } from '../operation.ts';
@@ -67,7 +64,7 @@ const run = defineOperation({
     ...temporalFlags,
     dry_run: z.boolean().optional().describe('show the order and a cost estimate, and start nothing'),
   }),
-  async handler(values, context): Promise<FleetOutput | ReturnType<typeof dryRun>> {
+  async handler(values, context): Promise<FleetOutput | FleetForecast> {
     const { project, concurrency, allow_unverified, include_stale } = values;
     const input: FleetInput = {
       mode: 'run',
@@ -78,7 +75,7 @@ const run = defineOperation({
       scope: { includeStale: include_stale },
     };
     return values.dry_run
-      ? dryRun(context.project, input, values.budget)
+      ? forecastFleet(context.project, input, values.budget)
       : startFleet(input, values.budget, { operation: 'fleet_run', input: values }, context);
   },
   present: (output, input, formatCommand) =>
@@ -127,36 +124,7 @@ const dispatch = defineOperation({
   },
 });
 
-function dryRun(
-  project: Project,
-  { project: name, concurrency, scope }: FleetInput,
-  budgetUsd = project.config.fleet.budgetUsd,
-) {
-  const { fleet } = project.config;
-  const store = openStore(project, { name });
-  const tickets = store.all({ archived: true });
-  const unfinished = listJobRecords(store.root).filter((job) => job.project === store.name && isUnfinished(job));
-  const waves = forecast(
-    tickets,
-    scope,
-    new Set(unfinished.map(({ ticket_id }) => ticket_id)),
-    concurrency ?? fleet.concurrency,
-    fleet.maxJobs,
-  );
-  const order = waves.flatMap((wave, index) =>
-    wave.map(({ id, title, stage }) => ({ wave: index + 1, id, title, stage })),
-  );
-  const mean = meanCost(tickets);
-  return {
-    dryRun: true,
-    order,
-    estimateUsd: mean ? mean.costUsd * order.length : null,
-    samples: mean?.samples ?? 0,
-    budgetUsd,
-  };
-}
-
-function presentDryRun({ order, estimateUsd, samples, budgetUsd }: ReturnType<typeof dryRun>): string {
+function presentDryRun({ order, estimateUsd, samples, budgetUsd }: FleetForecast): string {
   if (order.length === 0) return 'No ticket is ready. `lemnos ticket readiness` says why.';
   const rows = order.map(({ wave, id, title, stage }) => [String(wave), id, stage ?? '-', truncate(title, 60)]);
   const estimate =

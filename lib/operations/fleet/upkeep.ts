@@ -5,6 +5,7 @@ import { type IntegrationReport, integrationReport } from '../../fleet/merge-que
 import { openFleetRepository, openRepository } from '../../fleet/repository.ts';
 import { resetTicket } from '../../fleet/scheduler/control.ts';
 import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/scheduler/stopping.ts';
+import { findJob } from '../../queries/jobs.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { recoverStore, storeStatus, syncStore } from '../../tickets/store-sync.ts';
@@ -12,7 +13,6 @@ import { defineOperation, type Operation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { endsInStops } from '../workflow/running.ts';
 import { presentFields } from './present-fields.ts';
-import { findJob } from './watching.ts';
 
 const accept = defineOperation({
   name: 'fleet_accept',

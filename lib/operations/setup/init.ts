@@ -1,36 +1,11 @@
-import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import {
-  loadConfigOrDefaults,
-  parseSettings,
-  projectConfigPath,
-  setConfigValue,
-  userConfigHome,
-  userConfigPath,
-} from '../../base/config.ts';
-import { UsageError } from '../../base/errors.ts';
-import { createNew, portablePath, readText, writeAtomic } from '../../base/files.ts';
-import { packageRoot } from '../../base/package.ts';
 import { Pack } from '../../base/packs.ts';
-import { findRoot } from '../../base/project.ts';
-import { isV1 } from '../../engines/opencode/dialects.ts';
-import { describePrograms, installedPrograms } from '../../engines/programs.ts';
-import { copyCppTemplate } from '../../toolpacks/cpp/template.ts';
+import { describePrograms } from '../../engines/programs.ts';
+import { install, removeInstallation } from '../../setup/init.ts';
+import { Host, type HostEntry } from '../../setup/other-hosts.ts';
 import { defineOperation } from '../operation.ts';
-import { addSection, checkSection, removeSection } from './agents-section.ts';
-import { connectHost, describeEntry, Host, type HostEntry } from './other-hosts.ts';
-import { installPlugin, pluginFolder, removeEmpty, removePlugin } from './plugin-files.ts';
 
 const input = z.object({ global: z.boolean().default(false).describe('for all your projects, not just this one') });
-
-interface Report {
-  files: string[];
-  /** The version of each agent program, or null. */
-  programs?: Record<string, string | null>;
-  host?: HostEntry;
-}
 
 export const init = defineOperation({
   name: 'init',
@@ -48,36 +23,7 @@ export const init = defineOperation({
     add: z.boolean().default(false).describe("with --host: add the entry to that agent's settings"),
   }),
   terminalOnly: true,
-  async handler({ global, with: packs, agents_md, template, name, host, add }, { directory, warn }): Promise<Report> {
-    if (host) {
-      const entry = await connectHost(host, findRoot(directory), add);
-      return { files: entry.added ? [entry.file] : [], host: entry };
-    }
-    if (add) throw new UsageError('bad-arguments', '--add goes with --host. Name one, or leave --add out.');
-    if (template && global) throw new UsageError('bad-arguments', 'A template is for one project. Leave --global out.');
-    const place = placeFor(global, directory);
-    // Both of these refuse a damaged file, which must happen before anything is written.
-    const allPacks = packsAfterAdding(packs, place.config);
-    if (agents_md) checkSection(place.agentsMd);
-    const copied = template && (await copyCppTemplate(directory, name ?? basename(directory)));
-    if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(place.shown).join(', ')}.`);
-    const programs = await installedPrograms(loadConfigOrDefaults(findRoot(directory)), directory);
-    const written = [...(copied?.written ?? []), ...(await installPlugin(place.plugin, isV1(programs.opencode)))];
-    if (!existsSync(place.config)) {
-      await createNew(place.config, place.starterConfig);
-      written.push(place.config);
-    }
-    if (readText(place.schema) !== configSchema()) {
-      await writeAtomic(place.schema, configSchema());
-      written.push(place.schema);
-    }
-    if (allPacks) {
-      await setConfigValue(place.config, ['packs'], allPacks);
-      written.push(place.config);
-    }
-    if (agents_md && (await addSection(place.agentsMd))) written.push(place.agentsMd);
-    return { files: [...new Set(written)].map(place.shown), programs };
-  },
+  handler: (options, { directory, warn }) => install(directory, options, warn),
   present: ({ files, programs = {}, host }, { add }) =>
     host
       ? describeEntry(host, add)
@@ -94,47 +40,16 @@ export const uninstall = defineOperation({
   description: 'Remove what init added. Your documents, tickets, runs and settings stay.',
   input,
   terminalOnly: true,
-  async handler({ global }, { directory }) {
-    const place = placeFor(global, directory);
-    const section = (await removeSection(place.agentsMd))
-      ? [`the Lemnos section of ${place.shown(place.agentsMd)}`]
-      : [];
-    const removed = await removePlugin(place.plugin);
-    // A config that the user has edited is theirs, and still needs its schema.
-    if ((readText(place.config) ?? place.starterConfig) === place.starterConfig) {
-      const unused = [place.config, place.schema].filter((path) => existsSync(path));
-      for (const path of unused) await rm(path);
-      await removeEmpty([dirname(place.config)]);
-      removed.push(...unused);
-    }
-    return { files: [...removed.map(place.shown), ...section] };
-  },
+  handler: (options, { directory }) => removeInstallation(directory, options),
   present: ({ files }) =>
     files.length ? `Removed\n${files.map((file) => `  ${file}`).join('\n')}` : 'There was nothing to remove.',
 });
 
-/** Undefined when there is nothing to add. A project's list replaces the user's, so it starts from that. */
-function packsAfterAdding(added: Pack[], config: string): Pack[] | undefined {
-  if (added.length === 0) return undefined;
-  const packsIn = (path: string) => parseSettings(readText(path) ?? '', path).packs as Pack[] | undefined;
-  const own = packsIn(config);
-  if (added.every((pack) => own?.includes(pack))) return undefined;
-  return [...new Set([...(own ?? packsIn(userConfigPath()) ?? []), ...added])];
-}
-
-function placeFor(global: boolean, directory: string) {
-  const root = global ? undefined : findRoot(directory);
-  const config = root ? projectConfigPath(root) : userConfigPath();
-  return {
-    plugin: pluginFolder(root),
-    config,
-    agentsMd: join(root ?? join(userConfigHome(), 'opencode'), 'AGENTS.md'),
-    schema: join(dirname(config), 'config.schema.json'),
-    starterConfig: readText(join(packageRoot, 'templates', root ? 'project-config.jsonc' : 'user-config.jsonc')) ?? '',
-    shown: (path: string) => (root ? portablePath(root, path) : path),
-  };
-}
-
-function configSchema(): string {
-  return readText(join(packageRoot, 'dist/config.schema.json')) ?? '';
+function describeEntry({ file, entry, skill, added }: HostEntry, add: boolean): string {
+  const lead = add
+    ? added
+      ? `Added to ${file}:`
+      : `${file} has an entry already. The usual one is:`
+    : `Put this in ${file}, or run again with --add:`;
+  return `${lead}\n\n${entry}\nTo teach it when to delegate, copy ${skill} to its skills.`;
 }

@@ -1,27 +1,16 @@
 import * as z from 'zod';
 import { progressBar, table, truncate } from '../../base/text.ts';
-import { mermaidGraph } from '../../documents/mermaid.ts';
-import { type Overview, overview, type Progress, type TaskOverview } from '../../queries/overview.ts';
+import type { Overview, Progress, TaskOverview } from '../../queries/overview.ts';
+import { projectStatus } from '../../queries/status.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
 import { defineOperation, type FormatCommand } from '../operation.ts';
-
-const RECENT_RUNS = 5;
 
 export const status = defineOperation({
   name: 'workflow_status',
   command: 'status',
   description: 'Show every feature and task with its state, score and dependencies, and the latest runs.',
   input: z.object({ mermaid: z.boolean().default(false).describe('print the dependency graph as Mermaid') }),
-  handler(_, { project }) {
-    const whole = overview(project);
-    const runs = whole.runs.filter(({ status }, index) => index < RECENT_RUNS || status === 'running');
-    const nodes = whole.tasks.map(({ path, id, title, state, dependsOn }) => ({
-      key: path,
-      label: `${id} ${title} (${state})`,
-      dependsOn,
-    }));
-    return { ...whole, runs, mermaid: mermaidGraph(nodes) };
-  },
+  handler: (_, { project }) => projectStatus(project),
   present: (output, { mermaid }, formatCommand) => (mermaid ? output.mermaid : presentOverview(output, formatCommand)),
 });
 

@@ -1,4 +1,4 @@
-import type { Card } from '../../../../operations/dashboard/board.ts';
+import type { Card } from '../../../../queries/board.ts';
 import { isStage, isVerification } from '../../../../tickets/stages.ts';
 import { count } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';

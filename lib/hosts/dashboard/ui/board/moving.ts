@@ -1,6 +1,6 @@
 import type { TargetedDragEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Card } from '../../../../operations/dashboard/board.ts';
+import type { Card } from '../../../../queries/board.ts';
 import { change, orToast } from '../core/actions.ts';
 import { BY } from '../core/api.ts';
 import { useKeys } from '../core/keys.ts';

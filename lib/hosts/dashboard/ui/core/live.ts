@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Topic } from '../../../../operations/dashboard/changes.ts';
+import type { Topic } from '../../../../queries/changes.ts';
 import { type ApiError, call, type Input, type Output, type UiName } from './api.ts';
 import { Store } from './store.ts';
 

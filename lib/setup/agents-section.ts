@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { findShippedAsset } from '../../base/assets.ts';
-import { UsageError } from '../../base/errors.ts';
-import { writeAtomic } from '../../base/files.ts';
+import { findShippedAsset } from '../base/assets.ts';
+import { UsageError } from '../base/errors.ts';
+import { writeAtomic } from '../base/files.ts';
 
 const START = '<!-- lemnos:start (`lemnos init --agents-md` rewrites this section) -->';
 const END = '<!-- lemnos:end -->';

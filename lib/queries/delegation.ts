@@ -1,7 +1,10 @@
-import { truncate } from '../../base/text.ts';
-import { liveLine } from '../../runs/describe.ts';
-import { findRun, statusOf } from '../../runs/history.ts';
-import { type DelegateInput, delegationReportOf } from '../../workflows/delegate.ts';
+import type { Project } from '../base/project.ts';
+import { truncate } from '../base/text.ts';
+import { createEngine } from '../engines/index.ts';
+import { installedVersion } from '../engines/programs.ts';
+import { liveLine } from '../runs/describe.ts';
+import { findRun, statusOf } from '../runs/history.ts';
+import { type DelegateInput, delegationReportOf } from '../workflows/delegate.ts';
 
 const MAX_TEXT_CHARS = 5000;
 const MAX_FILE_DIFFS = 20;
@@ -37,4 +40,15 @@ export function reportOn(root: string, id: string) {
     error,
     errors: error ? [error] : [],
   };
+}
+
+/** Whether opencode is installed, and the agents that it offers. */
+export async function surveyOpencode(project: Project) {
+  const available = (await installedVersion(project.config.engine.command ?? ['opencode'], project.root)) !== undefined;
+  const engine = createEngine(project);
+  const catalog = available ? await engine.catalog().finally(() => engine.close()) : undefined;
+  const agents = catalog?.agents.map(({ name }) => name) ?? [];
+  // That plugin's main agent is its surest sign.
+  const hasPlugin = agents.some((name) => /sisyphus/i.test(name));
+  return { opencode_available: available, agents, oh_my_opencode_installed: hasPlugin };
 }

@@ -1,10 +1,10 @@
 import { rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { userConfigHome } from '../../base/config.ts';
-import { UsageError } from '../../base/errors.ts';
-import { readText, writeAtomic } from '../../base/files.ts';
-import { builtFile } from '../../base/package.ts';
+import { userConfigHome } from '../base/config.ts';
+import { UsageError } from '../base/errors.ts';
+import { readText, writeAtomic } from '../base/files.ts';
+import { builtFile } from '../base/package.ts';
 
 const MARK = 'Written by `lemnos init`';
 /** opencode v1 loads no folders, so this file stands beside ours. It names no machine, and may be committed. */

@@ -2,10 +2,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseDocument, stringify } from 'yaml';
 import * as z from 'zod';
-import { UsageError } from '../../base/errors.ts';
-import { readRaw, writeAtomic } from '../../base/files.ts';
-import { parseJsonc, withJsoncValue } from '../../base/jsonc.ts';
-import { packageRoot } from '../../base/package.ts';
+import { UsageError } from '../base/errors.ts';
+import { readRaw, writeAtomic } from '../base/files.ts';
+import { parseJsonc, withJsoncValue } from '../base/jsonc.ts';
+import { packageRoot } from '../base/package.ts';
 
 export const Host = z.enum(['hermes', 'claude', 'codex']);
 export type Host = z.infer<typeof Host>;
@@ -70,15 +70,6 @@ export async function connectHost(host: Host, root: string, add: boolean): Promi
   if (changed) await writeAtomic(file, changed);
   const skill = join(packageRoot, 'skills/opencode-delegation');
   return { file, entry: withEntry('', file) ?? '', skill, added: changed !== undefined };
-}
-
-export function describeEntry({ file, entry, skill, added }: HostEntry, add: boolean): string {
-  const lead = add
-    ? added
-      ? `Added to ${file}:`
-      : `${file} has an entry already. The usual one is:`
-    : `Put this in ${file}, or run again with --add:`;
-  return `${lead}\n\n${entry}\nTo teach it when to delegate, copy ${skill} to its skills.`;
 }
 
 function appended(text: string, entry: string): string {

@@ -1,11 +1,11 @@
-import { LemnosError, UsageError } from '../../base/errors.ts';
-import { oneLine, plural } from '../../base/text.ts';
-import { type IntegrationReport, integrationReport } from '../../fleet/merge-queue/report.ts';
-import { git, tryGit } from '../../repo/git.ts';
-import { formatScore, formatUsage } from '../../runs/describe.ts';
-import { openStore } from '../../tickets/store.ts';
-import { connectForge } from '../../toolpacks/forges/connect.ts';
-import type { Context } from '../operation.ts';
+import { LemnosError, UsageError } from '../base/errors.ts';
+import type { Project } from '../base/project.ts';
+import { oneLine, plural } from '../base/text.ts';
+import { type IntegrationReport, integrationReport } from '../fleet/merge-queue/report.ts';
+import { git, tryGit } from '../repo/git.ts';
+import { formatScore, formatUsage } from '../runs/describe.ts';
+import { openStore } from '../tickets/store.ts';
+import { connectForge } from '../toolpacks/forges/connect.ts';
 import { issueNumberOf } from './issues.ts';
 
 const [START, END] = ['<!-- lemnos:start -->', '<!-- lemnos:end -->'];
@@ -21,7 +21,10 @@ export interface PullRequestInput {
 }
 
 /** Pushes the integration branch, then opens its pull request or renews the report in the open one. */
-export async function publishIntegration(input: PullRequestInput, { project, signal, warn }: Context) {
+export async function publishIntegration(
+  input: PullRequestInput,
+  { project, signal, warn }: { project: Project; signal: AbortSignal; warn(message: string): void },
+) {
   const { root, config } = project;
   const { remote } = config.forge;
   const report = await integrationReport(project, input.project);

@@ -1,16 +1,16 @@
 import { type FSWatcher, statSync, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { projectConfigPath, userConfigPath } from '../../base/config.ts';
-import { listFolder } from '../../base/files.ts';
-import { findRoot, openProject, type Project } from '../../base/project.ts';
-import { DOCUMENT_FOLDERS } from '../../documents/names.ts';
-import { fleetFiles, homeOf, INTEGRATION_BRANCH } from '../../fleet/repository.ts';
-import { type Checkout, openCheckout } from '../../repo/git.ts';
-import { isRunning, runIds } from '../../runs/history.ts';
-import { runFiles } from '../../runs/journal.ts';
-import { projectsIn } from '../../tickets/location.ts';
-import { openStore } from '../../tickets/store.ts';
-import { stampOf } from './remembering-folder.ts';
+import { projectConfigPath, userConfigPath } from '../base/config.ts';
+import { listFolder } from '../base/files.ts';
+import { findRoot, openProject, type Project } from '../base/project.ts';
+import { DOCUMENT_FOLDERS } from '../documents/names.ts';
+import { fleetFiles, homeOf, INTEGRATION_BRANCH } from '../fleet/repository.ts';
+import { type Checkout, openCheckout } from '../repo/git.ts';
+import { isRunning, runIds } from '../runs/history.ts';
+import { runFiles } from '../runs/journal.ts';
+import { projectsIn } from '../tickets/location.ts';
+import { openStore } from '../tickets/store.ts';
+import { stampOf } from './live-tickets.ts';
 import { runRoots } from './runs.ts';
 
 export type Topic = 'config' | 'tickets' | 'documents' | 'runs' | 'branches';

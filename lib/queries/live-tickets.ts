@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs';
-import { type DamagedFile, TicketFolder } from '../../tickets/folder.ts';
-import type { TicketStore } from '../../tickets/store.ts';
-import type { TicketFile } from '../../tickets/ticket-file.ts';
+import { dirname } from 'node:path';
+import { type DamagedFile, TicketFolder } from '../tickets/folder.ts';
+import { projectsIn } from '../tickets/location.ts';
+import type { TicketStore } from '../tickets/store.ts';
+import type { TicketFile } from '../tickets/ticket-file.ts';
 
 type Found = TicketFile | DamagedFile | undefined;
 type Memory = Map<string, { stamp: string; found: Found }>;
@@ -14,6 +16,11 @@ export function liveTickets({ folder: { location, warn } }: TicketStore): Ticket
   const tickets = folder.readAll();
   memories.set(location.folder, folder.memory);
   return tickets;
+}
+
+/** The store's ticket project, and all that there are. */
+export function projectsBeside({ name, folder }: TicketStore) {
+  return { project: name, projects: projectsIn(dirname(folder.location.folder)) };
 }
 
 /** Differs whenever the file does. Empty when it is missing. */

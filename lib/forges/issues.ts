@@ -1,18 +1,22 @@
-import { hasCode, messageOf } from '../../base/errors.ts';
-import { cleanText } from '../../base/files.ts';
-import { oneLine, printable, truncate } from '../../base/text.ts';
-import { fenced } from '../../documents/markdown.ts';
-import { addArtifact } from '../../tickets/changes.ts';
-import { pass } from '../../tickets/moves.ts';
-import { isStage, roleOf } from '../../tickets/stages.ts';
-import type { TicketStore } from '../../tickets/store.ts';
-import { isDone, isRunning, type Route, type Ticket } from '../../tickets/ticket.ts';
-import type { NewTicket } from '../../tickets/transaction.ts';
-import type { Forge, Issue } from '../../toolpacks/forges/forge.ts';
+import { join } from 'node:path';
+import { hasCode, messageOf } from '../base/errors.ts';
+import { cleanText } from '../base/files.ts';
+import { withLock } from '../base/lock.ts';
+import { oneLine, printable, truncate } from '../base/text.ts';
+import { fenced } from '../documents/markdown.ts';
+import { openCheckout } from '../repo/git.ts';
+import { addArtifact } from '../tickets/changes.ts';
+import { pass } from '../tickets/moves.ts';
+import { isStage, roleOf } from '../tickets/stages.ts';
+import type { TicketStore } from '../tickets/store.ts';
+import { isDone, isRunning, type Route, type Ticket } from '../tickets/ticket.ts';
+import type { NewTicket } from '../tickets/transaction.ts';
+import type { Forge, Issue } from '../toolpacks/forges/forge.ts';
 
 const BY = 'forge';
 const STATUS_NOTE = 'status comment';
 const MAX_BODY_CHARS = 65_536;
+const LOCK_WAIT_MS = 10 * 60_000;
 
 /** The number of the issue that a ticket came from, if that is in this repository. */
 export function issueNumberOf(source: string | null | undefined, forge: Forge): number | undefined {
@@ -72,7 +76,17 @@ export interface StatusReport {
 }
 
 /** Keeps one comment on each imported issue in step with its ticket. A deleted or locked issue holds up no other. */
-export async function reportStatus(store: TicketStore, forge: Forge, dryRun: boolean): Promise<StatusReport[]> {
+export async function reportStatus(
+  store: TicketStore,
+  forge: Forge,
+  { root, dryRun, signal }: { root: string; dryRun: boolean; signal: AbortSignal },
+): Promise<StatusReport[]> {
+  // Two reports at once would each add the comment.
+  const lock = join((await openCheckout(root)).commonDir, 'lemnos/forge.lock');
+  return withLock(lock, () => updateComments(store, forge, dryRun), LOCK_WAIT_MS, signal);
+}
+
+async function updateComments(store: TicketStore, forge: Forge, dryRun: boolean): Promise<StatusReport[]> {
   const reports: StatusReport[] = [];
   for (const ticket of store.all({ archived: true })) {
     const issue = issueNumberOf(ticket.mapped_from, forge);

@@ -1,6 +1,6 @@
-import { readMove } from '../../tickets/moves.ts';
-import { pairOf, STAGES, type Stage, stageNumber } from '../../tickets/stages.ts';
-import type { TicketFile } from '../../tickets/ticket-file.ts';
+import { readMove } from '../tickets/moves.ts';
+import { pairOf, STAGES, type Stage, stageNumber } from '../tickets/stages.ts';
+import type { TicketFile } from '../tickets/ticket-file.ts';
 
 export interface SendBack {
   from: Stage;

@@ -1,0 +1,117 @@
+import type { Project } from '../base/project.ts';
+import { revisionOf } from '../base/revision.ts';
+import { NEEDS_HUMAN } from '../fleet/job/ticket-sync.ts';
+import { inClaimOrder } from '../tickets/claims.ts';
+import { STAGES } from '../tickets/stages.ts';
+import { openStore } from '../tickets/store.ts';
+import { isDone, STATUSES, type TicketFields } from '../tickets/ticket.ts';
+import type { TicketFile } from '../tickets/ticket-file.ts';
+import { liveTickets, projectsBeside } from './live-tickets.ts';
+import { countSendBacks, sendBacksOf } from './send-backs.ts';
+
+const ATTENTION_SHOWN = 3;
+
+type ExactFilters = Partial<Record<'sprint' | 'status' | 'stage' | 'priority' | 'type' | 'role', string>>;
+
+interface Filters extends ExactFilters {
+  search?: string;
+  label?: string;
+  attention?: boolean;
+}
+
+interface BoardQuery extends Filters {
+  project?: string;
+  columns: 'status' | 'stage';
+  limit: number;
+}
+
+export type Card = ReturnType<typeof cardOf>;
+
+export function readBoard(project: Project, { project: name, columns: key, limit, ...filters }: BoardQuery) {
+  const warnings: string[] = [];
+  const store = openStore(project, { name, warn: (message) => warnings.push(message) });
+  const all = liveTickets(store);
+  const matching = inBoardOrder(all.filter(matcher(filters)));
+  const columns = new Map<string, TicketFile[]>((key === 'stage' ? STAGES : STATUSES).map((each) => [each, []]));
+  for (const file of matching) {
+    if (key === 'stage' && isDone(file.fields)) continue;
+    const column = file.fields[key] ?? '';
+    if (!columns.get(column)?.push(file)) columns.set(column, [file]);
+  }
+  const waiting = matching.filter(({ fields }) => needsPerson(fields));
+  const valuesOf = (pick: (ticket: TicketFields) => string | string[]) =>
+    [...new Set(all.flatMap(({ fields }) => pick(fields)))].sort();
+  return {
+    ...projectsBeside(store),
+    sprints: store.sprints(),
+    roles: valuesOf(({ role }) => role),
+    labels: valuesOf(({ labels }) => labels),
+    by: key,
+    total: all.length,
+    matching: matching.length,
+    attention: firstCards(waiting, ATTENTION_SHOWN),
+    columns: Array.from(columns, ([name, files]) => ({ name, ...firstCards(files, limit) })),
+    sendBacks: key === 'stage' ? countSendBacks(matching) : [],
+    warnings,
+  };
+}
+
+function needsPerson(ticket: TicketFields): boolean {
+  return (ticket.blocked && !isDone(ticket)) || ticket.stale !== null;
+}
+
+function matcher({ search = '', label, attention, ...exact }: Filters) {
+  const words = search.match(/\S+/g) ?? [];
+  const patterns = words.map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'));
+  const wanted = Object.entries(exact).filter(([, value]) => value);
+  return (file: TicketFile) => {
+    const { fields } = file;
+    return (
+      wanted.every(([key, value]) => fields[key as keyof typeof exact] === value) &&
+      (!label || fields.labels.includes(label)) &&
+      (!attention || needsPerson(fields)) &&
+      patterns.every((pattern) => pattern.test(textOf(file)))
+    );
+  };
+}
+
+const texts = new WeakMap<TicketFile, string>();
+
+/** What people wrote. The file itself would also match on the names of its fields. */
+function textOf(file: TicketFile): string {
+  let text = texts.get(file);
+  if (text === undefined) {
+    const { id, title, description, labels, assignee, epic, blocker, acceptance_criteria, todos, comments } =
+      file.ticket;
+    const notes = [...todos, ...comments].map((note) => note.text);
+    text = [id, title, description, labels, assignee, epic, blocker, acceptance_criteria, notes].join('\n');
+    texts.set(file, text);
+  }
+  return text;
+}
+
+function inBoardOrder(files: TicketFile[]): TicketFile[] {
+  const fileOf = new Map(files.map((file) => [file.fields, file]));
+  const ordered = inClaimOrder([...fileOf.keys()]);
+  return [...ordered.filter(needsPerson), ...ordered.filter((ticket) => !needsPerson(ticket))].flatMap(
+    (ticket) => fileOf.get(ticket) ?? [],
+  );
+}
+
+function firstCards(files: TicketFile[], limit: number) {
+  return { total: files.length, cards: files.slice(0, limit).map(cardOf) };
+}
+
+function cardOf(file: TicketFile) {
+  const { id, title, type, status, stage, priority, labels, assignee, sprint, story_points, ...ticket } = file.ticket;
+  return {
+    ...{ id, title, type, status, stage, priority, labels, assignee, sprint, story_points },
+    revision: revisionOf(file.raw),
+    /** Why it needs a person. */
+    trouble: needsPerson(file.fields)
+      ? (ticket.blocker ?? ticket.stale ?? 'blocked').replace(`${NEEDS_HUMAN}: `, '')
+      : null,
+    todos: { done: ticket.todos.filter(({ done }) => done).length, total: ticket.todos.length },
+    sendBacks: sendBacksOf(file).length,
+  };
+}

@@ -1,0 +1,58 @@
+import { realpathSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { UsageError } from '../base/errors.ts';
+import { listFolder, portablePath } from '../base/files.ts';
+import type { Project } from '../base/project.ts';
+import { Documents } from '../documents/documents.ts';
+import { DOCUMENT_FOLDERS } from '../documents/names.ts';
+import { overview } from './overview.ts';
+
+export function listDocuments(project: Project) {
+  const { features, tasks, warnings } = overview(project);
+  const library = new Documents(project.root);
+  const paths = documentPaths(project.root);
+  const existing = new Set(paths);
+  const besideFeature = new Map(
+    library
+      .features()
+      .map(({ path, architecture, research, decomposition }) => [path, [architecture, research, decomposition]]),
+  );
+  const besideTask = new Map(
+    library.tasks().map((task) => {
+      const specifications = ['requirements', 'system'].map((stage) => library.specificationPath(task, stage));
+      return [task.path, [...specifications, library.architecturePath(task), library.planPath(task)]];
+    }),
+  );
+  const present = (candidates: (string | undefined)[] = []) =>
+    candidates.flatMap((path) => (path && existing.has(path) ? path : []));
+  return {
+    features: features.map((feature) => ({ ...feature, companions: present(besideFeature.get(feature.path)) })),
+    tasks: tasks.map((task) => ({ ...task, companions: present(besideTask.get(task.path)) })),
+    paths,
+    threshold: project.config.review.threshold,
+    warnings,
+  };
+}
+
+export function readDocument(root: string, path: string) {
+  const text = documentPaths(root).includes(path) ? new Documents(root).read(path) : undefined;
+  if (text === undefined) {
+    const folders = DOCUMENT_FOLDERS.join(', ');
+    throw new UsageError('no-document', `${path} is not a document. Name a Markdown file in ${folders}.`);
+  }
+  return { path, text };
+}
+
+/** The Markdown files in the document folders. A link that leads out of those folders is not one of them. */
+function documentPaths(root: string): string[] {
+  const staysInside = (path: string) => {
+    try {
+      return DOCUMENT_FOLDERS.includes(posix.dirname(portablePath(root, realpathSync(join(root, path)))));
+    } catch {
+      return false;
+    }
+  };
+  return DOCUMENT_FOLDERS.flatMap((folder) => listFolder(join(root, folder)).map((file) => `${folder}/${file}`))
+    .filter((path) => /\.md$/i.test(path))
+    .filter(staysInside);
+}

@@ -1,0 +1,128 @@
+import { UsageError } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
+import type { Project } from '../base/project.ts';
+import { Documents } from '../documents/documents.ts';
+import type { Named } from '../documents/names.ts';
+import type { CheckResult } from '../evidence/checks.ts';
+import { listJobRecords } from '../fleet/job/records.ts';
+import { homeOf } from '../fleet/repository.ts';
+import { FLEET_WORKFLOWS } from '../fleet/scheduler/control.ts';
+import { reviewablePatch } from '../repo/diff.ts';
+import { openCheckout, revision } from '../repo/git.ts';
+import { NO_LIMIT } from '../runs/budget.ts';
+import type { RunEvent } from '../runs/events.ts';
+import { findRun, readRun, runIds } from '../runs/history.ts';
+import { readEvents, runFiles } from '../runs/journal.ts';
+import type { RunState } from '../runs/state.ts';
+import { bookkeepingFolders } from '../workflows/bookkeeping.ts';
+import type { Assignment } from '../workflows/orch/assignment.ts';
+import { runOverview } from './overview.ts';
+
+const MAX_PROMPT_BYTES = 16 * 1024 * 1024;
+const LOG_LINES = 300;
+
+export function latestRuns(project: Project, limit: number) {
+  const all = runRoots(project).flatMap((root) => runIds(root).map((id) => ({ root, id })));
+  const latest = all.sort((a, b) => b.id.localeCompare(a.id)).slice(0, limit);
+  const warnings: string[] = [];
+  const documents = new Documents(project.root);
+  const rows = latest.flatMap(({ root, id }) => {
+    try {
+      const state = readRun(root, id);
+      return state ? rowOf(root, state, documents) : [];
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      warnings.push(error.message);
+      return [];
+    }
+  });
+  const isGoing = ({ status }: (typeof rows)[number]) => Number(status === 'running');
+  rows.sort((a, b) => isGoing(b) - isGoing(a) || b.startedAt.localeCompare(a.startedAt));
+  return { total: all.length, runs: rows, warnings };
+}
+
+export function runDetails(project: Project, id: string) {
+  const { root, state } = locate(project, id);
+  const { events } = readEvents(root, state.id);
+  const jobs = listJobRecords(homeOf(project));
+  const { message = null, issues = [], files = [], next = [] } = state.result ?? {};
+  return {
+    ...rowOf(root, state),
+    ...{ message, issues, files, next },
+    lastEventAt: events.at(-1)?.at ?? state.startedAt,
+    budgetUsd: budgetOf(project, state),
+    threshold: project.config.review.threshold,
+    turns: state.turns.map(({ reply, ...turn }) => ({ ...turn, replied: reply !== undefined })),
+    checks: events.flatMap(checksIn),
+    rounds: [...state.rounds.values()],
+    notes: state.notes,
+    log: events.flatMap((event) => (event.type === 'log' ? { at: event.at, text: event.text } : [])).slice(-LOG_LINES),
+    job: jobs.find(({ run_id }) => run_id === state.id) ?? null,
+    jobs: jobs.filter(({ fleet_run_id }) => fleet_run_id === state.id),
+    /** Changes whenever the diff does. */
+    work: rangeOf(state)?.to ?? (state.result?.diff ? 'documents' : null),
+  };
+}
+
+export function turnText(project: Project, id: string, number: number) {
+  const { root, state } = locate(project, id);
+  const record = state.turns[number - 1];
+  if (!record) throw new UsageError('no-turn', `${state.id} has no turn ${number}. Count from 1.`);
+  const prompt = readText(runFiles(root, state.id).prompt(number), MAX_PROMPT_BYTES);
+  return { prompt: prompt ?? null, reply: record.reply ?? null };
+}
+
+export async function runPatch(project: Project, id: string) {
+  const { root, state } = locate(project, id);
+  const range = rangeOf(state);
+  if (!range) return { patch: state.result?.diff ?? '' };
+  if (!(await revision(root, `${range.to}^{tree}`))) {
+    throw new UsageError('diff-gone', `git has cleaned up the snapshots of ${state.id}. See your own history.`);
+  }
+  const ignoring = [...bookkeepingFolders(project), ...range.ignoring];
+  return { patch: await reviewablePatch(await openCheckout(root), { ...range, ignoring }) };
+}
+
+/** The fleet's jobs keep their journals in the main checkout, which need not be this one. */
+export function runRoots(project: Project): string[] {
+  return [...new Set([project.root, homeOf(project)])];
+}
+
+/** Null for a job, which spends its fleet's, and for a run without a limit. */
+export function budgetOf({ config }: Project, { start, budgetUsd }: RunState): number | null {
+  if (start.workflow === 'job' || budgetUsd === NO_LIMIT) return null;
+  return budgetUsd ?? (FLEET_WORKFLOWS.includes(start.workflow) ? config.fleet : config).budgetUsd;
+}
+
+/** A run's overview, under the title of the ticket or the document that it is about. */
+export function rowOf(root: string, state: RunState, documents = new Documents(root)) {
+  const { ticket } = (state.start.input ?? {}) as { ticket?: { title?: string } };
+  const overview = runOverview(root, state);
+  const { subject, phase } = overview;
+  const isSubject = ({ path }: Named) => path === subject;
+  const document = documents.orNothing(subject, () => {
+    if (documents.taskNames.some(isSubject)) return documents.findTask(subject);
+    return documents.featureNames.some(isSubject) ? documents.findFeature(subject) : undefined;
+  });
+  // A fleet's phase begins with a progress bar for terminals.
+  return { ...overview, title: ticket?.title ?? document?.title ?? null, phase: phase.replace(/[█░]+ ?/, '') };
+}
+
+function locate(project: Project, id: string) {
+  const root = runRoots(project).find((candidate) => runIds(candidate).includes(id)) ?? project.root;
+  return { root, state: findRun(root, id) };
+}
+
+function checksIn(event: RunEvent) {
+  if (event.type !== 'value' || !/(?:^|\/)checks(?:-\d+)?$/.test(event.key)) return [];
+  const results = event.value as CheckResult[];
+  return results.length ? [{ key: event.key, endedAt: event.at, results }] : [];
+}
+
+/** From where the first assignment began to the latest snapshot of the work. */
+function rangeOf({ values }: RunState) {
+  const named = (name: RegExp) => [...values].flatMap(([key, value]) => (name.test(key) ? [value] : []));
+  const start = named(/(?:^|\/)assignment$/)[0] as Assignment | undefined;
+  const work = named(/(?:^|\/)work-\d+$/).at(-1) as { tree: string } | undefined;
+  return start && work && { from: start.tree, to: work.tree, ignoring: start.ignoring ?? [] };
+}

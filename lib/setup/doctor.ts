@@ -1,0 +1,97 @@
+import { messageOf } from '../base/errors.ts';
+import type { Project } from '../base/project.ts';
+import { plural } from '../base/text.ts';
+import { Documents } from '../documents/documents.ts';
+import { documentProblems } from '../documents/problems.ts';
+import { createEngine, prepareAgents } from '../engines/index.ts';
+import { isV1 } from '../engines/opencode/dialects.ts';
+import { describePrograms, engineSettings, installedPrograms, installedVersion } from '../engines/programs.ts';
+import { checkCommands } from '../evidence/checks.ts';
+import { openCheckout, requireRecentGit } from '../repo/git.ts';
+import { listCommands, rolesOf } from '../workflows/commands.ts';
+import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
+
+interface Finding {
+  level: 'ok' | 'warning' | 'error';
+  message: string;
+}
+
+type Examination = (project: Project) => Finding[] | Promise<Finding[]>;
+
+const ok = (message: string): Finding[] => [{ level: 'ok', message }];
+const warning = (message: string): Finding[] => [{ level: 'warning', message }];
+
+const EXAMINATIONS: Record<string, Examination> = {
+  async git({ root }) {
+    await requireRecentGit(root);
+    return ok((await openCheckout(root)).top);
+  },
+
+  roles({ root, config }) {
+    const roles = [...new Set(['delegate', ...listCommands(root).flatMap(({ agents }) => Object.keys(agents))])].sort();
+    return Object.keys(config.agents)
+      .filter((role) => !roles.includes(role) && !role.endsWith('-reviewer'))
+      .flatMap((role) => warning(`agents.${role} in the config is no role. Choose from ${roles.join(', ')}.`));
+  },
+
+  async engine(project) {
+    const engine = createEngine(project);
+    try {
+      for (const { name } of listCommands(project.root))
+        await prepareAgents(rolesOf(project.root, name), project, engine);
+      const { models } = await engine.catalog();
+      return ok(`${project.config.engine.type}${models ? `, with ${plural(models.length, 'model')}` : ''}`);
+    } finally {
+      await engine.close();
+    }
+  },
+
+  programs: async ({ root, config }) => ok(describePrograms(await installedPrograms(config, root))),
+
+  async plugin({ root, config }) {
+    const [local, global] = [pluginState(pluginFolder(root)), pluginState(pluginFolder())];
+    if (local === 'outdated') return warning('It points at another copy of Lemnos or Node. Run `lemnos init`.');
+    if (global === 'outdated')
+      return warning('It points at another copy of Lemnos or Node. Run `lemnos init --global`.');
+    if (local === 'missing' && global === 'missing')
+      return warning('opencode has no slash commands yet. Run `lemnos init`.');
+    const version = await installedVersion(engineSettings(config, 'opencode')?.command ?? ['opencode'], root);
+    if (isV1(version) && ![pluginFolder(root), pluginFolder()].some(hasV1Loader))
+      return warning(`opencode ${version} needs one more file. Run \`lemnos init\`.`);
+    return ok(local === 'current' ? 'installed in this project' : 'installed for all projects');
+  },
+
+  checks(project) {
+    const commands = checkCommands(project);
+    if (commands.length === 0)
+      return warning('None found, so code will be unverified. Name some under "verify" in .lemnos/config.json.');
+    return ok(`${commands.join('; ')} (${project.config.verify ? 'configured' : 'detected'})`);
+  },
+
+  documents({ root }) {
+    const documents = new Documents(root);
+    const problems = documentProblems(documents);
+    return problems.length
+      ? problems
+      : ok(`${plural(documents.taskNames.length, 'task')}, ${plural(documents.featureNames.length, 'feature')}`);
+  },
+};
+
+/** Opens the project itself, so that a config that does not load is a finding too. */
+export async function diagnose(openProject: () => Project) {
+  const findings = await examine('config', () => ok(openProject().root));
+  if (findings[0]?.level === 'ok') {
+    for (const [area, examination] of Object.entries(EXAMINATIONS)) {
+      findings.push(...(await examine(area, () => examination(openProject()))));
+    }
+  }
+  return { ok: findings.every(({ level }) => level !== 'error'), findings };
+}
+
+async function examine(area: string, look: () => ReturnType<Examination>): Promise<(Finding & { area: string })[]> {
+  try {
+    return (await look()).map((finding) => ({ area, ...finding }));
+  } catch (error) {
+    return [{ area, level: 'error', message: messageOf(error) }];
+  }
+}

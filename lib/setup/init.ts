@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import {
+  loadConfigOrDefaults,
+  parseSettings,
+  projectConfigPath,
+  setConfigValue,
+  userConfigHome,
+  userConfigPath,
+} from '../base/config.ts';
+import { UsageError } from '../base/errors.ts';
+import { createNew, portablePath, readText, writeAtomic } from '../base/files.ts';
+import { packageRoot } from '../base/package.ts';
+import type { Pack } from '../base/packs.ts';
+import { findRoot } from '../base/project.ts';
+import { isV1 } from '../engines/opencode/dialects.ts';
+import { installedPrograms } from '../engines/programs.ts';
+import { copyCppTemplate } from '../toolpacks/cpp/template.ts';
+import { addSection, checkSection, removeSection } from './agents-section.ts';
+import { connectHost, type Host, type HostEntry } from './other-hosts.ts';
+import { installPlugin, pluginFolder, removeEmpty, removePlugin } from './plugin-files.ts';
+
+export interface InitOptions {
+  global: boolean;
+  with: Pack[];
+  agents_md: boolean;
+  template?: 'cpp';
+  name?: string;
+  host?: Host;
+  add: boolean;
+}
+
+export interface InitReport {
+  files: string[];
+  /** The version of each agent program, or null. */
+  programs?: Record<string, string | null>;
+  host?: HostEntry;
+}
+
+export async function install(
+  directory: string,
+  { global, with: packs, agents_md, template, name, host, add }: InitOptions,
+  warn: (message: string) => void,
+): Promise<InitReport> {
+  if (host) {
+    const entry = await connectHost(host, findRoot(directory), add);
+    return { files: entry.added ? [entry.file] : [], host: entry };
+  }
+  if (add) throw new UsageError('bad-arguments', '--add goes with --host. Name one, or leave --add out.');
+  if (template && global) throw new UsageError('bad-arguments', 'A template is for one project. Leave --global out.');
+  const place = placeFor(global, directory);
+  // Both of these refuse a damaged file, which must happen before anything is written.
+  const allPacks = packsAfterAdding(packs, place.config);
+  if (agents_md) checkSection(place.agentsMd);
+  const copied = template && (await copyCppTemplate(directory, name ?? basename(directory)));
+  if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(place.shown).join(', ')}.`);
+  const programs = await installedPrograms(loadConfigOrDefaults(findRoot(directory)), directory);
+  const written = [...(copied?.written ?? []), ...(await installPlugin(place.plugin, isV1(programs.opencode)))];
+  if (!existsSync(place.config)) {
+    await createNew(place.config, place.starterConfig);
+    written.push(place.config);
+  }
+  if (readText(place.schema) !== configSchema()) {
+    await writeAtomic(place.schema, configSchema());
+    written.push(place.schema);
+  }
+  if (allPacks) {
+    await setConfigValue(place.config, ['packs'], allPacks);
+    written.push(place.config);
+  }
+  if (agents_md && (await addSection(place.agentsMd))) written.push(place.agentsMd);
+  return { files: [...new Set(written)].map(place.shown), programs };
+}
+
+export async function removeInstallation(directory: string, { global }: { global: boolean }) {
+  const place = placeFor(global, directory);
+  const section = (await removeSection(place.agentsMd)) ? [`the Lemnos section of ${place.shown(place.agentsMd)}`] : [];
+  const removed = await removePlugin(place.plugin);
+  // A config that the user has edited is theirs, and still needs its schema.
+  if ((readText(place.config) ?? place.starterConfig) === place.starterConfig) {
+    const unused = [place.config, place.schema].filter((path) => existsSync(path));
+    for (const path of unused) await rm(path);
+    await removeEmpty([dirname(place.config)]);
+    removed.push(...unused);
+  }
+  return { files: [...removed.map(place.shown), ...section] };
+}
+
+/** Undefined when there is nothing to add. A project's list replaces the user's, so it starts from that. */
+function packsAfterAdding(added: Pack[], config: string): Pack[] | undefined {
+  if (added.length === 0) return undefined;
+  const packsIn = (path: string) => parseSettings(readText(path) ?? '', path).packs as Pack[] | undefined;
+  const own = packsIn(config);
+  if (added.every((pack) => own?.includes(pack))) return undefined;
+  return [...new Set([...(own ?? packsIn(userConfigPath()) ?? []), ...added])];
+}
+
+function placeFor(global: boolean, directory: string) {
+  const root = global ? undefined : findRoot(directory);
+  const config = root ? projectConfigPath(root) : userConfigPath();
+  return {
+    plugin: pluginFolder(root),
+    config,
+    agentsMd: join(root ?? join(userConfigHome(), 'opencode'), 'AGENTS.md'),
+    schema: join(dirname(config), 'config.schema.json'),
+    starterConfig: readText(join(packageRoot, 'templates', root ? 'project-config.jsonc' : 'user-config.jsonc')) ?? '',
+    shown: (path: string) => (root ? portablePath(root, path) : path),
+  };
+}
+
+function configSchema(): string {
+  return readText(join(packageRoot, 'dist/config.schema.json')) ?? '';
+}

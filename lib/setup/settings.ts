@@ -1,0 +1,40 @@
+import { loadConfig, parseSettings, projectConfigPath } from '../base/config.ts';
+import type { Config } from '../base/config-schema.ts';
+import { messageOf } from '../base/errors.ts';
+import { cleanText, portablePath, readRaw, writeAtomic } from '../base/files.ts';
+import { withLock } from '../base/lock.ts';
+import { findRoot } from '../base/project.ts';
+import { requireCurrent, revisionOf } from '../base/revision.ts';
+import { projectLock } from '../runs/journal.ts';
+
+// These two never open the project, so that a config that does not load can be mended.
+
+export function readSettings(directory: string) {
+  const root = findRoot(directory);
+  const { name, raw } = configFile(root);
+  let config: Config | null = null;
+  let problem: string | null = null;
+  try {
+    config = loadConfig(root);
+  } catch (error) {
+    problem = messageOf(error);
+  }
+  return { path: name, text: cleanText(raw), revision: revisionOf(raw), config, problem };
+}
+
+export async function writeSettings(directory: string, text: string, seen: string, { dryRun = false } = {}) {
+  const root = findRoot(directory);
+  parseSettings(text, configFile(root).name);
+  if (dryRun) return { saved: false };
+  await withLock(projectLock(root, 'config'), async () => {
+    const { path, name, raw } = configFile(root);
+    requireCurrent(name, seen, revisionOf(raw));
+    await writeAtomic(path, raw.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);
+  });
+  return { saved: true };
+}
+
+function configFile(root: string) {
+  const path = projectConfigPath(root);
+  return { path, name: portablePath(root, path), raw: readRaw(path) ?? '' };
+}
