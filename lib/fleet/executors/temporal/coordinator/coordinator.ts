@@ -16,8 +16,8 @@ import type { Executor, JobContext, JobResult, JobSpec, TemporalOptions } from '
 import { connect, type Temporal, withHeartbeat } from '../connection.ts';
 import type { Call, CoordinatorActivities } from '../protocol.ts';
 import { Remote, refsOf } from '../remote.ts';
-import type { JobSession } from './job-session.ts';
-import { type CoordinatorContext, runRemotely } from './remote-job.ts';
+import type { CoordinatorContext } from './context.ts';
+import { type JobSessions, runRemotely } from './remote-job.ts';
 
 /** How long a restarted coordinator has to take a job up again, once that job's worker calls. */
 const TAKE_UP_MS = 10_000;
@@ -28,6 +28,7 @@ const IDENTITY = `coordinator@${hostname()}`;
 /** Gives jobs to Temporal, and answers the workers that take them. */
 export class Coordinator implements Executor {
   readonly #coordinator: CoordinatorContext;
+  readonly #sessions: JobSessions = new Map();
   readonly #release: () => void;
   #answering: Promise<{ worker: Worker; ended: Promise<void> }> | undefined;
 
@@ -50,9 +51,8 @@ export class Coordinator implements Executor {
       // What all jobs share is sent once.
       await remote.push(await git(checkout.top, ['rev-parse', 'HEAD']), `${refsOf(name)}start`, run.signal);
       const note = (text: string) => run.note(text);
-      const sessions = new Map<string, JobSession>();
       return new Coordinator(
-        { repository, remote, temporal, name, queue: options.queue ?? settings.queue, sessions, note },
+        { repository, remote, temporal, name, queue: options.queue ?? settings.queue, note },
         release,
       );
     } catch (error) {
@@ -70,7 +70,7 @@ export class Coordinator implements Executor {
   async run(spec: JobSpec, context: JobContext): Promise<JobResult> {
     // Not sooner: a worker that calls about a job which has not been taken up again is sent away.
     this.#answering ??= this.#startAnswering();
-    return runRemotely(this.#coordinator, spec, context, (await this.#answering).ended);
+    return runRemotely(this.#coordinator, this.#sessions, spec, context, (await this.#answering).ended);
   }
 
   async close(): Promise<void> {
@@ -103,22 +103,21 @@ export class Coordinator implements Executor {
   }
 
   async #answer(call: Call): Promise<object | null> {
-    const { sessions } = this.#coordinator;
     const deadline = Date.now() + TAKE_UP_MS;
-    while (!sessions.has(call.jobRef.job) && Date.now() < deadline) await sleep(TAKE_UP_POLL_MS);
-    return sessions.get(call.jobRef.job)?.answer(call) ?? null;
+    while (!this.#sessions.has(call.jobRef.job) && Date.now() < deadline) await sleep(TAKE_UP_POLL_MS);
+    return this.#sessions.get(call.jobRef.job)?.answer(call) ?? null;
   }
 
   /** Ends what a killed coordinator left running and this one did not take up, and deletes the refs that are spent. */
   async #tidy(): Promise<void> {
-    const { repository, remote, temporal, name, sessions } = this.#coordinator;
+    const { repository, remote, temporal, name } = this.#coordinator;
     const signal = AbortSignal.timeout(TIDY_MS);
     const unfinished = listJobRecords(repository.store.root).filter(isUnfinished);
     await remote.forget(
       refsOf(name),
       unfinished.map(({ run_id }) => refsOf(name, run_id)),
     );
-    const leftOver = unfinished.flatMap(({ run_id }) => (sessions.has(run_id) ? [] : run_id));
+    const leftOver = unfinished.flatMap(({ run_id }) => (this.#sessions.has(run_id) ? [] : run_id));
     await Promise.all([remote.clear(refsOf(name), signal), endJobs(temporal, leftOver, signal)]);
   }
 }

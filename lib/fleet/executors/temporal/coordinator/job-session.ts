@@ -11,8 +11,8 @@ import type { Call, Calls, Checkpoint, Ending, JobPayload, JobRef, Lease, Report
 import { leaseRef } from '../remote.ts';
 import { rulesOf } from '../rules.ts';
 import { findSecrets, masking } from '../secrets.ts';
+import type { CoordinatorContext } from './context.ts';
 import { RemoteBudget } from './remote-budget.ts';
-import type { CoordinatorContext } from './remote-job.ts';
 
 /** The desk's own values in the job's journal. Each replaces the one before. */
 const LEASE = 'lease';

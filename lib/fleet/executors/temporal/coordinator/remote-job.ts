@@ -17,38 +17,29 @@ import type { JobContext, JobResult, JobSpec } from '../../executor.ts';
 import type { Temporal } from '../connection.ts';
 import { errorOf, rootCause } from '../failures.ts';
 import { ABANDONED, type Ending, type JobRef } from '../protocol.ts';
-import { type Remote, refsOf } from '../remote.ts';
+import { refsOf } from '../remote.ts';
 import type { lemnosJob } from '../workflows.ts';
+import type { CoordinatorContext } from './context.ts';
 import { JobSession } from './job-session.ts';
 
 /** How long a stopped job waits for its worker's last checkpoint, and then for Temporal to end it outright. */
 const STOP_MS = 15_000;
 const TERMINATE_MS = 3000;
 
-/** What the jobs of one coordinator share. */
-export interface CoordinatorContext {
-  repository: FleetRepository;
-  remote: Remote;
-  temporal: Temporal;
-  /** Names its task queue and its refs. */
-  name: string;
-  /** The workers' task queue. */
-  queue: string;
-  /** By the id of the job's run. A desk stays when it has closed, to send late callers away at once. */
-  sessions: Map<string, JobSession>;
-  note(text: string): void;
-}
+/** Sessions by the id of their job's run. A closed session stays in the map, so that late calls are refused at once. */
+export type JobSessions = Map<string, JobSession>;
 
 /** One job as the coordinator sees it. `answering` settles only if the coordinator can answer workers no more. */
 export async function runRemotely(
   coordinator: CoordinatorContext,
+  sessions: JobSessions,
   spec: JobSpec,
   context: JobContext,
   answering: Promise<void>,
 ): Promise<JobResult> {
   const { repository, remote, name } = coordinator;
   await putWorktreeAway(repository, spec, context.signal);
-  const execute = () => executeOnce(coordinator, spec, context, answering);
+  const execute = () => executeOnce(coordinator, sessions, spec, context, answering);
   // Its worker may have given up while there was no coordinator.
   const ending = await execute()
     .catch((error) => (isAbandoned(error) ? execute() : Promise.reject(error)))
@@ -62,11 +53,12 @@ export async function runRemotely(
 
 async function executeOnce(
   coordinator: CoordinatorContext,
+  sessions: JobSessions,
   spec: JobSpec,
   context: JobContext,
   answering: Promise<void>,
 ): Promise<Ending> {
-  const { repository, temporal, name, queue, sessions } = coordinator;
+  const { repository, temporal, name, queue } = coordinator;
   const { signal, journal } = context;
   const { heartbeatSeconds, waitMinutes } = repository.project.config.fleet.temporal;
   const job = journal.state.id;

@@ -1,6 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
 import { PRIORITIES, TYPES } from '../../../../tickets/ticket.ts';
-import type { Output } from '../core/api.ts';
 import { t, word } from '../core/i18n.ts';
 import { useKeys } from '../core/keys.ts';
 import { useQuery } from '../core/live.ts';
@@ -14,8 +13,7 @@ import { Kanban } from './kanban.tsx';
 import { Pipeline } from './pipeline.tsx';
 import { confirmClosing, SprintForm } from './sprint-form.tsx';
 import { TicketForm } from './ticket-form.tsx';
-
-export type Board = Output<'ui_board'>;
+import type { Board } from './types.ts';
 
 const PAGE = 25;
 const FILTERS = ['search', 'sprint', 'stage', 'priority', 'type', 'role', 'label', 'attention'];

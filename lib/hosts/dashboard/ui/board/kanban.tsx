@@ -7,8 +7,8 @@ import { Button } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Spacer } from '../parts/layout.tsx';
 import { Dot, Priority } from '../parts/marks.tsx';
-import type { Board } from './board-view.tsx';
 import { type Moving, useMoving } from './moving.ts';
+import type { Board } from './types.ts';
 
 export function Kanban({ board, onMore }: { board: Board; onMore(): void }) {
   const moving = useMoving(board);

@@ -4,7 +4,7 @@ import type { Card } from '../../../../queries/board.ts';
 import { change, orToast } from '../core/actions.ts';
 import { BY } from '../core/api.ts';
 import { useKeys } from '../core/keys.ts';
-import type { Board } from './board-view.tsx';
+import type { Board } from './types.ts';
 
 export type Moving = ReturnType<typeof useMoving>;
 

@@ -6,9 +6,9 @@ import { hrefWith } from '../core/route.ts';
 import { Arrowhead, Icon } from '../parts/icon.tsx';
 import { Spacer } from '../parts/layout.tsx';
 import { Dot } from '../parts/marks.tsx';
-import type { Board } from './board-view.tsx';
 import { legOf } from './kanban.tsx';
 import { useMoving } from './moving.ts';
+import type { Board } from './types.ts';
 
 const TICKETS_SHOWN = 3;
 const [BOX_HEIGHT, ROW_HEIGHT, MARGIN] = [106, 128, 20];

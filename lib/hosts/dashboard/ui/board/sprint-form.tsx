@@ -7,7 +7,7 @@ import { setParams } from '../core/route.ts';
 import { Field, Select } from '../parts/controls.tsx';
 import { confirmFirst, FormDialog, type FormValues } from '../parts/dialog.tsx';
 import { Priority } from '../parts/marks.tsx';
-import type { Board } from './board-view.tsx';
+import type { Board } from './types.ts';
 
 const OFFERED = 100;
 

@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { Stage } from '../../../../tickets/stages.ts';
 import { PRIORITIES, STATUSES } from '../../../../tickets/ticket.ts';
 import { change, orToast, toast } from '../core/actions.ts';
-import { BY, type Input } from '../core/api.ts';
+import { BY } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { type Phrase, t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
@@ -13,26 +13,16 @@ import { Message, Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Badge } from '../parts/marks.tsx';
 import { legOf } from './kanban.tsx';
-import { type Ticket, TicketForm } from './ticket-form.tsx';
+import { TicketForm } from './ticket-form.tsx';
 import { Activity, Artifacts, Todos } from './ticket-records.tsx';
-
-type Edit = Omit<Input<'ui_edit_ticket'>, 'ticket_id' | 'revision'>;
-
-/** A ticket as it is shown, and the ways to change it. */
-export interface Shown {
-  ticket: Ticket;
-  /** Refused when the ticket has changed since. */
-  edit(edit: Edit): Promise<unknown>;
-  /** Another operation on the ticket, which overwrites nothing. */
-  run(operation: string, input?: object): Promise<unknown>;
-}
+import type { TicketProps } from './types.ts';
 
 export function TicketDrawer({ id, project }: { id: string; project?: string }) {
   const query = useQuery('ui_ticket', { project, ticket_id: id }, ['tickets', 'runs']);
   const ticket = query.data;
   const close = () => setParams({ ticket: undefined });
   const about = { project, ticket_id: id, by: BY };
-  const shown: Shown | undefined = ticket && {
+  const shown: TicketProps | undefined = ticket && {
     ticket,
     edit: (edit) => change('ui_edit_ticket', { ...about, revision: ticket.revision, ...edit }),
     run: (operation, input) => change(operation, { ...about, ...input }),
@@ -76,7 +66,7 @@ export function TicketDrawer({ id, project }: { id: string; project?: string }) 
   );
 }
 
-function Story(shown: Shown) {
+function Story(shown: TicketProps) {
   const { ticket, edit } = shown;
   const reached = ticket.status === 'done' ? Infinity : ticket.stages.indexOf(ticket.stage as Stage);
   return (
@@ -115,7 +105,7 @@ function Story(shown: Shown) {
   );
 }
 
-function Facts({ ticket, edit }: Shown) {
+function Facts({ ticket, edit }: TicketProps) {
   const { job, usage, mapped_from: source } = ticket;
   const choice = (key: 'status' | 'priority', label: Phrase, options: readonly string[]) => (
     <Select
@@ -174,7 +164,7 @@ function Facts({ ticket, edit }: Shown) {
   );
 }
 
-function Moves({ ticket, edit, run }: Shown) {
+function Moves({ ticket, edit, run }: TicketProps) {
   const withReason = (key: 'block' | 'pass_stage' | 'send_back', title: Phrase) => {
     const ask = () =>
       modal.set(

@@ -1,12 +1,11 @@
 import { isStage, roleOf, STAGES } from '../../../../tickets/stages.ts';
 import { blankTicket, PRIORITIES, TYPES } from '../../../../tickets/ticket.ts';
 import { change, toast } from '../core/actions.ts';
-import { BY, type Output } from '../core/api.ts';
+import { BY } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
 import { Field, Select } from '../parts/controls.tsx';
 import { FormDialog, type FormValues } from '../parts/dialog.tsx';
-
-export type Ticket = Output<'ui_ticket'>;
+import type { Ticket } from './types.ts';
 
 /** Creates a ticket, or edits the given one as it was when the form opened. */
 export function TicketForm({ project, ticket }: { project?: string; ticket?: Ticket }) {

@@ -4,9 +4,9 @@ import { t } from '../core/i18n.ts';
 import { Button } from '../parts/controls.tsx';
 import { Section } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import type { Shown } from './ticket-drawer.tsx';
+import type { TicketProps } from './types.ts';
 
-export function Todos({ ticket: { todos }, edit, run }: Shown) {
+export function Todos({ ticket: { todos }, edit, run }: TicketProps) {
   return (
     <Section title={t('Todos')} total={todos.length}>
       {todos.map(({ text, done }, index) => (
@@ -31,7 +31,7 @@ export function Todos({ ticket: { todos }, edit, run }: Shown) {
   );
 }
 
-export function Artifacts({ ticket: { artifacts } }: Shown) {
+export function Artifacts({ ticket: { artifacts } }: TicketProps) {
   if (artifacts.length === 0) return null;
   return (
     <Section title={t('Artifacts')} total={artifacts.length}>
@@ -49,7 +49,7 @@ export function Artifacts({ ticket: { artifacts } }: Shown) {
 }
 
 /** History and comments together, newest first. */
-export function Activity({ ticket: { history, comments }, run }: Shown) {
+export function Activity({ ticket: { history, comments }, run }: TicketProps) {
   const entries = [...history, ...comments].sort((a, b) => (a.ts ?? '').localeCompare(b.ts ?? '')).reverse();
   return (
     <Section title={t('History')}>

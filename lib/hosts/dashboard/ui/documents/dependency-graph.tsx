@@ -5,7 +5,7 @@ import { href } from '../core/route.ts';
 import { Arrowhead } from '../parts/icon.tsx';
 import { Empty, Spacer } from '../parts/layout.tsx';
 import { Dot, toneOf } from '../parts/marks.tsx';
-import type { Task } from './documents-view.tsx';
+import type { Task } from './types.ts';
 
 const [WIDTH, HEIGHT, COLUMN, ROW] = [216, 64, 280, 88];
 

@@ -1,4 +1,3 @@
-import type { Output } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, useRoute } from '../core/route.ts';
@@ -10,10 +9,7 @@ import { Welcome } from '../welcome.tsx';
 import { DependencyGraph } from './dependency-graph.tsx';
 import { Reader } from './reader.tsx';
 import { Traceability } from './traceability.tsx';
-
-export type Library = Output<'ui_documents'>;
-export type Task = Library['tasks'][number];
-export type Entry = Task | Library['features'][number];
+import type { Entry } from './types.ts';
 
 export function DocumentsView() {
   const { mode, path } = useRoute().params;

@@ -7,7 +7,7 @@ import { Notice, Pending, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Badge, Meter, Score } from '../parts/marks.tsx';
 import { startWorkflow } from '../runs/start-form.tsx';
-import type { Entry } from './documents-view.tsx';
+import type { Entry } from './types.ts';
 
 const KINDS: [RegExp, Phrase][] = [
   [/^\.feature\/arch_.*_research\.md$/, 'Research'],

@@ -1,5 +1,4 @@
 import { change } from '../core/actions.ts';
-import type { Output } from '../core/api.ts';
 import { count, dollars, duration, useNow } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
@@ -15,8 +14,7 @@ import { Spend } from '../parts/spend.tsx';
 import { Gates } from './gates.tsx';
 import { BudgetField, startWorkflow } from './start-form.tsx';
 import { Timeline } from './timeline.tsx';
-
-export type Run = Output<'ui_run'>;
+import type { Run } from './types.ts';
 
 export function RunDetail({ id }: { id: string }) {
   const query = useQuery('ui_run', { run: id }, ['runs']);

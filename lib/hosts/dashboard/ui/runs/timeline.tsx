@@ -6,7 +6,7 @@ import { useQuery } from '../core/live.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Notice, Pending, Section } from '../parts/layout.tsx';
 import { Dot, toneOf } from '../parts/marks.tsx';
-import type { Run } from './run-detail.tsx';
+import type { Run } from './types.ts';
 
 interface Step {
   key: string;

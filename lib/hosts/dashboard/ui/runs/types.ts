@@ -1,0 +1,3 @@
+import type { Output } from '../core/api.ts';
+
+export type Run = Output<'ui_run'>;
