@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { readRaw, writeAtomic } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
-import type { Check, CheckRun } from './checks.ts';
+import type { Check, CheckRun } from './check.ts';
 import { type RunCheckOptions, runCheck } from './run-check.ts';
 
 /** Runs no check twice on one tree. The results are files, so that they outlast a stop. */

@@ -1,41 +1,11 @@
 import type { Config } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
 import { detectChecks } from '../repo/detect-checks.ts';
+import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
-import type { TestCase, TestCounts } from './reports/test-case.ts';
 import { runCheck } from './run-check.ts';
 
-export interface Check {
-  command: string;
-  /** False for an advisory check: one that was detected, and red before the work began. */
-  gates: boolean;
-  /** Its output goes to the reviewer even when it passes. */
-  evidence?: boolean;
-  /** The report file that the command writes, or a glob for several, from the project's root. */
-  report?: string;
-  /** The ids of tests that failed before the work began. They do not turn the check red. */
-  knownFailures?: string[];
-  /** On a check: it was detected, and found no tests before the work began. On a result: it found none this time. */
-  noTests?: boolean;
-}
-
-/** Goes into journals, so it stays small. */
-export interface CheckResult extends Check {
-  passed: boolean;
-  output: string;
-  /** What a failed check reported, each as `file:line: severity: message`. */
-  diagnostics: string[];
-  durationMs: number;
-  /** Absent when the command gave no results per test. */
-  tests?: TestCounts;
-  /** The ids of the first tests that failed and are not known failures. */
-  failedTests?: string[];
-  /** It was red, and then green on the same tree. */
-  flaky?: boolean;
-  timedOut?: boolean;
-}
-
-export type CheckRun = CheckResult & { cases?: TestCase[] };
+export type { Check, CheckResult, CheckRun } from './check.ts';
 
 /** A cache, and the git tree that the project's files hold now. */
 export interface CachedTree {

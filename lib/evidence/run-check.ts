@@ -4,7 +4,7 @@ import { runProgram } from '../base/processes.ts';
 import type { Project } from '../base/project.ts';
 import { prepareForCheck } from '../repo/detect-checks.ts';
 import { formatDiagnostic, mostImportant, watchForDiagnostics } from '../repo/diagnostics.ts';
-import type { Check, CheckRun } from './checks.ts';
+import type { Check, CheckRun } from './check.ts';
 
 const MAX_CHECK_OUTPUT_CHARS = 12_000;
 
