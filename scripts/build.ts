@@ -42,6 +42,12 @@ const require = __createRequire(import.meta.url), __filename = import.meta.filen
 // On its own, because Temporal's sandbox would refuse the banner.
 await build({ entryPoints: ['lib/fleet/executors/temporal/workflows.ts'], outfile: 'dist/lib/temporal-workflows.js' });
 
+// On their own, because they run inside the user's test runners.
+const reporters = 'lib/evidence/reports/javascript';
+const inRunner = { bundle: true, platform: 'node', target: 'node14' } as const;
+await build({ ...inRunner, entryPoints: [`${reporters}/hook.ts`], outfile: 'dist/lib/test-hook.cjs' });
+await build({ ...inRunner, entryPoints: [`${reporters}/*-reporter.ts`], outdir: 'dist/lib', format: 'esm' });
+
 await chmod('dist/lib/cli.js', 0o755);
 await precompile('dist/lib');
 await writeFile('dist/config.schema.json', JSON.stringify(z.toJSONSchema(Config, { io: 'input' }), null, 2));

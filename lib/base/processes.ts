@@ -111,6 +111,13 @@ export async function runProgram(command: Command, options: RunOptions): Promise
   };
 }
 
+/** Shortens text as `runProgram` shortens output. */
+export function cutMiddle(text: string, maxChars: number): string {
+  const captured = capture(maxChars);
+  captured.add(text);
+  return captured.text();
+}
+
 function capture(maxChars: number): { add(chunk: string): void; text(): string } {
   const half = Math.floor(maxChars / 2);
   let head = '';

@@ -2,12 +2,23 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { readRaw, writeAtomic } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
-import type { Check, CheckRun } from './check.ts';
-import { type RunCheckOptions, runCheck } from './run-check.ts';
+import type { Check, CheckRun } from './checks.ts';
+import { type Execution, execute, type RunCheckOptions } from './execute.ts';
+import { judge } from './run-check.ts';
 
-/** Runs no check twice on one tree. The results are files, so that they outlast a stop. */
+interface CacheEntry {
+  /** What is stored, unless it is from before a stop and `accepts` refuses it. */
+  read(accepts: (execution: Execution) => boolean): Execution | undefined;
+  write(execution: Execution): Promise<void>;
+}
+
+/**
+ * Runs no check twice on one tree. The results are files, so that green ones outlast a stop. Red ones do not, because
+ * the user may have repaired what git does not see, such as installed packages.
+ */
 export class CheckCache {
   readonly #folder: string;
+  readonly #writtenHere = new Set<string>();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -21,12 +32,32 @@ export class CheckCache {
     signal: AbortSignal,
     options: RunCheckOptions = {},
   ): Promise<CheckRun> {
-    const key = JSON.stringify([project.root, tree, check, options, project.config.timeouts.checkMinutes]);
+    const entry = this.entry(project, tree, check, options);
+    const stored = entry.read((execution) => judge(check, execution, options).passed);
+    const execution = stored ?? (await execute(project, check, signal, options));
+    if (!stored) await entry.write(execution);
+    return judge(check, execution, options);
+  }
+
+  /** The place of one command's execution on one tree. Checks that differ only in how they judge it share it. */
+  entry(
+    { root, config }: Project,
+    tree: string,
+    { command, report }: Check,
+    options: RunCheckOptions = {},
+  ): CacheEntry {
+    const key = JSON.stringify([root, tree, command, report, options, config.timeouts.checkMinutes]);
     const file = join(this.#folder, `check-${createHash('sha256').update(key).digest('hex')}.json`);
-    const stored = readRaw(file, Number.POSITIVE_INFINITY);
-    if (stored) return JSON.parse(stored);
-    const run = await runCheck(project, check, signal, options);
-    await writeAtomic(file, JSON.stringify(run));
-    return run;
+    return {
+      read: (accepts) => {
+        const stored = readRaw(file, Number.POSITIVE_INFINITY);
+        const execution = stored && JSON.parse(stored);
+        return execution && (this.#writtenHere.has(file) || accepts(execution)) ? execution : undefined;
+      },
+      write: async (execution) => {
+        await writeAtomic(file, JSON.stringify(execution));
+        this.#writtenHere.add(file);
+      },
+    };
   }
 }

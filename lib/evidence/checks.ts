@@ -3,7 +3,8 @@ import type { Project } from '../base/project.ts';
 import { detectChecks } from '../repo/detect-checks.ts';
 import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
-import { runCheck } from './run-check.ts';
+import { type Execution, execute } from './execute.ts';
+import { judge } from './run-check.ts';
 
 export type { Check, CheckResult, CheckRun } from './check.ts';
 
@@ -16,9 +17,33 @@ export interface CachedTree {
 /** The checks to hold the work to. Configured ones always gate; detected ones are tried first, to see if they can. */
 export async function chooseChecks(project: Project, signal: AbortSignal, cached?: CachedTree): Promise<Check[]> {
   const { verify } = project.config;
-  if (verify) return gating(verify);
-  const results = await runChecks(project, gating(detectChecks(project.root)), signal, cached);
-  return results.map(({ command, passed }) => ({ command, gates: passed }));
+  return verify ? gating(verify) : (await tryChecks(project, signal, cached)).map(({ check }) => check);
+}
+
+/** Runs the project's checks before any work, and returns each as it will judge the work, with its result. */
+export async function tryChecks(
+  project: Project,
+  signal: AbortSignal,
+  cached?: CachedTree,
+): Promise<{ check: Check; result: CheckResult }[]> {
+  const { verify } = project.config;
+  const tried = [];
+  for (const given of gating(verify ?? detectChecks(project.root))) {
+    const adapt = (execution: Execution) => (verify ? given : tolerating(given, execution));
+    const execution = await settle(project, given, (each) => judge(adapt(each), each).passed, signal, cached);
+    const { cases, ...result } = judge(adapt(execution), execution);
+    const check = result.passed || verify ? adapt(execution) : { ...given, gates: false };
+    tried.push({ check, result: { ...result, gates: check.gates } });
+  }
+  return tried;
+}
+
+/** The check, made to accept what is wrong in `execution`: its failing tests, or its lack of any. */
+function tolerating(check: Check, { results }: Execution): Check {
+  if (!results) return check;
+  const knownFailures = results.cases.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  if (knownFailures.length) return { ...check, knownFailures };
+  return results.cases.some(({ status }) => status === 'passed') ? check : { ...check, noTests: true };
 }
 
 export function checkCommands({ root, config }: Project): string[] {
@@ -29,6 +54,7 @@ export function gating(entries: NonNullable<Config['verify']>): Check[] {
   return entries.map((entry) => ({ ...(typeof entry === 'string' ? { command: entry } : entry), gates: true }));
 }
 
+/** Runs the checks in order. A gate that is red gets a second run, so that no turn is paid for a flaky test. */
 export async function runChecks(
   project: Project,
   checks: Check[],
@@ -37,11 +63,33 @@ export async function runChecks(
 ): Promise<CheckResult[]> {
   const results = [];
   for (const check of checks) {
-    const { cases, ...result } = await (cached?.cache.run(project, cached.tree, check, signal) ??
-      runCheck(project, check, signal));
+    const execution = await settle(project, check, (each) => !check.gates || judge(check, each).passed, signal, cached);
+    const { cases, ...result } = judge(check, execution);
     results.push(result);
   }
   return results;
+}
+
+/**
+ * Executes a check, and once more unless that is accepted or timed out. A stored execution counts as the first. When
+ * a stored red one turns green, that is not called flaky, because the environment may have been repaired since.
+ */
+async function settle(
+  project: Project,
+  check: Check,
+  accepts: (execution: Execution) => boolean,
+  signal: AbortSignal,
+  cached?: CachedTree,
+): Promise<Execution> {
+  const entry = cached?.cache.entry(project, cached.tree, check);
+  const stored = entry?.read(accepts);
+  let execution = stored ?? (await execute(project, check, signal));
+  if (!accepts(execution) && !execution.timedOut) {
+    execution = await execute(project, check, signal);
+    if (!stored && accepts(execution)) execution.flaky = true;
+  }
+  if (execution !== stored) await entry?.write(execution);
+  return execution;
 }
 
 export function failedGates(results: CheckResult[]): CheckResult[] {

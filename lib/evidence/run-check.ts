@@ -1,50 +1,67 @@
-import { stripVTControlCharacters } from 'node:util';
-import { requireRoom } from '../base/disk.ts';
-import { runProgram } from '../base/processes.ts';
 import type { Project } from '../base/project.ts';
-import { prepareForCheck } from '../repo/detect-checks.ts';
-import { formatDiagnostic, mostImportant, watchForDiagnostics } from '../repo/diagnostics.ts';
-import type { Check, CheckRun } from './check.ts';
+import type { Check, CheckRun } from './checks.ts';
+import { type Execution, execute, type RunCheckOptions } from './execute.ts';
+import { profileCommand } from './reports/runners.ts';
+import { countTests } from './reports/test-case.ts';
 
-const MAX_CHECK_OUTPUT_CHARS = 12_000;
+export type { RunCheckOptions };
 
-export interface RunCheckOptions {
-  env?: Record<string, string>;
-  /** Test files, from the project's root, to run alone. Where the runner cannot choose files, everything runs. */
-  only?: string[];
-}
+const MAX_FAILED_TESTS = 20;
 
 /** Whether a check runs tests, as against a linter or a type checker. True for a command that is not recognised. */
-export function runsTests(_project: Project, { command }: Check): boolean {
-  return !/\b(?:lint|typecheck|ruff|mypy|vet)\b/.test(command) || /test/.test(command);
+export function runsTests({ root }: Project, { command, report }: Check): boolean {
+  return report !== undefined || profileCommand(root, command).runsTests;
 }
 
+/** Runs a check once, and judges it. */
 export async function runCheck(
-  { root, config }: Project,
+  project: Project,
   check: Check,
   signal: AbortSignal,
-  { env }: RunCheckOptions = {},
+  options: RunCheckOptions = {},
 ): Promise<CheckRun> {
-  const { checkMinutes } = config.timeouts;
-  prepareForCheck(root, check.command);
-  const { onOutput, found } = watchForDiagnostics(root);
-  const { exitCode, timedOut, output, durationMs } = await runProgram([check.command], {
-    cwd: root,
-    shell: true,
-    env: { CI: '1', ...env },
-    timeoutMs: checkMinutes * 60_000,
-    maxOutputChars: MAX_CHECK_OUTPUT_CHARS,
-    onOutput,
-    signal,
-  });
-  const passed = exitCode === 0 && !timedOut;
-  if (!passed) requireRoom(root);
-  const ending = timedOut ? `\n[Ended after ${checkMinutes} minutes, the limit in timeouts.checkMinutes.]` : '';
+  return judge(check, await execute(project, check, signal, options), options);
+}
+
+/** Decides whether an execution is green. */
+export function judge(check: Check, execution: Execution, { only }: RunCheckOptions = {}): CheckRun {
+  const { exitCode, timedOut, results, output, diagnostics, durationMs, flaky } = execution;
+  const { noTests: hadNoTests, ...given } = check;
+  const common = { ...given, durationMs, ...(timedOut && { timedOut }), ...(flaky && { flaky }) };
+  if (!results) return { ...common, passed: exitCode === 0 && !timedOut, output, diagnostics };
+
+  const { cases, accountsForExit } = results;
+  const tests = countTests(cases);
+  const known = new Set(check.knownFailures);
+  const failed = cases.filter(({ id, status }) => status === 'failed' && !known.has(id)).map(({ id }) => id);
+  const noTests = tests.passed + tests.failed === 0;
+
+  // A run of a few files may also fail for missing a coverage threshold that is meant for all of them.
+  const hasExcuse = tests.failed > 0 ? tests.passed > 0 || only : cases.length === 0 || only;
+  const exitIsExplained = accountsForExit && failed.length === 0 && hasExcuse && !wasKilled(exitCode);
+  const reportIsRed = check.report !== undefined && failed.length > 0;
+  const lacksTests = noTests && !hadNoTests;
+  const passed = Boolean(exitCode === 0 || exitIsExplained) && !timedOut && !reportIsRed && !lacksTests;
+
+  const notes = [
+    lacksTests && '[No test ran, so this check is not green.]',
+    tests.failed > failed.length &&
+      `[Of the failing tests, ${tests.failed - failed.length} failed before the work began.]`,
+    failed.length > 0 && known.size > 0 && `[New failures: ${failed.slice(0, MAX_FAILED_TESTS).join('; ')}]`,
+  ];
   return {
-    ...check,
+    ...common,
     passed,
-    diagnostics: passed ? [] : mostImportant(found()).map(formatDiagnostic),
-    output: stripVTControlCharacters(output).trim() + ending,
-    durationMs,
+    output: [output, ...notes].filter(Boolean).join('\n'),
+    diagnostics: passed ? [] : diagnostics,
+    tests,
+    cases,
+    ...(failed.length > 0 && { failedTests: failed.slice(0, MAX_FAILED_TESTS) }),
+    ...(noTests && { noTests }),
   };
+}
+
+/** A shell reports the death of its program by a signal as 128 plus the signal's number. */
+function wasKilled(exitCode: number | undefined): boolean {
+  return exitCode === undefined || exitCode > 128;
 }

@@ -10,3 +10,22 @@ export interface TestCase {
 }
 
 export type TestCounts = Record<TestCase['status'], number>;
+
+/** A test as a report spells it. Its file may be an absolute path, and its names need not be distinct. */
+export interface ReportedTest extends Omit<TestCase, 'id'> {
+  /** The enclosing suites, outermost first, and then the test's own name. */
+  names: string[];
+}
+
+/** What one run of one test runner reported. */
+export interface Report {
+  tests: ReportedTest[];
+  /** The runner reached its end, and nothing went wrong outside the tests listed. */
+  complete: boolean;
+}
+
+export function countTests(cases: TestCase[]): TestCounts {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of cases) counts[status]++;
+  return counts;
+}

@@ -1,0 +1,87 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { requireRoom } from '../base/disk.ts';
+import { cleanText } from '../base/files.ts';
+import { cutMiddle, runProgram } from '../base/processes.ts';
+import type { Project } from '../base/project.ts';
+import { oneLine } from '../base/text.ts';
+import { prepareForCheck } from '../repo/detect-checks.ts';
+import { formatDiagnostic, mostImportant, watchForDiagnostics } from '../repo/diagnostics.ts';
+import type { Check } from './checks.ts';
+import type { TestResults } from './reports/collector.ts';
+
+const MAX_SHOWN_CHARS = 12_000;
+const MAX_READ_CHARS = 32_000_000;
+
+export interface RunCheckOptions {
+  env?: Record<string, string>;
+  /** Test files, from the project's root, to run alone. Where the runner cannot choose files, everything runs. */
+  only?: string[];
+}
+
+/** What happened when a check's command ran, before it is judged. */
+export interface Execution {
+  exitCode?: number;
+  timedOut: boolean;
+  output: string;
+  diagnostics: string[];
+  durationMs: number;
+  results?: TestResults;
+  /** An earlier execution on the same tree was red. */
+  flaky?: boolean;
+}
+
+export async function execute(
+  { root, config }: Project,
+  { command, report }: Check,
+  signal: AbortSignal,
+  { env, only = [] }: RunCheckOptions = {},
+): Promise<Execution> {
+  const { checkMinutes } = config.timeouts;
+  // Loaded late, because most commands run no check and need no parser.
+  const { collectResults } = await import('./reports/collector.ts');
+  prepareForCheck(root, command);
+  const folder = await mkdtemp(join(tmpdir(), 'lemnos-reports-'));
+  try {
+    const collector = collectResults({ root, command, folder, only, env: { ...process.env, ...env } }, report);
+    const diagnostics = watchForDiagnostics(root);
+    let printed = '';
+    const { exitCode, timedOut, output, durationMs } = await runProgram([collector.command], {
+      cwd: root,
+      shell: true,
+      // With NODE_TEST_CONTEXT inherited, `node --test` runs nothing and exits with 0.
+      env: { CI: '1', NODE_TEST_CONTEXT: undefined, ...env, ...collector.env },
+      timeoutMs: checkMinutes * 60_000,
+      maxOutputChars: MAX_SHOWN_CHARS,
+      onOutput(chunk, stream) {
+        diagnostics.onOutput(chunk, stream);
+        if (printed.length < MAX_READ_CHARS) printed += chunk;
+      },
+      signal,
+    });
+    const succeeded = exitCode === 0 && !timedOut;
+    if (!succeeded) requireRoom(root);
+    const { results, problem } = collector.read(plain(printed));
+    const shown = collector.asText ? cutMiddle(collector.asText(printed), MAX_SHOWN_CHARS) : output;
+    const notes = [
+      timedOut && `[Ended after ${checkMinutes} minutes, the limit in timeouts.checkMinutes.]`,
+      problem && `[No results per test could be read. ${oneLine(problem)}]`,
+    ];
+    return {
+      exitCode,
+      timedOut,
+      output: [stripVTControlCharacters(shown).trim(), ...notes].filter(Boolean).join('\n'),
+      diagnostics: succeeded ? [] : mostImportant(diagnostics.found()).map(formatDiagnostic),
+      durationMs,
+      results,
+    };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function plain(output: string): string {
+  return cleanText(stripVTControlCharacters(output));
+}

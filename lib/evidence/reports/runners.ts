@@ -1,0 +1,45 @@
+import { commandSteps } from '../../repo/command-steps.ts';
+
+/** How each runner whose results can be read appears in a command. */
+const RUNNERS = {
+  javascript:
+    /\b(?:node|tsx)\b.* --test(?:\s|$)|(?<![\w.-])(?:vitest|jest|_?mocha)(?:\.m?js)?(?:\s|$)|react-scripts test/,
+  pytest: /(?<![\w.-])py\.?test(?:\s|$)/,
+  unittest: /-m unittest\b/,
+  cargo: /\bcargo (?:\+\S+ )?test\b/,
+  go: /\bgo test\b/,
+  ctest: /\bctest\b|\bcmake --workflow\b/,
+  maven: /\bmvnw?\b/,
+  gradle: /\bgradlew?\b/,
+  tap: /(?<![\w.-])(?:tape?|bats)(?:\s|$)/,
+};
+
+export type Runner = keyof typeof RUNNERS;
+
+const NOT_TESTS =
+  /(?<![\w.-])(?:\w*lint|biome|prettier|tsc|vue-tsc|svelte-check|ruff|mypy|pyright|flake8|black|clippy|vet|fmt|rubocop|phpstan|psalm|type-?check|(?:deno|cargo) check|install|npm ci|uv sync)(?![\w.-])/;
+
+export interface CommandProfile {
+  /** One entry for each step of the command that starts a known runner. */
+  runners: Runner[];
+  /** Whether a step may run tests. A step that is not recognised may. */
+  runsTests: boolean;
+  /** When tests fail, the exit code is the runner's, and no later step was cut off by it. */
+  endsWithRunner: boolean;
+  /** The steps, with package scripts written out. */
+  text: string;
+}
+
+/** What a command's text, and that of the package scripts it calls, tells about it. */
+export function profileCommand(root: string, command: string): CommandProfile {
+  const steps = commandSteps(root, command);
+  const runners = steps.map(({ text }) => (Object.keys(RUNNERS) as Runner[]).find((name) => RUNNERS[name].test(text)));
+  return {
+    runners: runners.filter((runner) => runner !== undefined),
+    runsTests: steps.some(({ text }, index) => runners[index] || !(NOT_TESTS.test(text) || /^cd /.test(text))),
+    endsWithRunner:
+      runners.findIndex(Boolean) === steps.length - 1 &&
+      steps.every(({ after }) => after === undefined || after === '&&'),
+    text: steps.map(({ text }) => text).join('\n'),
+  };
+}
