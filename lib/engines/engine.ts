@@ -86,7 +86,7 @@ export interface Catalog {
 export interface Engine {
   /** Fails when the engine is not there. `engine` asks about one of the others, as `Agent.engine` names it. */
   catalog(engine?: string): Promise<Catalog>;
-  /** The agent's final reply. */
+  /** Returns the agent's final reply. Before it returns or throws, the agent has stopped and its cost is reported. */
   run(turn: Turn): Promise<string>;
   close(): Promise<void>;
 }

@@ -88,7 +88,9 @@ export async function takeTurn(
     });
     end = { reply };
   } catch (thrown) {
-    const error = turnSignal.aborted ? turnSignal.reason : thrown;
+    // A timeout must not hide that its agent could not be stopped, or the next attempt would work beside it.
+    const isFatal = thrown instanceof EngineError && thrown.kind === 'set-up';
+    const error = turnSignal.aborted && !isFatal ? turnSignal.reason : thrown;
     if (!(error instanceof EngineError) || error.kind === 'set-up') throw error;
     if (error.kind === 'interrupted') throw new Stopped('stopped', error.message);
     requireRoom(project.root);

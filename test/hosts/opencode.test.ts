@@ -18,9 +18,10 @@ const BUMPY = {
 const CHECK = { verify: ['grep -q fixed login.js'] };
 const HANGING = { implement: [{ run: 'echo $$ > pid; sleep 600' }, { write: { 'login.js': 'fixed' } }] };
 
-const byPlugin = (open) => async (box) => {
+const byPlugin = (open, folder) => async (box) => {
+  box.write({ [`${folder}/.keep`]: '' });
   await box.lemnos('init');
-  return (await open(box)).type;
+  return (await open(box, { folder })).type;
 };
 const byShell = (box) => async (line) => {
   const [name, ...args] = line.split(' ');
@@ -28,9 +29,9 @@ const byShell = (box) => async (line) => {
 };
 
 describe.each([
-  ['the plugin', opencodeSandbox, byPlugin(openChat)],
+  ['the plugin, in a subfolder', opencodeSandbox, byPlugin(openChat, 'src')],
   ['the CLI', opencodeSandbox, byShell],
-  ['the plugin of v1', opencodeV1Sandbox, byPlugin(openV1Chat)],
+  ['the plugin of v1, in a subfolder', opencodeV1Sandbox, byPlugin(openV1Chat, 'src')],
 ])('through %s', (_, setUp, route) => {
   test('the five commands run, past a failing review and a red check', async () => {
     const { box, model } = await setUp({}, BUMPY);

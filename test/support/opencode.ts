@@ -18,11 +18,12 @@ export async function opencodeSandbox(files: Record<string, string> = {}, script
   return { box, model };
 }
 
-/** A session in the user's own opencode, driven over HTTP as its clients drive it. */
-export async function openChat(box: Sandbox, session: object = {}) {
+/** A session in the user's own opencode, started in `folder` and driven over HTTP as its clients drive it. */
+export async function openChat(box: Sandbox, { folder = '.', ...session }: { folder?: string; model?: object } = {}) {
+  const directory = box.path(folder);
   const env = { ...box.env, OPENCODE_PASSWORD: 'test' };
   const server = execa(OPENCODE, ['serve', '--stdio', '--port', '0'], {
-    cwd: box.root,
+    cwd: directory,
     env,
     extendEnv: false,
     reject: false,
@@ -45,7 +46,7 @@ export async function openChat(box: Sandbox, session: object = {}) {
     return JSON.parse(text || '{}').data;
   }
 
-  const { id } = await api('/session', { title: 'Chat', location: { directory: box.root }, ...session });
+  const { id } = await api('/session', { title: 'Chat', location: { directory }, ...session });
   return {
     id,
     api,
@@ -77,9 +78,9 @@ export async function opencodeV1Sandbox(
   return { box, model };
 }
 
-export async function openV1Chat(box: Sandbox) {
+export async function openV1Chat(box: Sandbox, { folder = '.' } = {}) {
   const server = execa(OPENCODE_V1, ['serve', '--port', '0'], {
-    cwd: box.root,
+    cwd: box.path(folder),
     env: box.env,
     extendEnv: false,
     reject: false,

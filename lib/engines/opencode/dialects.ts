@@ -1,11 +1,11 @@
-import type { Connection, Method } from './protocol.ts';
+import type { Connection, Method, V1Method } from './protocol.ts';
 import { fromV1 } from './v1/connection.ts';
 
 /** How to start and address one major version of `opencode serve`. */
 export interface Dialect {
   serve: string[];
   environment(password: string): Record<string, string>;
-  routes: Record<Method, string>;
+  routes: Record<V1Method, string> & Partial<Record<Method, string>>;
   events: string;
   unwrap(response: { data?: unknown }): unknown;
   translate(connection: Connection): Connection;
@@ -23,10 +23,12 @@ const V2: Dialect = {
     'session.get': 'GET /api/session/{sessionID}',
     'session.context': 'GET /api/session/{sessionID}/context',
     'session.interrupt': 'POST /api/session/{sessionID}/interrupt',
+    'session.wait': 'POST /api/experimental/session/{sessionID}/wait',
+    'shell.remove': 'DELETE /api/shell/{shellID}?location[directory]={directory}',
     'permission.reply': 'POST /api/session/{sessionID}/permission/{requestID}/reply',
   },
   events: '/api/event',
-  unwrap: ({ data }) => data,
+  unwrap: (response) => response.data ?? response,
   translate: (connection) => connection,
 };
 

@@ -11,13 +11,20 @@ export type Method =
   | 'session.get'
   | 'session.context'
   | 'session.interrupt'
+  | 'session.wait'
+  | 'shell.remove'
   | 'permission.reply';
 
-/** A line to a running opencode. */
+/** v1 has no background shells, and its interrupt does its own waiting. */
+export type V1Method = Exclude<Method, 'session.wait' | 'shell.remove'>;
+
+/** A connection to a running opencode. */
 export interface Connection {
   call(method: Method, params: Record<string, unknown>): Promise<unknown>;
   /** Resolves, once events are flowing, to a function that stops them. */
   listen(onEvent: (event: unknown) => void, onLost: (error: Error) => void): Promise<() => void>;
+  /** Ends the server with all of its agents; the next call starts another. Absent when the server is the user's. */
+  kill?(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -52,6 +59,25 @@ export type Session = z.infer<typeof Session>;
 const Content = z.array(z.object({ type: z.string(), text: z.string().optional() }));
 
 export const ToolResult = z.object({ content: Content.optional(), error: Failure.optional() }).catch({});
+
+/** A tool's result, when the tool goes on in the background as a shell or a subagent. */
+export const JobStarted = z.object({
+  metadata: z.object({
+    status: z.literal('running'),
+    shellID: z.string().optional(),
+    sessionID: z.string().optional(),
+  }),
+});
+
+/** The message that tells an agent of a background job's end, and wakes it. */
+export const JobEnded = z.object({
+  item: z.object({
+    payload: z.object({ metadata: z.object({ shellID: z.string().optional(), childID: z.string().optional() }) }),
+  }),
+});
+
+/** `interrupted` is false when the session was idle. */
+export const Interruption = z.object({ interrupted: z.boolean() });
 
 export const Messages = z.array(
   z.object({

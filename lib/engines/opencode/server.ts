@@ -1,10 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
+import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { messageOf } from '../../base/errors.ts';
-import { splitLines } from '../../base/lines.ts';
-import type { Command } from '../../base/processes.ts';
-import { type Program, startProgram } from '../../base/processes.ts';
+import { type Command, type Program, startProgram } from '../../base/processes.ts';
 import { oneLine } from '../../base/text.ts';
 import { EngineError } from '../engine.ts';
 import { requireVersion } from '../programs.ts';
@@ -29,10 +27,12 @@ export function privateServer(command: Command, root: string): Connection {
     });
     return opened;
   };
+  const close = async () => (await opened?.catch(() => undefined))?.close();
   return {
     call: async (method, params) => (await connection()).call(method, params),
     listen: async (onEvent, onLost) => (await connection()).listen(onEvent, onLost),
-    close: async () => (await opened?.catch(() => undefined))?.close(),
+    kill: close,
+    close,
   };
 }
 
@@ -48,7 +48,7 @@ function connect(command: Command, root: string, dialect: Dialect): Connection {
 
   return {
     async call(method, params) {
-      const [verb = '', template = ''] = dialect.routes[method].split(' ');
+      const [verb = '', template = ''] = dialect.routes[method]?.split(' ') ?? [];
       const path = template.replace(/\{(\w+)\}/g, (_, key) => encodeURIComponent(String(params[key])));
       const body = verb === 'POST' ? JSON.stringify(params.body ?? params) : undefined;
       const text = await (await request(await server(), path, { method: verb, body })).text().catch(unanswered);
@@ -57,11 +57,9 @@ function connect(command: Command, root: string, dialect: Dialect): Connection {
 
     async listen(onEvent, onLost) {
       const stop = new AbortController();
-      const { body } = await request(await server(), dialect.events, { signal: stop.signal });
+      const response = await request(await server(), dialect.events, { signal: stop.signal });
       const lost = () => onLost(new EngineError('outage', 'The opencode server stopped in mid-turn.'));
-      const read = splitLines((line) => line.startsWith('data:') && onEvent(JSON.parse(line.slice('data:'.length))));
-      const text = Readable.from(body?.pipeThrough(new TextDecoderStream()) ?? []);
-      text.on('data', read).on('error', lost).on('close', lost);
+      readEvents(response, onEvent).then(lost, lost);
       return () => stop.abort();
     },
 
@@ -98,6 +96,11 @@ async function startServer(command: Command, root: string, dialect: Dialect, onE
     'set-up',
     `opencode did not start (${oneLine(stderr) || 'no message'}). Check that \`${command[0]} serve\` works.`,
   );
+}
+
+async function readEvents({ body }: Response, onEvent: (event: unknown) => void): Promise<void> {
+  const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+  for await (const { data } of events ?? []) onEvent(JSON.parse(data));
 }
 
 async function request({ url, authorization }: Server, path: string, init: RequestInit): Promise<Response> {

@@ -1,8 +1,11 @@
 import { oneLine, truncate } from '../../base/text.ts';
-import { RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn, type Usage } from '../engine.ts';
+import { EngineError, RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn, type Usage } from '../engine.ts';
+import { engineError } from './failure.ts';
 import {
   type Connection,
   Failure,
+  JobEnded,
+  JobStarted,
   PermissionAsked,
   type Session,
   type SessionEvent,
@@ -16,12 +19,11 @@ const REFUSAL = 'Not permitted in this run. Go on without it, and say in your re
 /** Follows the events of one session and its subagents, and tells the turn of progress, cost and requests. */
 export class SessionWatch {
   readonly sessionID: string;
-  /** The event that ended the turn. Rejects when opencode is lost. */
-  readonly ended: Promise<SessionEvent>;
-  /** What opencode would have gone on retrying, had there been no fallback. */
-  gaveUpOn: Failure | undefined;
+  /** Resolves when the agent has finished, and rejects with whatever else ends the turn. */
+  readonly ended: Promise<void>;
+  /** The shells and subagents in the background, by id, until opencode has told their agent that they ended. */
+  readonly jobs = new Map<string, 'shell' | 'subagent'>();
   readonly #connection: Connection;
-  readonly #interrupt: () => void;
   /** What the session had spent before this turn. */
   readonly #before: Usage;
   readonly #turn: Turn;
@@ -30,14 +32,14 @@ export class SessionWatch {
   readonly #runningTools = new Map<string, Omit<ToolCall, 'output'>>();
   readonly #toolNames = new Map<string, string>();
   readonly #openRequests = new Map<string, AbortController>();
-  #settle = { resolve: (_: SessionEvent) => {}, reject: (_: Error) => {} };
+  #settle = { resolve: () => {}, reject: (_: unknown) => {} };
   #latest = 'waiting for the model';
+  #begun = false;
   #finishing = false;
   #retries = 0;
 
-  constructor(connection: Connection, session: Session, turn: Turn, interrupt: () => void) {
+  constructor(connection: Connection, session: Session, turn: Turn) {
     this.#connection = connection;
-    this.#interrupt = interrupt;
     this.#before = usageOf(session);
     this.sessionID = session.id;
     this.#turn = turn;
@@ -47,6 +49,11 @@ export class SessionWatch {
     });
     // It may reject before the prompt is even sent.
     this.ended.catch(() => {});
+  }
+
+  /** The ids of this session and its descendants. */
+  get sessions(): string[] {
+    return [...this.#family.keys()];
   }
 
   see(event: SessionEvent | undefined): void {
@@ -60,7 +67,7 @@ export class SessionWatch {
     this.#turn.onActivity({ text: truncate(oneLine(this.#latest), 200), waiting, sessionId: this.sessionID });
   }
 
-  lose(error: Error): void {
+  fail(error: unknown): void {
     this.#settle.reject(error);
   }
 
@@ -72,11 +79,9 @@ export class SessionWatch {
     this.#turn.onUsage({ costUsd: total('costUsd'), tokens: total('tokens') }, finishing);
   }
 
-  /** A subagent left in the background would go on spending unseen. */
-  async close(): Promise<void> {
+  /** Withdraws the permission requests that nobody has answered. */
+  close(): void {
     for (const request of this.#openRequests.values()) request.abort();
-    const subagents = [...this.#family.keys()].slice(1);
-    await Promise.allSettled(subagents.map((sessionID) => this.#connection.call('session.interrupt', { sessionID })));
   }
 
   #note(event: SessionEvent): void {
@@ -103,8 +108,19 @@ export class SessionWatch {
         const result = ToolResult.parse(data);
         if (call) this.#turn.onToolCall?.({ ...call, output: result.error?.message ?? spokenText(result) });
         this.#runningTools.delete(String(data.id));
+        const job = JobStarted.safeParse(data).data?.metadata;
+        if (job?.shellID) this.jobs.set(job.shellID, 'shell');
+        else if (job?.sessionID) this.jobs.set(job.sessionID, 'subagent');
         break;
       }
+      case 'session.inbox.enqueued': {
+        const job = JobEnded.safeParse(data).data?.item.payload.metadata;
+        this.jobs.delete(job?.shellID ?? job?.childID ?? '');
+        break;
+      }
+      case 'session.step.started':
+        this.#begun = true;
+        break;
       case 'session.retry.scheduled':
         this.#noteRetry(Failure.safeParse(data.error).data);
         break;
@@ -116,7 +132,7 @@ export class SessionWatch {
         this.count(data.sessionID, Spend.parse(data), this.#finishing);
         break;
       case 'permission.asked':
-        // A failure here means that the request was settled elsewhere, or that opencode is gone and `lose` was called.
+        // A failure here means that the request was settled elsewhere, or that opencode is gone and `fail` was called.
         this.#answer(PermissionAsked.parse(data)).catch(() => {});
         break;
       case 'permission.replied':
@@ -124,17 +140,21 @@ export class SessionWatch {
         this.#openRequests.delete(String(data.requestID));
         break;
       case 'session.execution.succeeded':
+        // Moving a session to another folder is an execution too, in which the model takes no step.
+        if (isOwn && this.#begun) this.#settle.resolve();
+        break;
       case 'session.execution.failed':
+        if (isOwn) this.fail(engineError(Failure.parse(data.error)));
+        break;
       case 'session.execution.interrupted':
-        if (isOwn) this.#settle.resolve(event);
+        if (isOwn) this.fail(new EngineError('interrupted', "The agent's session was interrupted in opencode."));
     }
   }
 
   #noteRetry(failure: Failure | undefined): void {
     this.#latest = `retrying: ${failure?.message}`;
-    if (++this.#retries <= RETRIES_BEFORE_FALLBACK || !this.#turn.agent.fallbacks?.length || this.gaveUpOn) return;
-    this.gaveUpOn = failure;
-    if (failure) this.#interrupt();
+    const givesUp = ++this.#retries > RETRIES_BEFORE_FALLBACK && this.#turn.agent.fallbacks?.length;
+    if (givesUp && failure) this.fail(engineError(failure));
   }
 
   async #answer({ id, sessionID, action, resources }: ReturnType<typeof PermissionAsked.parse>): Promise<void> {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.ts';
+import { findRoot } from '../../base/project.ts';
 import { EngineError } from '../../engines/engine.ts';
 import { opencodeEngine } from '../../engines/opencode/engine.ts';
 import { formatModel } from '../../engines/opencode/model-name.ts';
@@ -31,7 +32,7 @@ export function chatIn(
   const connection = v1 ? fromV1(direct) : direct;
 
   return {
-    engine: opencodeEngine(connection, process.cwd()),
+    engine: opencodeEngine(connection, findRoot(process.cwd())),
 
     async askPermission(_, settled) {
       await sleep(UNWATCHED_WAIT_MS, undefined, { signal: settled });

@@ -12,16 +12,23 @@ export interface AgentDraft {
   permissions: Rule[];
 }
 
+export interface ToolUse {
+  tool: string;
+  sessionID: string;
+  input?: { background?: unknown };
+}
+
 export interface PluginContext {
   location: { directory: string };
   event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string }> };
-  session: Record<'get' | 'context' | 'prompt' | 'interrupt' | 'move' | 'synthetic', Call> & {
+  session: Record<'context' | 'prompt' | 'interrupt' | 'wait' | 'move' | 'synthetic', Call> & {
     create(params: object): Promise<{ id: string }>;
+    get(params: object): Promise<{ parentID?: string }>;
   };
   permission: { reply: Call };
   model: { list(): Promise<{ data: { providerID: string; id: string; enabled: boolean }[] }> };
   agent: {
-    list(): Promise<{ data: unknown }>;
+    list(params: object): Promise<{ data: unknown }>;
     transform: Transform<{ get(id: string): unknown; update(id: string, change: (agent: AgentDraft) => void): void }>;
   };
   skill: { transform: Transform<{ get(id: string): unknown; add(skill: object): void }> };
@@ -35,6 +42,7 @@ export interface PluginContext {
     }>;
   };
   tool: {
+    hook(name: 'execute.before', check: (call: ToolUse) => Promise<void>): Promise<unknown>;
     transform: Transform<{
       add(tool: {
         name: string;

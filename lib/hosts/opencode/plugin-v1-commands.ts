@@ -1,5 +1,5 @@
 import { messageOf } from '../../base/errors.ts';
-import type { Method } from '../../engines/opencode/protocol.ts';
+import type { V1Method } from '../../engines/opencode/protocol.ts';
 import { type BridgeCommand, withBridge } from './bridge-process.ts';
 import type { BridgeMethods, Channel, CommandReply, Invocation, OpencodeCall } from './channel.ts';
 import type { V1Input, V1Request } from './plugin-v1-context.ts';
@@ -7,14 +7,17 @@ import type { V1Input, V1Request } from './plugin-v1-context.ts';
 /** A toast is the only live line that v1 offers a plugin. It is shown again before it fades. */
 const TOAST_MS = 3000;
 
+// v1 makes one instance of the plugin for each folder, and gives each only that folder's events. Agents work in the
+// project's root, which need not be the folder of the chat, so every instance forwards to every bridge.
+const bridges = new Set<Channel<BridgeMethods>>();
+
 /** Runs slash commands in opencode v1: with a toast while they work, and their result in the chat. */
 export function v1Commands({ client, directory }: V1Input, command: BridgeCommand) {
-  const bridges = new Set<Channel<BridgeMethods>>();
   const toast = (title: string, message: string) =>
     client.tui.showToast({ body: { title, message, variant: 'info', duration: TOAST_MS } }).catch(() => {});
 
   async function converse(invocation: Invocation): Promise<CommandReply> {
-    const children: string[] = [];
+    const children: V1Request[] = [];
     const calls = opencodeCalls(client, invocation.sessionID, children);
     let lines = ['starting'];
     const show = () => toast(`/${invocation.name}`, lines.join('\n'));
@@ -23,7 +26,7 @@ export function v1Commands({ client, directory }: V1Input, command: BridgeComman
       async opencode({ method, params }: OpencodeCall) {
         const { sessionID: id, requestID: permissionID, directory: where = directory, body } = params;
         const request = { path: { id, permissionID }, query: { directory: where }, body: body as object };
-        const { data, error } = await calls[method](request);
+        const { data, error } = await calls[method as V1Method](request);
         if (error) throw new Error(JSON.stringify(error));
         return data ?? null;
       },
@@ -41,7 +44,7 @@ export function v1Commands({ client, directory }: V1Input, command: BridgeComman
         return bridge.request('command', { ...invocation, v1: true });
       });
     } catch (error) {
-      await Promise.allSettled(children.map((id) => client.session.abort({ path: { id } })));
+      await Promise.allSettled(children.map((child) => client.session.abort(child)));
       return { text: messageOf(error), refused: false };
     } finally {
       clearInterval(timer);
@@ -69,8 +72,8 @@ export function v1Commands({ client, directory }: V1Input, command: BridgeComman
 function opencodeCalls(
   client: V1Input['client'],
   parentID: string,
-  children: string[],
-): Record<Method, (request: V1Request) => Promise<{ data?: unknown; error?: unknown }>> {
+  children: V1Request[],
+): Record<V1Method, (request: V1Request) => Promise<{ data?: unknown; error?: unknown }>> {
   const { session } = client;
   return {
     'agent.list': (request) => client.app.agents(request),
@@ -82,7 +85,7 @@ function opencodeCalls(
     },
     async 'session.create'(request) {
       const created = await session.create({ ...request, body: { ...request.body, parentID } });
-      if (created.data) children.push(created.data.id);
+      if (created.data) children.push({ path: { id: created.data.id }, query: request.query });
       return created;
     },
     'session.prompt': (request) => session.promptAsync(request),

@@ -1,4 +1,4 @@
-import type { Connection, Method, ModelRef, Rule } from '../protocol.ts';
+import type { Connection, Method, ModelRef, Rule, SessionEvent, V1Method } from '../protocol.ts';
 import { eventTranslator } from './events.ts';
 import { toV1Rule } from './rules.ts';
 import { V1Agents, V1Messages, V1Models, V1Session } from './shapes.ts';
@@ -20,7 +20,9 @@ export function fromV1(v1: Connection): Connection {
     sessions.set(session.id, session);
     return session;
   };
-  const send = (method: Method, params: Record<string, unknown>, body?: object) =>
+  /** By session, what to call once its prompt has started or never will. */
+  const starting = new Map<string, () => void>();
+  const send = (method: V1Method, params: Record<string, unknown>, body?: object) =>
     v1.call(method, { directory: sessions.get(String(params.sessionID))?.directory, ...params, body });
 
   const calls: Record<Method, (params: Record<string, unknown>) => Promise<unknown>> = {
@@ -28,7 +30,10 @@ export function fromV1(v1: Connection): Connection {
     'model.list': async (params) => V1Models.parse(await send('model.list', params)),
     'session.get': async (params) => remember(await send('session.get', params)),
     'session.context': async (params) => V1Messages.parse(await send('session.context', params)),
-    'session.interrupt': (params) => send('session.interrupt', params, {}),
+    // v1 answers once the session has stopped, so nothing is left running.
+    'session.interrupt': (params) => send('session.interrupt', params, {}).then(() => ({ interrupted: false })),
+    'session.wait': async () => {},
+    'shell.remove': async () => {},
     'permission.reply': ({ decision, message, ...params }) =>
       send('permission.reply', params, { reply: decision, message }),
 
@@ -37,10 +42,13 @@ export function fromV1(v1: Connection): Connection {
       return remember(await send('session.create', location, { ...body, permission: permissions.map(toV1Rule) }));
     },
 
-    'session.prompt'({ sessionID, text }) {
+    // v1 answers before the prompt has started, and until then an interrupt would be lost.
+    async 'session.prompt'({ sessionID, text }) {
       const { agent, model } = sessions.get(String(sessionID)) ?? {};
       const choice = model && { model: { providerID: model.providerID, modelID: model.id }, variant: model.variant };
-      return send('session.prompt', { sessionID }, { agent, ...choice, parts: [{ type: 'text', text }] });
+      const started = new Promise<void>((resolve) => starting.set(String(sessionID), resolve));
+      await send('session.prompt', { sessionID }, { agent, ...choice, parts: [{ type: 'text', text }] });
+      await started;
     },
   };
 
@@ -49,7 +57,15 @@ export function fromV1(v1: Connection): Connection {
     close: () => v1.close(),
     listen(onEvent, onLost) {
       const translate = eventTranslator(remember);
-      return v1.listen((event) => translate(event).forEach(onEvent), onLost);
+      const see = (event: SessionEvent) => {
+        if (/^session\.(?:step\.started|execution\.failed)$/.test(event.type)) starting.get(event.data.sessionID)?.();
+        onEvent(event);
+      };
+      const lose = (error: Error) => {
+        for (const start of starting.values()) start();
+        onLost(error);
+      };
+      return v1.listen((event) => translate(event).forEach(see), lose);
     },
   };
 }

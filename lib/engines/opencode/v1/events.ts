@@ -22,6 +22,7 @@ const Part = z.discriminatedUnion('type', [
   }),
 ]);
 
+const Busy = z.object({ type: z.literal('busy') });
 const Retry = z.object({ type: z.literal('retry'), message: z.string() });
 
 type Translated = [type: string, data?: object];
@@ -43,6 +44,7 @@ export function eventTranslator(readSession: (info: unknown) => V1Session): (eve
       case 'message.part.updated':
         return translatePart(Part.safeParse(data.part).data);
       case 'session.status': {
+        if (Busy.safeParse(data.status).success) return [['session.step.started']];
         const retry = Retry.safeParse(data.status).data;
         const cause = /rate|too many|429/i.test(retry?.message ?? '') ? 'provider.rate-limit' : 'provider.transport';
         return retry ? [['session.retry.scheduled', { error: { type: cause, message: retry.message } }]] : [];
