@@ -1,4 +1,5 @@
 import { LemnosError, UsageError } from '../base/errors.ts';
+import { withSection } from '../base/marked-section.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine, plural } from '../base/text.ts';
 import { type IntegrationReport, integrationReport } from '../fleet/merge-queue/report.ts';
@@ -8,8 +9,7 @@ import { openStore } from '../tickets/store.ts';
 import { connectForge } from '../toolpacks/forges/connect.ts';
 import { issueNumberOf } from './issues.ts';
 
-const [START, END] = ['<!-- lemnos:start -->', '<!-- lemnos:end -->'];
-const OWN_PART = new RegExp(`^${START}$.*?^${END}$`, 'ms');
+const MARKERS = { start: 'lemnos:start', end: 'lemnos:end' };
 
 export interface PullRequestInput {
   project?: string;
@@ -50,9 +50,10 @@ export async function publishIntegration(
   );
   const [only] = tickets.length === 1 ? tickets : [];
   const title = input.title ?? only?.subject ?? `${plural(tickets.length, 'ticket')} from the Lemnos fleet`;
-  const body = describe(report, [...new Set(closes)]);
+  const section = `\n${describe(report, [...new Set(closes)])}\n\n`;
+  const withReport = (text: string) => withSection(text, MARKERS, section).trimEnd();
   const open = await forge.findPullRequest({ head, base });
-  const result = { head, base, title, body };
+  const result = { head, base, title, body: withReport('') };
   if (input.dry_run) return { action: 'none', url: open?.url ?? null, ...result };
 
   const pushed = await tryGit(root, ['push', '--quiet', '--', remote, `${tip}:refs/heads/${head}`]);
@@ -64,11 +65,7 @@ export async function publishIntegration(
   }
   if (!open)
     return { action: 'opened', url: (await forge.openPullRequest({ ...result, draft: input.draft })).url, ...result };
-  // What people wrote around the report stays.
-  await forge.editPullRequest(
-    open.number,
-    OWN_PART.test(open.body) ? open.body.replace(OWN_PART, () => body) : `${open.body}\n\n${body}`,
-  );
+  await forge.editPullRequest(open.number, withReport(open.body));
   return { action: 'updated', url: open.url, ...result };
 }
 
@@ -92,12 +89,10 @@ function describe(
   ]);
   const table = [['Commit', 'Change', 'Score', 'Checks', 'Cost'], Array(5).fill('---'), ...rows];
   return [
-    START,
     table.map((cells) => `| ${cells.join(' | ')} |`).join('\n'),
     `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}. Models wrote and scored these changes.`,
     checks.length ? `Checks: ${checks.map(code).join(', ')}` : 'The project has no checks.',
     ...closes.map((number) => `Closes #${number}`),
-    END,
   ].join('\n\n');
 }
 

@@ -3,62 +3,45 @@ import { rm } from 'node:fs/promises';
 import { findShippedAsset } from '../base/assets.ts';
 import { UsageError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
+import { hasStrayMarker, withoutSection, withSection } from '../base/marked-section.ts';
 
-const START = '<!-- lemnos:start (`lemnos init --agents-md` rewrites this section) -->';
-const END = '<!-- lemnos:end -->';
+const MARKERS = { start: 'lemnos:start', end: 'lemnos:end', note: '(`lemnos init --agents-md` rewrites this section)' };
 
 /** The file is handled as bytes, so that the user's text comes back exactly, whatever its encoding. */
 const BYTES = 'latin1';
 
-interface Parts {
-  before: string;
-  section: string;
-  after: string;
-  newline: string;
-}
-
-/** Throws unless the section can be told from the user's text. */
+/** Throws unless Lemnos's section of an AGENTS.md can be told from the user's text. */
 export function checkSection(path: string): void {
-  split(path);
+  read(path);
 }
 
-/** Adds the section at the end, or renews it where it is. False when it was up to date. */
+/** Adds the section at the end, or renews it where it is. Returns false when it was up to date. */
 export async function addSection(path: string): Promise<boolean> {
-  const { before, section, after, newline } = split(path);
+  const text = read(path);
   const body = Buffer.from(findShippedAsset('templates', 'agents-section')?.text ?? '').toString(BYTES);
-  const wanted = `${START}\n${body}${END}\n`.replaceAll('\n', newline);
-  if (section === wanted) return false;
-  const gap = before && !section ? newline : '';
-  await writeAtomic(path, Buffer.from(before + gap + wanted + after, BYTES));
+  const wanted = withSection(text, MARKERS, body);
+  if (wanted === text) return false;
+  await writeAtomic(path, Buffer.from(wanted, BYTES));
   return true;
 }
 
-/** Takes out the section and the line break put before it, and a file that held nothing else. False when there was none. */
+/** Removes the section, and the file too if it held nothing else. Returns false when there was no section. */
 export async function removeSection(path: string): Promise<boolean> {
-  const { before, section, after } = split(path);
-  if (!section) return false;
-  const rest = before.replace(after ? /(?<=\n)\r?\n$/ : /\r?\n$/, '') + after;
+  const text = read(path);
+  const rest = withoutSection(text, MARKERS);
+  if (rest === text) return false;
   if (rest || lstatSync(path).isSymbolicLink()) await writeAtomic(path, Buffer.from(rest, BYTES));
   else await rm(path);
   return true;
 }
 
-function split(path: string): Parts {
+function read(path: string): string {
   const text = existsSync(path) ? readFileSync(path, BYTES) : '';
-  const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  const [start, end, extra] = text.matchAll(/^<!-- lemnos:(start|end)\b.*-->\r?$\n?/gm);
-  if (!start) return { before: text, section: '', after: '', newline };
-  if (start[1] !== 'start' || end?.[1] !== 'end' || extra) {
+  if (hasStrayMarker(text, MARKERS)) {
     throw new UsageError(
       'damaged-section',
       `${path} must have one lemnos:start line and then one lemnos:end line. Restore them, or delete the section.`,
     );
   }
-  const stop = end.index + end[0].length;
-  return {
-    before: text.slice(0, start.index),
-    section: text.slice(start.index, stop),
-    after: text.slice(stop),
-    newline,
-  };
+  return text;
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readText, writeAtomic } from '../../base/files.ts';
+import { withSection } from '../../base/marked-section.ts';
 import { oneLine, progressBar, today } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { companionPaths } from '../../documents/feature.ts';
@@ -11,7 +12,7 @@ import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { readActuals } from '../job/actuals.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 
-const [BEGIN, END] = ['<!-- lemnos: rewritten from here -->', '<!-- lemnos: to here -->'];
+const MARKERS = { start: 'lemnos: rewritten from here', end: 'lemnos: to here' };
 
 /** On a ticket that was split. It is closed, though nothing of it landed. */
 export const REPLACED = 'replaced';
@@ -83,13 +84,7 @@ export class ProgressLog {
       ),
     });
     const path = join(project.root, this.paths[0]);
-    const current = readText(path) ?? '';
-    const [start, end] = [current.indexOf(BEGIN), current.lastIndexOf(END)];
-    const [before, after] =
-      start < 0 || end < start
-        ? [current && `${current}\n`, '\n']
-        : [current.slice(0, start), current.slice(end + END.length)];
-    await writeAtomic(path, `${before}${BEGIN}\n\n${body}\n${END}${after}`);
+    await writeAtomic(path, withSection(readText(path) ?? '', MARKERS, `\n${body}\n`));
   }
 }
 

@@ -124,7 +124,7 @@ describe.each([
     await work();
     expect((await box.json('forge', 'pr')).action).toBe('updated');
     expect(forge.pulls).toMatchObject([
-      { body: expect.stringMatching(/^Before\r\n.*Closes #1\n\nCloses #2\n.*\r\nAfter$/s) },
+      { body: expect.stringMatching(/^Before\r\n.*Closes #1\r\n\r\nCloses #2\r\n.*\r\nAfter$/s) },
     ]);
     expect(pull.body.match(/lemnos:start/g)).toHaveLength(1);
     expect(remoteBranches()).toBe(`${box.git('rev-parse', 'lemnos/integration')}\trefs/heads/lemnos/integration`);
