@@ -11,8 +11,8 @@ export async function thirdPartyNotices(bundledFiles: string[]): Promise<string>
 }
 
 async function notice(folder: string): Promise<string> {
-  const { name, version, license } = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8'));
+  const { name, version, license, author } = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8'));
   const file = (await readdir(folder)).find((entry) => /^licen[sc]e/i.test(entry));
-  const text = file ? await readFile(join(folder, file), 'utf8') : `Licence: ${license}`;
+  const text = file ? await readFile(join(folder, file), 'utf8') : `Licence: ${license}\nBy: ${author?.name ?? author}`;
   return `## ${name} ${version}\n\n${text.trim()}`;
 }

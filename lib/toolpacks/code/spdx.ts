@@ -1,4 +1,6 @@
-/** From the fewest duties to the most. Unknown is last, since without a licence nothing is allowed. */
+import parse from 'spdx-expression-parse';
+
+/** The categories of licence, from the fewest duties to the most. Unknown is last, since without a licence nothing is allowed. */
 export const CATEGORIES = ['permissive', 'weak-copyleft', 'copyleft', 'restricted', 'unknown'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
@@ -12,28 +14,23 @@ const PATTERNS: [Category, RegExp][] = [
   ['restricted', /^(?:UNLICENSED$|BUSL-|SSPL-|Elastic-|PolyForm-|FSL-|CC-BY-N[CD]-)/i],
 ];
 
-/** Of an SPDX expression: OR gives the lighter side, AND the heavier. Anything else, such as prose, is unknown. */
+/** A word that stands where an SPDX expression has a licence: not an operator, and not the exception after WITH. */
+const LICENSE_NAME = /(?<![^\s(]|\bWITH\s+)(?!(?:AND|OR|WITH)\s)[\w.-]+\+?/gi;
+
+/** The category of an SPDX expression: OR gives the lighter side, and AND the heavier. Prose is unknown. */
 export function categoryOf(expression: string): Category {
-  const words = expression.replace(/\s+WITH\s+[\w.-]*exception[\w.-]*/gi, '').match(/[()]|[^\s()]+/g) ?? [];
-  const take = (word: string) => words[0]?.toUpperCase() === word && words.shift();
+  // The parser accepts only names on the SPDX list, but packages also declare "BSD" or "mit". A LicenseRef takes any name.
+  const withRefs = expression.replace(LICENSE_NAME, (name) => `LicenseRef-${name.replace('+', '')}`);
+  try {
+    return CATEGORIES[rankOf(parse(withRefs))] ?? 'unknown';
+  } catch {
+    return 'unknown';
+  }
+}
 
-  function either(): number {
-    const left = both();
-    return take('OR') ? Math.min(left, either()) : left;
-  }
-  function both(): number {
-    const left = single();
-    return take('AND') ? Math.max(left, both()) : left;
-  }
-  function single(): number {
-    if (take('(')) {
-      const inner = either();
-      return take(')') ? inner : Number.NaN;
-    }
-    const id = words.shift() ?? '';
-    return CATEGORIES.indexOf(PATTERNS.find(([, pattern]) => pattern.test(id))?.[0] ?? 'unknown');
-  }
-
-  const rank = either();
-  return (words.length === 0 && CATEGORIES[rank]) || 'unknown';
+function rankOf(node: parse.Info): number {
+  if ('conjunction' in node)
+    return (node.conjunction === 'or' ? Math.min : Math.max)(rankOf(node.left), rankOf(node.right));
+  const name = node.license.replace('LicenseRef-', '');
+  return CATEGORIES.indexOf(PATTERNS.find(([, pattern]) => pattern.test(name))?.[0] ?? 'unknown');
 }
