@@ -24,7 +24,7 @@ export function projectsBeside({ name, folder }: TicketStore) {
 }
 
 /** Differs whenever the file does. Empty when it is missing. */
-export function stampOf(path: string): string {
+function stampOf(path: string): string {
   const stat = statSync(path, { throwIfNoEntry: false });
   return stat ? `${stat.ino} ${stat.size} ${stat.ctimeMs}` : '';
 }

@@ -14,6 +14,7 @@ import { openApiDocument } from './openapi.ts';
 export interface AppOptions {
   directory: string;
   signal: AbortSignal;
+  warn(message: string): void;
   credentials: Credentials;
   hostNames: string[];
   operations: Operation[];
@@ -40,7 +41,7 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   'too-many-tries': 429,
 };
 
-export function createApp({ directory, signal, credentials, hostNames, operations, tools }: AppOptions): Hono {
+export function createApp({ directory, signal, warn, credentials, hostNames, operations, tools }: AppOptions): Hono {
   const app = new Hono();
   app.use(...guards(hostNames, credentials));
 
@@ -52,12 +53,12 @@ export function createApp({ directory, signal, credentials, hostNames, operation
   }
 
   app.get('/api/openapi.json', (c) => c.json(openApiDocument(operations)));
-  app.get('/api/events', changeStream(directory));
+  app.get('/api/events', changeStream(directory, warn));
   for (const operation of operations) {
     app.post(`/api/${operation.name}`, async (c) => {
-      const warn = (message: string) => c.header('lemnos-warning', encodeURI(message), { append: true });
+      const warnInHeader = (message: string) => c.header('lemnos-warning', encodeURI(message), { append: true });
       // A context for each call, so that a changed config counts at once.
-      const context = createContext({ directory, signal, detach: true, warn: firstFew(warn) });
+      const context = createContext({ directory, signal, detach: true, warn: firstFew(warnInHeader) });
       const input = parseInput(operation, await jsonBody(c.req.raw), context.warn);
       return c.json((await operation.handler(input, context)) ?? null);
     });

@@ -2,8 +2,8 @@ import type { Handler } from 'hono';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { ChangeWatcher, type Topic } from '../../queries/changes.ts';
 
-/** Server-sent events that name what changed. One watcher serves every page, and runs only while there is one. */
-export function changeStream(directory: string): Handler {
+/** Streams server-sent events that name what changed. One watcher serves all pages, and runs only while a page is open. */
+export function changeStream(directory: string, warn: (message: string) => void): Handler {
   const streams = new Set<SSEStreamingApi>();
   let watcher: Promise<ChangeWatcher> | undefined;
   const tellAll = (topics: Topic[]) => {
@@ -14,14 +14,14 @@ export function changeStream(directory: string): Handler {
     streamSSE(c, async (stream) => {
       const closed = new Promise<void>((resolve) => stream.onAbort(resolve));
       streams.add(stream);
-      watcher ??= ChangeWatcher.start(directory, tellAll);
+      watcher ??= ChangeWatcher.start(directory, tellAll, warn);
       const started = await watcher;
-      // Whatever a client reads after this, it will hear of the changes to.
+      // A client reloads on this event, and every change after it is reported.
       await stream.writeSSE({ event: 'ready', data: '{}' });
       await closed;
       streams.delete(stream);
       if (streams.size > 0) return;
       watcher = undefined;
-      started.close();
+      await started.close();
     });
 }

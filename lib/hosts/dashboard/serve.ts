@@ -29,6 +29,7 @@ export async function serveDashboard({ port, host, otherNames, mcpToolsets }: Se
   const app = createApp({
     directory,
     signal,
+    warn,
     credentials,
     hostNames: [...LOOPBACK, name, ...otherNames].map((each) => each.toLowerCase()),
     operations: await loadOperations(),
