@@ -26,6 +26,9 @@ const { metafile } = await build({
   bundle: true,
   splitting: true,
   minify: true,
+  // Read only under LEMNOS_DEBUG=1. Without the sources' text, they are a third of the size.
+  sourcemap: true,
+  sourcesContent: false,
   format: 'esm',
   platform: 'node',
   target: 'node20',

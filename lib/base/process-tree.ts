@@ -1,31 +1,38 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startStopwatch } from './clock.ts';
 
 const GRACE_MS = 2000;
 const POLL_MS = 20;
 
-/** Ends a process that leads its own group, and all that it started: politely first, then by force. */
+/** As kill(2) takes it: a process id, or the negated id of a process group. */
+type Target = number;
+
+/** Ends a process and all that it started: politely first, then by force. */
 export async function endTree(pid: number): Promise<void> {
   if (process.platform === 'win32') {
-    spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+    if (send(pid, 0)) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
     return;
   }
-  if (!signalGroup(pid, 0)) return;
-  const groups = groupsUnder(pid);
-  for (const group of groups) signalGroup(group, 'SIGTERM');
-  const deadline = Date.now() + GRACE_MS;
-  while (Date.now() < deadline && liveProcesses().some(({ group }) => groups.has(group))) await sleep(POLL_MS);
-  for (const group of groups) signalGroup(group, 'SIGKILL');
+  if (!send(-pid, 0) && !send(pid, 0)) return;
+  const targets = targetsUnder(pid);
+  const anyAlive = () => liveProcesses().some(({ pid, group }) => targets.has(pid) || targets.has(-group));
+  for (const target of targets) send(target, 'SIGTERM');
+  const elapsed = startStopwatch();
+  while (elapsed() < GRACE_MS && anyAlive()) await sleep(POLL_MS);
+  for (const target of targets) send(target, 'SIGKILL');
 }
 
 /** Agents give each shell command a group of its own, which a signal to theirs would miss. */
-function groupsUnder(leader: number): Set<number> {
+function targetsUnder(root: number): Set<Target> {
   const processes = liveProcesses();
-  const family = new Set(processes.filter(({ group }) => group === leader));
+  const family = new Set(processes.filter(({ pid, group }) => pid === root || group === root));
   for (const member of family) {
     for (const child of processes) if (child.parent === member.pid) family.add(child);
   }
-  return new Set([leader, ...[...family].map(({ group }) => group)]);
+  // A program in the foreground shares its group with Lemnos, and with whatever started Lemnos.
+  const shared = processes.find(({ pid, group }) => pid === root && group !== root)?.group;
+  return new Set([-root, ...[...family].map(({ pid, group }) => (group === shared ? pid : -group))]);
 }
 
 function liveProcesses(): { pid: number; parent: number; group: number }[] {
@@ -34,9 +41,9 @@ function liveProcesses(): { pid: number; parent: number; group: number }[] {
   return rows.map(([, pid, parent, group]) => ({ pid: Number(pid), parent: Number(parent), group: Number(group) }));
 }
 
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+function send(target: Target, signal: NodeJS.Signals | 0): boolean {
   try {
-    return process.kill(-group, signal);
+    return process.kill(target, signal);
   } catch {
     return false;
   }

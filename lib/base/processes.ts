@@ -1,8 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { setImmediate as afterPendingIo, setTimeout as sleep } from 'node:timers/promises';
 import { execa, type Options, type ResultPromise } from 'execa';
+import { startTimer } from './clock.ts';
 import { builtFile } from './package.ts';
 import { endTree } from './process-tree.ts';
+
+/** How long output is still read after a program has exited, if another process holds its pipes. */
+const LINGER_MS = 200;
 
 export type Command = readonly [string, ...string[]];
 
@@ -12,10 +17,21 @@ export interface ProgramOptions {
   env?: Record<string, string | undefined>;
   shell?: boolean;
   signal?: AbortSignal;
+  /** Stays in this process's group, where it can ask at the terminal. What it leaves behind on exit is not ended. */
+  foreground?: boolean;
+}
+
+export interface Exit {
+  /** Undefined when the program was ended by a signal, or never started. */
+  exitCode: number | undefined;
+  /** Why the program could not be started, such as ENOENT. */
+  startError: string | undefined;
 }
 
 export interface Program {
   child: ResultPromise<{ reject: false; buffer: false }>;
+  /** Resolves once the program has exited and its output is read. Awaiting `child` would also wait for its daemons. */
+  finished: Promise<Exit>;
   /** Ends the program and all that it started. */
   end(): Promise<void>;
 }
@@ -23,7 +39,7 @@ export interface Program {
 /** Starts a program whose process tree ends when it exits, when `signal` fires, or when this process dies. */
 export function startProgram(command: Command, options: ProgramOptions): Program {
   const [file, ...args] = command;
-  const { cwd, env, shell, signal } = options;
+  const { cwd, env, shell, signal, foreground } = options;
   signal?.throwIfAborted();
   reaper ??= startReaper();
   const child = execa(file, args, {
@@ -31,13 +47,16 @@ export function startProgram(command: Command, options: ProgramOptions): Program
     shell,
     // Some programs trust $PWD over the real working directory.
     env: { ...env, PWD: cwd },
-    detached: process.platform !== 'win32',
+    detached: !foreground && process.platform !== 'win32',
     reject: false,
     buffer: false,
   } satisfies Options);
 
   const { pid } = child;
-  if (pid === undefined) return { child, end: async () => {} };
+  if (pid === undefined) {
+    const finished = child.then(({ code = 'unknown error' }) => ({ exitCode: undefined, startError: code }));
+    return { child, finished, end: async () => {} };
+  }
   reaper.stdin?.write(`+${pid}\n`);
   let ending: Promise<void> | undefined;
   const end = () => {
@@ -46,23 +65,37 @@ export function startProgram(command: Command, options: ProgramOptions): Program
     return ending;
   };
   signal?.addEventListener('abort', end);
-  child.once('exit', end);
-  return { child, end };
+  const finished = new Promise<Exit>((resolve) => {
+    child.once('exit', async (exitCode) => {
+      await Promise.race([child, end().then(() => releasePipes(child))]);
+      resolve({ exitCode: exitCode ?? undefined, startError: undefined });
+    });
+  });
+  return { child, finished, end };
+}
+
+/**
+ * A daemon has left the program's process group, and may hold its pipes for ever. They are drained from here on, and
+ * not closed, because a server that one check has started would die at its next line of log.
+ */
+async function releasePipes({ stdout, stderr }: Program['child']): Promise<void> {
+  const open = [stdout, stderr].filter(({ closed }) => !closed) as Socket[];
+  if (open.length === 0) return;
+  await sleep(LINGER_MS, undefined, { ref: false });
+  await afterPendingIo();
+  for (const pipe of open) pipe.removeAllListeners('data').unref().resume();
 }
 
 export interface RunOptions extends ProgramOptions {
   input?: string;
+  /** Time in which this process is suspended does not count. */
   timeoutMs?: number;
   /** Per stream. Past it the middle is dropped: a first error and a closing summary matter most. */
   maxOutputChars?: number;
   onOutput?(chunk: string, stream: 'stdout' | 'stderr'): void;
 }
 
-export interface ProgramResult {
-  /** Undefined when the program was ended by a signal, or never started. */
-  exitCode: number | undefined;
-  /** Why the program could not be started, such as ENOENT. */
-  startError: string | undefined;
+export interface ProgramResult extends Exit {
   timedOut: boolean;
   stdout: string;
   stderr: string;
@@ -74,7 +107,8 @@ export interface ProgramResult {
 /** Runs a program to its end. Throws only when `signal` fires. */
 export async function runProgram(command: Command, options: RunOptions): Promise<ProgramResult> {
   const { input = '', timeoutMs, maxOutputChars = 16_000, onOutput } = options;
-  const { child, end } = startProgram(command, options);
+  const startedAt = performance.now();
+  const { child, finished, end } = startProgram(command, options);
   const captured = {
     stdout: capture(maxOutputChars),
     stderr: capture(maxOutputChars),
@@ -92,22 +126,22 @@ export async function runProgram(command: Command, options: RunOptions): Promise
 
   let timedOut = false;
   const timeOut = () => {
-    timedOut = true;
+    timedOut = child.exitCode === null;
     void end();
   };
-  const timer = timeoutMs === undefined ? undefined : setTimeout(timeOut, timeoutMs);
-  const { exitCode, code, durationMs } = await child;
-  clearTimeout(timer);
+  const timer = timeoutMs === undefined ? undefined : startTimer(timeoutMs, timeOut);
+  const exit = await finished;
+  const durationMs = Math.round(performance.now() - startedAt);
+  timer?.cancel();
   await end();
   options.signal?.throwIfAborted();
   return {
-    exitCode,
-    startError: child.pid === undefined ? code : undefined,
+    ...exit,
     timedOut,
     stdout: captured.stdout.text(),
     stderr: captured.stderr.text(),
     output: captured.output.text(),
-    durationMs: Math.round(durationMs),
+    durationMs,
   };
 }
 

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { loadConfig } from './config.ts';
 import type { Config } from './config-schema.ts';
 import { UsageError } from './errors.ts';
@@ -9,6 +9,9 @@ export interface Project {
   root: string;
   config: Config;
 }
+
+/** Holds a project's runs. git ignores it, so `git clean -x` deletes it. */
+export const RUNS_FOLDER = join('.lemnos', 'runs');
 
 const MARKERS = ['.lemnos', '.task', '.feature', '.issue'];
 
@@ -27,6 +30,16 @@ export function findRoot(directory: string): string {
   const repositoryTop = folders.findIndex((folder) => existsSync(join(folder, '.git')));
   const isMarked = (folder: string) => MARKERS.some((marker) => existsSync(join(folder, marker)));
   return folders.slice(0, repositoryTop + 1).find(isMarked) ?? start;
+}
+
+/** The top of the working tree that holds `folder`, and its git folder. Read from git's files, without starting git. */
+export function findWorkingTree(folder: string): { top: string; gitDir: string } | undefined {
+  const top = ancestors(folder).find((candidate) => existsSync(join(candidate, '.git')));
+  if (!top) return undefined;
+  const dotGit = join(top, '.git');
+  if (statSync(dotGit).isDirectory()) return { top, gitDir: dotGit };
+  const gitDir = resolve(top, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
+  return existsSync(gitDir) ? { top, gitDir } : undefined;
 }
 
 /** `folder`, its parent, and so on up to the root of the file system. */

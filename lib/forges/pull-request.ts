@@ -56,7 +56,7 @@ export async function publishIntegration(
   const result = { head, base, title, body: withReport('') };
   if (input.dry_run) return { action: 'none', url: open?.url ?? null, ...result };
 
-  const pushed = await tryGit(root, ['push', '--quiet', '--', remote, `${tip}:refs/heads/${head}`]);
+  const pushed = await tryGit(root, ['push', '--quiet', '--', remote, `${tip}:refs/heads/${head}`], { asUser: true });
   if (!pushed.ok) {
     throw new LemnosError(
       'push-failed',

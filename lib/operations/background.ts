@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { debugFlags } from '../base/debug-mode.ts';
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { builtFile } from '../base/package.ts';
 import type { Context } from './operation.ts';
@@ -23,7 +24,7 @@ export async function startInBackground(
   { directory, chat }: Context,
 ): Promise<string> {
   const currentModel = await chat?.currentModel();
-  const child = spawn(process.execPath, [builtFile('background.js')], {
+  const child = spawn(process.execPath, [...debugFlags(), builtFile('background.js')], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     windowsHide: true,

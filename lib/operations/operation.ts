@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { printStack } from '../base/debug.ts';
 import { describeIssues, UsageError } from '../base/errors.ts';
 import { isObject } from '../base/jsonc.ts';
 import type { Project } from '../base/project.ts';
+import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 
 /** What is happening now, for a host to show while an operation works. */
@@ -79,6 +81,20 @@ export function defineOperation<Input extends z.ZodObject, Output>(
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> {
   return operation;
+}
+
+/** Calls the handler as every host must: with a stop that reaches git, and a stack for whoever is debugging. */
+export async function runOperation<Input extends z.ZodObject, Output>(
+  operation: Operation<Input, Output>,
+  input: z.output<Input>,
+  context: Context,
+): Promise<Output> {
+  try {
+    return await withStopSignal(context.signal, () => operation.handler(input, context));
+  } catch (error) {
+    printStack(error);
+    throw error;
+  }
 }
 
 /** `dryRun` is taken for `dry_run`, which must never be lost on the way. `warn` hears of keys that mean nothing. */

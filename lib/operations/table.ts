@@ -1,6 +1,6 @@
 import { UsageError } from '../base/errors.ts';
 import type { ToolsetName } from '../base/packs.ts';
-import { type Context, type Operation, parseInput } from './operation.ts';
+import { type Context, type Operation, parseInput, runOperation } from './operation.ts';
 
 export interface Toolset {
   /** The word after `lemnos` that its commands share, if they share one. */
@@ -60,5 +60,5 @@ export async function callOperation(name: string, input: unknown, context: Conte
   const operation = (await loadOperations()).find((candidate) => candidate.name === name);
   if (!operation)
     throw new UsageError('unknown-operation', `There is no operation called "${name}". loadOperations() lists them.`);
-  return operation.handler(parseInput(operation, input, context.warn), context);
+  return runOperation(operation, parseInput(operation, input, context.warn), context);
 }

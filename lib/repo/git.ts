@@ -1,44 +1,21 @@
-import { execa } from 'execa';
-import { requireRoom } from '../base/disk.ts';
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
+import { type GitOptions, subcommandOf, tryGit } from './git-process.ts';
+
+export { type GitOptions, tryGit };
 
 /** Lemnos commits on no other branch. */
 export const OWN_BRANCHES = 'lemnos/';
 
-export interface GitOptions {
-  env?: Record<string, string>;
-  input?: string;
-  /** Each as `key=value`, over the user's config. */
-  settings?: string[];
-}
-
-/** Runs git and leaves its exit code to the caller. execa, because simple-git takes some failures for success. */
-export async function tryGit(cwd: string, args: string[], { env, input = '', settings = [] }: GitOptions = {}) {
-  const overrides = ['core.quotepath=false', 'submodule.recurse=false', ...settings].flatMap((setting) => [
-    '-c',
-    setting,
-  ]);
-  const result = await execa('git', [...overrides, ...args], {
-    cwd,
-    // Reading must not refresh the user's index, nothing may wait for a password, and some messages are matched.
-    env: { GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en', ...env },
-    input,
-    reject: false,
-  });
-  // git often keeps this cause to itself, and some callers take a failure for an answer.
-  if (result.exitCode && result.stderr) requireRoom(cwd);
-  return { ok: !result.failed, stdout: result.stdout ?? '', stderr: result.stderr || (result.shortMessage ?? '') };
-}
-
+/** Runs git and returns what it printed. Throws when git fails. */
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(cwd, args, options);
   if (!ok) throw gitFailure(cwd, args, stderr);
   return stdout;
 }
 
-export function gitFailure(cwd: string, [verb]: string[], stderr: string): LemnosError {
-  return new LemnosError('git-failed', `git ${verb} failed in ${cwd}: ${oneLine(stderr)}`);
+export function gitFailure(cwd: string, args: string[], stderr: string): LemnosError {
+  return new LemnosError('git-failed', `git ${subcommandOf(args)} failed in ${cwd}: ${oneLine(stderr)}`);
 }
 
 /** The entries that git prints with `-z`. */

@@ -1,3 +1,4 @@
+import { printStack } from '../base/debug.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
 import type { RunResult, WorkflowResult } from './events.ts';
 import type { Journal } from './journal.ts';
@@ -27,6 +28,7 @@ export async function finishRun(journal: Journal, work: () => Promise<WorkflowRe
 
 /** How a run ends when its work throws. */
 export function resultOfError(error: unknown, runId: string): WorkflowResult {
+  if (!(error instanceof Stopped)) printStack(error);
   return {
     outcome: error instanceof Stopped ? 'stopped' : 'failed',
     message: messageOf(error),

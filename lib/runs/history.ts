@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startStopwatch } from '../base/clock.ts';
 import { UsageError } from '../base/errors.ts';
-import { listFolder } from '../base/files.ts';
-import { isHeld } from '../base/lock.ts';
+import { ensureIgnoredFolder, listFolder } from '../base/files.ts';
+import { isHeld, lockMirror } from '../base/lock.ts';
 import type { Outcome } from './events.ts';
 import { readEvents, replay, runFiles, runsFolder } from './journal.ts';
 import type { RunState } from './state.ts';
@@ -14,9 +15,11 @@ export type RunStatus = Outcome | 'running' | 'interrupted';
 
 /** Oldest first. `workflow` narrows them by name alone, so that no other journal is read. */
 export function runIds(root: string, workflow?: string): string[] {
-  return listFolder(runsFolder(root)).filter(
-    (id) => !id.startsWith('.') && (!workflow || id.includes(`-${workflow}-`)),
-  );
+  return idsIn(runsFolder(root), workflow);
+}
+
+function idsIn(folder: string, workflow: string | undefined): string[] {
+  return listFolder(folder).filter((id) => !id.startsWith('.') && (!workflow || id.includes(`-${workflow}-`)));
 }
 
 export function readRun(root: string, id: string): RunState | undefined {
@@ -51,6 +54,19 @@ export function isRunning(root: string, id: string): boolean {
   return isHeld(runFiles(root, id).lock);
 }
 
+/** The runs that are going, in any process, those whose folder has just been deleted included. */
+export function runningIds(root: string, workflow?: string): string[] {
+  const mirror = lockMirror(runsFolder(root));
+  const ids = new Set([...runIds(root, workflow), ...(mirror ? idsIn(mirror, workflow) : [])]);
+  return [...ids].filter((id) => isRunning(root, id)).sort();
+}
+
+/** The id of the run that `name` means, for `stop`, which must not need the run's journal. */
+export function findRunId(root: string, name: string): string {
+  const matches = [...new Set([...runIds(root), ...runningIds(root)])].filter((id) => id.includes(name));
+  return matches.length === 1 && matches[0] ? matches[0] : findRun(root, name).id;
+}
+
 export function statusOf(root: string, { id, result }: RunState): RunStatus {
   if (result) return result.outcome;
   // It may have finished since its journal was read.
@@ -59,7 +75,10 @@ export function statusOf(root: string, { id, result }: RunState): RunStatus {
 
 /** Asks a run to stop, in whichever process it is, and says whether it had by the end of a short wait. */
 export async function stopRun(root: string, id: string): Promise<boolean> {
-  writeFileSync(runFiles(root, id).stop, '');
+  const { folder, stop } = runFiles(root, id);
+  ensureIgnoredFolder(runsFolder(root));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(stop, '');
   return waitForRun(root, id, STOP_WAIT_MS);
 }
 
@@ -77,7 +96,7 @@ export async function stopRuns(root: string, ids: string[]): Promise<Stops> {
 
 /** Waits at most `timeoutMs` for a run to end, and says whether it has. */
 export async function waitForRun(root: string, id: string, timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
-  const deadline = Date.now() + timeoutMs;
-  while (isRunning(root, id) && Date.now() < deadline && !signal?.aborted) await sleep(50);
+  const elapsed = startStopwatch();
+  while (isRunning(root, id) && elapsed() < timeoutMs && !signal?.aborted) await sleep(50);
   return !isRunning(root, id);
 }

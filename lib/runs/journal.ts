@@ -1,27 +1,24 @@
 import { randomBytes } from 'node:crypto';
-import {
-  closeSync,
-  fdatasyncSync,
-  ftruncateSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode, UsageError } from '../base/errors.ts';
+import { requireRoom } from '../base/disk.ts';
+import { hasCode, LemnosError, UsageError } from '../base/errors.ts';
 import { ensureIgnoredFolder } from '../base/files.ts';
-import { acquire, type Release } from '../base/lock.ts';
+import { acquire, type Release, tryAcquire } from '../base/lock.ts';
+import { RUNS_FOLDER } from '../base/project.ts';
 import { JOURNAL_VERSION, type NewEvent, type RunEvent, type RunStart } from './events.ts';
+import { JournalFile } from './journal-file.ts';
 import { RunState } from './state.ts';
 
 /** Longer than anyone holds the lock just to see whether the run is alive. */
 const LOCK_WAIT_MS = 500;
+const DELETION_POLL_MS = 500;
+const RESTORED_NOTE =
+  "The run's folder was deleted while it ran, as `git clean -x` does. Its journal is restored, without the earlier prompts.";
 
 /** Holds every run, and the locks that go with them. git ignores it. */
 export function runsFolder(root: string): string {
-  return join(root, '.lemnos/runs');
+  return join(root, RUNS_FOLDER);
 }
 
 /** A lock of the whole project, such as the one on numbering. */
@@ -89,10 +86,11 @@ export function replay(id: string, [first, ...rest]: RunEvent[]): RunState | und
 export class Journal {
   readonly state: RunState;
   readonly files: ReturnType<typeof runFiles>;
-  readonly #fd: number;
-  readonly #release: Release;
+  readonly #root: string;
+  readonly #file: JournalFile;
+  readonly #deletionPoll: NodeJS.Timeout;
   readonly #listeners: ((event: RunEvent) => void)[] = [];
-  #bytes: number;
+  #release: Release;
 
   /** Opens the run `id`, or begins it with `start` if it has no journal yet. */
   static async open(root: string, id: string, start: RunStart): Promise<Journal> {
@@ -106,7 +104,7 @@ export class Journal {
       const earlier = replay(id, events);
       if (earlier) rmSync(files.stop, { force: true });
       const state = earlier ?? new RunState(id, { ...start, at: new Date().toISOString() });
-      const journal = new Journal(state, files, bytes, release);
+      const journal = new Journal(root, state, bytes, release);
       journal.append(
         earlier
           ? { type: 'resumed', budgetUsd: start.budgetUsd }
@@ -119,22 +117,27 @@ export class Journal {
     }
   }
 
-  private constructor(state: RunState, files: Journal['files'], bytes: number, release: Release) {
+  private constructor(root: string, state: RunState, bytes: number, release: Release) {
     this.state = state;
-    this.files = files;
-    this.#bytes = bytes;
+    this.files = runFiles(root, state.id);
+    this.#root = root;
     this.#release = release;
-    this.#fd = openSync(files.journal, 'a');
+    this.#file = new JournalFile(this.files.journal, bytes);
+    this.#deletionPoll = setInterval(() => {
+      try {
+        this.#restoreIfDeleted();
+      } catch {
+        // The deletion may still be under way. The next look tries again.
+      }
+    }, DELETION_POLL_MS).unref();
   }
 
   append(newEvent: NewEvent): void {
+    this.#restoreIfDeleted();
     const line = `${JSON.stringify({ ...newEvent, at: new Date().toISOString() })}\n`;
-    // Cuts off what a kill or a full disk left of an earlier line.
-    ftruncateSync(this.#fd, this.#bytes);
-    writeFileSync(this.#fd, line);
-    this.#bytes += Buffer.byteLength(line);
+    this.#file.append(line);
     // What was paid for must survive a power cut too.
-    if (newEvent.type === 'turn-ended') fdatasyncSync(this.#fd);
+    if (newEvent.type === 'turn-ended') this.#file.flush();
 
     // Parsed back, so that a first run sees exactly what a replay will.
     const event: RunEvent = JSON.parse(line);
@@ -142,12 +145,42 @@ export class Journal {
     for (const listener of this.#listeners) listener(event);
   }
 
+  /** For before a turn is paid for, whose reply must not be lost. */
+  requireWritable(): void {
+    if (!existsSync(this.#root))
+      throw new LemnosError(
+        'no-directory',
+        `${this.#root} was deleted or moved during the run. If it was moved, resume there.`,
+      );
+    this.#restoreIfDeleted();
+    requireRoom(this.files.folder);
+  }
+
+  savePrompt(turn: number, prompt: string): void {
+    this.requireWritable();
+    writeFileSync(this.files.prompt(turn), prompt);
+  }
+
   onEvent(listener: (event: RunEvent) => void): void {
     this.#listeners.push(listener);
   }
 
   close(): void {
-    closeSync(this.#fd);
+    clearInterval(this.#deletionPoll);
+    this.#file.close();
     this.#release();
+  }
+
+  /** Keeps the run visible and resumable after `git clean -x`. A project that is gone altogether is not brought back. */
+  #restoreIfDeleted(): void {
+    if (!this.#file.isDeleted || !existsSync(this.#root)) return;
+    this.#file.restore();
+    // Outside a repository the lock had no mirror, and went with the folder.
+    const retaken = tryAcquire(this.files.lock);
+    if (retaken) {
+      this.#release();
+      this.#release = retaken;
+    }
+    if (!this.state.notes.includes(RESTORED_NOTE)) this.append({ type: 'note', text: RESTORED_NOTE });
   }
 }

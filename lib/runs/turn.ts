@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { requireRoom } from '../base/disk.ts';
 import type { Project } from '../base/project.ts';
 import {
@@ -49,7 +48,7 @@ export async function takeTurn(
 ): Promise<TurnRecord> {
   const { project, journal, engine, budget, signal, ticket } = context;
   signal.throwIfAborted();
-  requireRoom(journal.files.folder);
+  journal.requireWritable();
   const reservation = await budget.admit(signal);
   const turn = journal.state.turns.length + 1;
   const cutShort = new AbortController();
@@ -59,7 +58,7 @@ export async function takeTurn(
 
   let end: TurnEnd = {};
   try {
-    writeFileSync(journal.files.prompt(turn), prompt);
+    journal.savePrompt(turn, prompt);
     journal.append({ type: 'turn-started', turn, ...position, agent: agent.name, model: modelRefOf(agent) });
     const reply = await engine.run({
       step: position.step,

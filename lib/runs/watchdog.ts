@@ -1,3 +1,4 @@
+import { startTimer } from '../base/clock.ts';
 import type { Config } from '../base/config-schema.ts';
 import { type Activity, EngineError } from '../engines/engine.ts';
 
@@ -5,21 +6,20 @@ import { type Activity, EngineError } from '../engines/engine.ts';
 export function startWatchdog({ stallMinutes, turnMinutes }: Config['timeouts'], expire: (error: EngineError) => void) {
   let last: Activity = { text: 'none', waiting: false };
   const fail = (cause: string) => expire(new EngineError('failed', `${cause}. Last activity: ${last.text}`));
-  const cap = setTimeout(
-    () => fail(`The turn took over ${turnMinutes} minutes (timeouts.turnMinutes)`),
-    turnMinutes * 60_000,
+  const cap = startTimer(turnMinutes * 60_000, () =>
+    fail(`The turn took over ${turnMinutes} minutes (timeouts.turnMinutes)`),
   );
-  const stall = setTimeout(() => {
+  const stall = startTimer(stallMinutes * 60_000, () => {
     if (!last.waiting) fail(`The turn made no progress for ${stallMinutes} minutes (timeouts.stallMinutes)`);
-  }, stallMinutes * 60_000);
+  });
   return {
     feed(activity: Activity): void {
       last = activity;
-      stall.refresh();
+      stall.restart();
     },
     stop(): void {
-      clearTimeout(cap);
-      clearTimeout(stall);
+      cap.cancel();
+      stall.cancel();
     },
   };
 }

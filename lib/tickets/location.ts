@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { loadConfig } from '../base/config.ts';
 import { UsageError } from '../base/errors.ts';
 import { listFolder, portablePath, readText } from '../base/files.ts';
-import { ancestors, type Project } from '../base/project.ts';
+import { ancestors, findWorkingTree, type Project } from '../base/project.ts';
 
 const DEFAULT_STORE = '.opencode/tasks';
 export const KNOWN_STORES = [DEFAULT_STORE, '.harness/tasks'];
@@ -21,8 +21,9 @@ export interface Location {
 
 /** Every worktree of a repository gets the same answer: the store in the main checkout. */
 export function locate(project: Project, name: string | undefined, warn: (message: string) => void): Location {
-  const top = ancestors(project.root).find((folder) => existsSync(join(folder, '.git'))) ?? project.root;
-  const mainTop = mainCheckout(top);
+  const tree = findWorkingTree(project.root);
+  const top = tree?.top ?? project.root;
+  const mainTop = tree ? mainCheckout(top, tree.gitDir) : top;
   const start = join(mainTop, relative(top, project.root));
   const settings = (start === project.root ? project.config : loadConfig(start)).tickets;
   const candidates = ancestors(start)
@@ -60,10 +61,7 @@ function folderName(project: string): string {
 }
 
 /** Read from git's own files, because starting git would cost more than the rest of a ticket command. */
-function mainCheckout(top: string): string {
-  const dotGit = join(top, '.git');
-  if (!statSync(dotGit, { throwIfNoEntry: false })?.isFile()) return top;
-  const gitFolder = resolve(top, readText(dotGit)?.replace('gitdir:', '').trim() ?? '');
+function mainCheckout(top: string, gitFolder: string): string {
   const pointer = readText(join(gitFolder, 'commondir'));
   if (!pointer) return top;
   const common = resolve(gitFolder, pointer.trim());

@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type SimpleGit, simpleGit } from 'simple-git';
 import { LemnosError, messageOf, UsageError } from '../base/errors.ts';
 import { portablePath } from '../base/files.ts';
 import { oneLine } from '../base/text.ts';
 import { type Checkout, openCheckout } from '../repo/git.ts';
+import { type GitClient, gitClient } from '../repo/git-client.ts';
 import type { TicketStore } from './store.ts';
 
 // The one place where Lemnos commits on the user's branch, and only when asked to.
@@ -13,7 +13,7 @@ import type { TicketStore } from './store.ts';
 const OURS = 'lemnos-sync';
 
 interface StoreRepository {
-  git: SimpleGit;
+  git: GitClient;
   checkout: Checkout;
   /** The ticket store, from the top of the repository. */
   path: string;
@@ -24,7 +24,12 @@ export async function syncStore(store: TicketStore, message: string): Promise<st
   const { git, path, checkout } = await open(store);
   if (rebaseFolder(checkout)) throw new UsageError('rebasing', 'A rebase is under way. Finish it or undo it first.');
   const { files, tracking, current } = await git.status(['--', path]);
-  if (files.length) await store.locked(() => git.add(['--all', '--', path]).commit(message, ['--only', '--', path]));
+  if (files.length) {
+    await store.locked(async () => {
+      await git.add(['--all', '--', path]);
+      await git.commit(message, ['--only', '--', path]);
+    });
+  }
   const committed = files.length ? `Committed the tickets on ${current}.` : 'No ticket has changed.';
   if (!tracking) return `${committed} ${current} has no upstream, so nothing was pulled or pushed.`;
 
@@ -73,8 +78,7 @@ export async function recoverStore(store: TicketStore): Promise<string> {
 async function open(store: TicketStore): Promise<StoreRepository> {
   const checkout = await openCheckout(store.root);
   return {
-    // The user's own environment, which may hold their identity and their way to the remote.
-    git: simpleGit(checkout.top, { allowEnvironment: Object.keys(process.env) }),
+    git: gitClient(checkout.top),
     checkout,
     path: portablePath(checkout.top, dirname(store.folder.location.folder)),
   };

@@ -1,3 +1,4 @@
+import { timeoutSignal } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { truncate } from '../base/text.ts';
 import { agentDefinitions } from '../engines/agent-definitions.ts';
@@ -41,7 +42,7 @@ export const delegateWorkflow: Workflow<DelegateInput> = {
     const checkout = await openCheckout(input.directory).catch(() => undefined);
     const before = checkout && (await snapshot(checkout));
     const report: DelegationReport = { sessionId: input.sessionId, timedOut: false, toolCalls: 0, lastToolCalls: [] };
-    const deadline = AbortSignal.timeout(input.timeoutSeconds * 1000);
+    const deadline = timeoutSignal(input.timeoutSeconds * 1000);
     try {
       const { reply, error } = await work(run, input, report, deadline);
       return error ? { outcome: 'failed', message: error } : { outcome: 'passed', message: 'Done.', report: reply };

@@ -1,6 +1,7 @@
 import { UsageError } from '../base/errors.ts';
 import { type Release, tryAcquire } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
+import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 import { createEngine, prepareAgents } from '../engines/index.ts';
 import { LocalBudget } from '../runs/budget.ts';
@@ -44,9 +45,8 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const context = { project, journal, engine, budget, signal: stop.signal, askPermission };
-    return await finishRun(journal, async () => workflow.run(new Run(context, await resolving), start.input)).finally(
-      stop.close,
-    );
+    const work = async () => workflow.run(new Run(context, await resolving), start.input);
+    return await withStopSignal(stop.signal, () => finishRun(journal, work)).finally(stop.close);
   } finally {
     await engine.close();
     release?.();

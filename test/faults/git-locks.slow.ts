@@ -1,7 +1,9 @@
 // A random kill seldom falls into the milliseconds in which git holds a lock. These wait for one.
+
 import { readdirSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { killWithGit } from '../support/git.ts';
 import { sandbox } from '../support/index.ts';
 import { SCENARIOS, stage, undisturbedMs } from './scenarios.ts';
 
@@ -15,7 +17,7 @@ const kills = Array.from({ length: KILLS }, (_, index) => ({
 async function killedAt(file, afterMs) {
   const box = sandbox();
   const staged = await stage(SCENARIOS.fleet, box);
-  const run = box.start(SCENARIOS.fleet.command, { detached: true });
+  const run = box.start(SCENARIOS.fleet.command);
   await sleep(afterMs);
   const touched = new Promise((resolve) => {
     const watching = new AbortController();
@@ -29,7 +31,7 @@ async function killedAt(file, afterMs) {
       }
     }
   });
-  if (await Promise.race([touched, run.then(() => false)])) process.kill(-run.pid, 'SIGKILL');
+  if (await Promise.race([touched, run.then(() => false)])) killWithGit(run.pid);
   return (await run).signal
     ? { box, ...staged }
     : killedAt(file, afterMs > 100 ? afterMs * 0.8 : await undisturbedMs(SCENARIOS.fleet));

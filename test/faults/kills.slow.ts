@@ -1,7 +1,9 @@
 // `npm run test:faults` makes the whole campaign of it. LEMNOS_SEED chooses other points.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { killWithGit } from '../support/git.ts';
 import { sandbox } from '../support/index.ts';
 import { SCENARIOS, stage, undisturbedMs } from './scenarios.ts';
 
@@ -12,7 +14,7 @@ const Kill = fc.record({
   /** Of the time that an undisturbed run takes. */
   percent: fc.integer({ min: 3, max: 97 }),
   /** With the git commands that it has running, as at a power cut. */
-  wholeGroup: fc.boolean(),
+  withGit: fc.boolean(),
   tornLine: fc.boolean(),
 });
 
@@ -22,19 +24,20 @@ describe.each(Object.keys(SHARES))('%s', (name) => {
   const kills = fc.sample(Kill, { seed, numRuns: Math.ceil(KILLS * SHARES[name]), unbiased: true });
 
   /** A run that ends before its kill proves nothing, so it is tried again with an earlier one. */
-  async function killed(afterMs, wholeGroup) {
+  async function killed(afterMs, withGit) {
     const box = sandbox();
     const staged = await stage(scenario, box);
-    const run = box.start(scenario.command, { detached: true });
-    if (await Promise.race([run, sleep(afterMs)])) return killed(afterMs * 0.9, wholeGroup);
-    process.kill(wholeGroup ? -run.pid : run.pid, 'SIGKILL');
-    return (await run).signal ? { box, ...staged } : killed(afterMs * 0.9, wholeGroup);
+    const run = box.start(scenario.command);
+    if (await Promise.race([run, sleep(afterMs)])) return killed(afterMs * 0.9, withGit);
+    if (withGit) killWithGit(run.pid);
+    else process.kill(run.pid, 'SIGKILL');
+    return (await run).signal ? { box, ...staged } : killed(afterMs * 0.9, withGit);
   }
 
-  test.each(kills)('killed at $percent%: whole group $wholeGroup, torn line $tornLine', async (kill) => {
+  test.each(kills)('killed at $percent%: with git $withGit, torn line $tornLine', async (kill) => {
     const { box, next, tearJournal, audit } = await killed(
       ((await undisturbedMs(scenario)) * kill.percent) / 100,
-      kill.wholeGroup,
+      kill.withGit,
     );
     await expect.poll(() => box.processes()).toEqual([]);
     if (kill.tornLine) tearJournal('{"type":"turn-ended","turn":1,"reply":"{\\"sco');

@@ -1,7 +1,8 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { isAlive } from '../support/agent.ts';
 import { landed, leftovers } from '../support/fleet.ts';
+import { afterGit } from '../support/git.ts';
 import { fleetProject, waitFor } from './fixture.ts';
 
 const HELD = { implement: { write: { 'login{ticket}.js': '1' }, run: waitFor('go') } };
@@ -165,9 +166,8 @@ test('after kill -9, the next start goes on where each job was, past stale git l
 
 test('killed just after the branch moved, a job is not merged twice', async () => {
   const { box, agent, store } = await fleetProject([{}]);
-  const hook =
-    '#!/bin/sh\n[ "$1" = committed ] && grep -q integration && git log -1 lemnos/integration | grep -q T-001 && rm "$0" && kill -9 "$(cat "$HOME/pid")"\nexit 0\n';
-  writeFileSync(box.path('.git/hooks/reference-transaction'), hook, { mode: 0o755 });
+  const hasLanded = 'git log -1 lemnos/integration | grep -q T-001';
+  afterGit(box, 'update-ref', `${hasLanded} && mkdir "$HOME/once" && kill -9 "$(cat "$HOME/pid")"`);
   const run = box.lemnos('fleet', 'run');
   box.write({ '../home/pid': String(run.pid) });
   expect([(await run).signal, store.get('T-001').status]).toEqual(['SIGKILL', 'in-review']);

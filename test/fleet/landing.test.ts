@@ -1,7 +1,8 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesOn, landed, leftovers } from '../support/fleet.ts';
+import { afterGit } from '../support/git.ts';
 import { sandbox } from '../support/index.ts';
 import { codeReview } from '../support/replies.ts';
 import { fleetProject, waitFor } from './fixture.ts';
@@ -254,9 +255,7 @@ test('files that a killed merge left behind do not keep a conflict from being re
     'T-002 implement': { write, run: `touch "$HOME/forked"; ${afterTheFirst}` },
     'resolve-conflict': { write: { 'shared.js': 'both' } },
   });
-  const hook =
-    '#!/bin/sh\n[ "$1" = committed ] && git cat-file -e HEAD:T-002.js && mkdir "$HOME/once" && echo half > T-001.js\nexit 0\n';
-  writeFileSync(box.path('.git/hooks/reference-transaction'), hook, { mode: 0o755 });
+  afterGit(box, 'reset', 'git cat-file -e HEAD:T-002.js && mkdir "$HOME/once" && echo half > T-001.js');
   await box.lemnos('fleet', 'run');
   expect([box.exists('../home/once'), landed(box).length, box.git('show', 'lemnos/integration:T-001.js')]).toEqual([
     true,

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { installHook } from '../support/git.ts';
 import { sandbox } from '../support/index.ts';
 
 test('sync commits only the tickets, pushes them, and can be recovered from a conflict', async () => {
@@ -49,4 +50,14 @@ test("a sync commits under the identity in the user's environment", async () => 
   await box.lemnos('ticket', 'create', '--title', 'One');
   await box.lemnos('fleet', 'sync-store');
   expect(box.git('log', '-1', '--format=%an: %s')).toBe('Other: chore: update tickets');
+});
+
+test("a sync runs the user's hooks, and fails when one refuses without a word", async () => {
+  const box = sandbox();
+  await box.lemnos('ticket', 'create', '--title', 'One');
+  installHook(box, 'pre-commit', 'exit 1');
+  expect(await box.lemnos('fleet', 'sync-store')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('git commit failed'),
+  });
 });

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { startTimer } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import { type Command, type Program, startProgram } from '../../base/processes.ts';
 import { oneLine } from '../../base/text.ts';
@@ -82,15 +83,15 @@ async function startServer(command: Command, root: string, dialect: Dialect, onE
     stderr = (stderr + chunk).slice(-400);
   });
   child.once('exit', onExit);
-  const timer = setTimeout(program.end, START_TIMEOUT_MS);
+  const timer = startTimer(START_TIMEOUT_MS, program.end);
   const url = await new Promise<string | undefined>((resolve) => {
     createInterface({ input: child.stdout }).on('line', (line) => {
       const address = /http:\/\/127\.0\.0\.1:\d+/.exec(line);
       if (address) resolve(address[0]);
     });
-    void child.then(() => resolve(undefined));
+    void program.finished.then(() => resolve(undefined));
   });
-  clearTimeout(timer);
+  timer.cancel();
   if (url) return { program, url, authorization: `Basic ${btoa(`opencode:${password}`)}` };
   throw new EngineError(
     'set-up',

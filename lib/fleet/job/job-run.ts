@@ -1,5 +1,7 @@
+import { printStack } from '../../base/debug.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
+import { withStopSignal } from '../../base/stop-scope.ts';
 import { oneLine, plural, truncate } from '../../base/text.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import type { JobSummary, WorkflowResult } from '../../runs/events.ts';
@@ -126,8 +128,9 @@ export class JobRun {
     const result = await finishRun(journal, async () => {
       try {
         await ticketSync.claim();
-        return await this.#workAndLand(spec, context, ticketSync, onQueued);
+        return await withStopSignal(stop.signal, () => this.#workAndLand(spec, context, ticketSync, onQueued));
       } catch (error) {
+        printStack(error);
         if (!isFatal(error)) return this.#block({ outcome: 'failed', message: messageOf(error) }, journal, ticketSync);
         halt = error;
         await ticketSync.release();

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startStopwatch } from '../../base/clock.ts';
 import { UsageError } from '../../base/errors.ts';
 import { listFolder, readText, writeAtomic } from '../../base/files.ts';
 import type { AskPermission, PermissionAnswer } from '../../engines/engine.ts';
@@ -42,9 +43,9 @@ export function queuePermissions(
     };
     await writeAtomic(request, JSON.stringify(pending));
     onAsk(title);
-    const deadline = Date.now() + minutes * 60_000;
+    const elapsed = startStopwatch();
     try {
-      while (!readText(answer) && Date.now() < deadline) await sleep(POLL_MS, undefined, { signal: settled });
+      while (!readText(answer) && elapsed() < minutes * 60_000) await sleep(POLL_MS, undefined, { signal: settled });
       return (readText(answer) ?? 'reject') as PermissionAnswer;
     } finally {
       await Promise.all([request, answer].map((file) => rm(file, { force: true })));

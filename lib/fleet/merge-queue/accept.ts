@@ -34,7 +34,7 @@ export async function acceptIntegration(repository: Repository, tip: string, sig
     );
   }
   const flags = ['--ff-only', '--quiet', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures'];
-  const { ok, stderr } = await tryGit(top, ['merge', ...flags, target], { env: repository.identity });
+  const { ok, stderr } = await tryGit(top, ['merge', ...flags, target], { env: repository.identity, asUser: true });
   if (!ok) throw new UsageError('not-merged', `Nothing was changed, because git says: ${oneLine(stderr)}`);
 }
 

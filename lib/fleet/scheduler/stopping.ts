@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { UsageError } from '../../base/errors.ts';
 import { ensureIgnoredFolder, readText, writeAtomic } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
-import { type Stops, stopRuns } from '../../runs/history.ts';
+import { runningIds, type Stops, stopRuns } from '../../runs/history.ts';
 import { runsFolder } from '../../runs/journal.ts';
 import { log, update } from '../../tickets/changes.ts';
 import { openStore } from '../../tickets/store.ts';
@@ -11,7 +11,7 @@ import { stopOrphans } from '../executors/temporal/orphans.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, readJobRecord } from '../job/records.ts';
 import { backlogOf } from '../job/ticket-sync.ts';
 import { FLEET, fleetFiles, homeOf } from '../repository.ts';
-import { runningFleets } from './control.ts';
+import { FLEET_WORKFLOWS } from './control.ts';
 
 type Warn = (text: string) => void;
 
@@ -23,7 +23,7 @@ export async function stopFleets(project: Project, warn: Warn): Promise<Stops> {
     roots.map((root) =>
       stopRuns(
         root,
-        runningFleets(root).map(({ id }) => id),
+        FLEET_WORKFLOWS.flatMap((workflow) => runningIds(root, workflow)),
       ),
     ),
   );

@@ -1,7 +1,8 @@
+import { printStack } from '../../base/debug.ts';
 import { hasCode, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
 import { createContext } from '../../operations/context.ts';
-import { formatForShell, parseInput } from '../../operations/operation.ts';
+import { formatForShell, parseInput, runOperation } from '../../operations/operation.ts';
 import { hostOperations } from './host-operations.ts';
 import { parseCommandLine } from './program.ts';
 import { createProgressView, interruptSignal } from './terminal.ts';
@@ -25,11 +26,13 @@ export async function runCli(argv: string[]): Promise<number> {
       onProgress: view.show,
       warn: (message) => view.show({ log: `warning: ${message}` }),
     });
-    const output = await operation.handler(input, context);
+    const output = await runOperation(operation, input, context);
     view.clear();
     print(json ? JSON.stringify(output, null, 2) : printable(operation.present(output, input, formatForShell)));
     return operation.exitCode?.(output) ?? 0;
   } catch (error) {
+    view.clear();
+    printStack(error);
     const code = error instanceof LemnosError ? error.code : 'unexpected';
     view.show({ live: [], log: `lemnos: ${messageOf(error)}` });
     if (json) print(JSON.stringify({ error: { code, message: messageOf(error) } }, null, 2));

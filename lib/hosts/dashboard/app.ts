@@ -5,7 +5,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { packageRoot } from '../../base/package.ts';
 import { createContext } from '../../operations/context.ts';
-import { type Operation, parseInput } from '../../operations/operation.ts';
+import { type Operation, parseInput, runOperation } from '../../operations/operation.ts';
 import type { Credentials } from './credentials.ts';
 import { changeStream } from './events.ts';
 import { guards } from './guards.ts';
@@ -60,7 +60,7 @@ export function createApp({ directory, signal, warn, credentials, hostNames, ope
       // A context for each call, so that a changed config counts at once.
       const context = createContext({ directory, signal, detach: true, warn: firstFew(warnInHeader) });
       const input = parseInput(operation, await jsonBody(c.req.raw), context.warn);
-      return c.json((await operation.handler(input, context)) ?? null);
+      return c.json((await runOperation(operation, input, context)) ?? null);
     });
   }
 

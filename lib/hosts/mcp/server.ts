@@ -10,7 +10,7 @@ import {
 import { messageOf } from '../../base/errors.ts';
 import { packageVersion } from '../../base/package.ts';
 import { createContext } from '../../operations/context.ts';
-import { inputSchema, type Operation, parseInput } from '../../operations/operation.ts';
+import { inputSchema, type Operation, parseInput, runOperation } from '../../operations/operation.ts';
 
 export interface McpOptions {
   /** The project that the tools work on. */
@@ -37,7 +37,7 @@ export function createMcpServer(operations: Operation[], { directory, warn }: Mc
     const input = validInput(tool, params.arguments, context.warn);
     const reply = (text: string) => [text, ...[...warnings].map((message) => `warning: ${message}`)].map(textBlock);
     try {
-      const output = await tool.handler(input, context);
+      const output = await runOperation(tool, input, context);
       return {
         content: reply(JSON.stringify(output ?? null, null, 2)),
         isError: tool.exitCodeIsError && tool.exitCode?.(output) !== 0,

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { debugFlags } from '../../base/debug-mode.ts';
 import {
   type BridgeMethods,
   type Channel,
@@ -17,7 +18,7 @@ export async function withBridge<T>(
   handlers: Handlers<PluginMethods> | Record<string, never>,
   use: (bridge: Channel<BridgeMethods>) => Promise<T>,
 ): Promise<T> {
-  const child = spawn(node, [script], { cwd: directory, windowsHide: true });
+  const child = spawn(node, [...debugFlags(), script], { cwd: directory, windowsHide: true });
   let lastWords = '';
   child.stderr.on('data', (chunk) => {
     lastWords = (lastWords + chunk).slice(-500);

@@ -1,7 +1,14 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
 import { type ContextOptions, createContext } from '../../operations/context.ts';
-import { type FormatCommand, formatForShell, type Operation, parseInput, quoted } from '../../operations/operation.ts';
+import {
+  type FormatCommand,
+  formatForShell,
+  type Operation,
+  parseInput,
+  quoted,
+  runOperation,
+} from '../../operations/operation.ts';
 import { loadOperations } from '../../operations/table.ts';
 import { listCommands, readCommand, type SlashCommand } from '../../workflows/commands.ts';
 import { fieldsOf } from '../cli/arguments.ts';
@@ -26,7 +33,7 @@ export async function runSlashCommand(name: string, text: string, options: Conte
       throw new UsageError('bad-arguments', "A slash command works on this chat's project. Leave --dir out.");
 
     const input = parseInput(invocation.operation, invocation.input);
-    const output = await invocation.operation.handler(input, context);
+    const output = await runOperation(invocation.operation, input, context);
     const shown = invocation.operation.present(output, input, spellForChat(listCommands(root)));
     return { text: printable([shown, ...warnings].join('\n')), refused: false };
   } catch (error) {

@@ -4,7 +4,7 @@ import { autoWorkflow } from '../../fleet/auto/workflow.ts';
 import { requireEnabled } from '../../fleet/scheduler/control.ts';
 import { fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
 import type { RunResult } from '../../runs/events.ts';
-import { findRun, isRunning, listRuns, runIds, stopRuns } from '../../runs/history.ts';
+import { findRun, findRunId, isRunning, listRuns, runningIds, stopRuns } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { decomposeWorkflow } from '../../workflows/decompose.ts';
 import { featureWorkflow } from '../../workflows/feature.ts';
@@ -66,7 +66,7 @@ export const stop = defineOperation({
   description: 'Stop a run and its agents. It can be resumed.',
   input: z.object({ run: z.string().optional().describe('its id, or part of it; else every run that is going') }),
   positional: ['run'],
-  handler: ({ run }, { project: { root } }) => stopRuns(root, run ? [findRun(root, run).id] : runIds(root)),
+  handler: ({ run }, { project: { root } }) => stopRuns(root, run ? [findRunId(root, run)] : runningIds(root)),
   ...endsInStops,
 });
 

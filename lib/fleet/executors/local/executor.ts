@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import { printStack } from '../../../base/debug.ts';
 import { isDiskFull } from '../../../base/disk.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { writeAtomic } from '../../../base/files.ts';
@@ -46,6 +47,7 @@ export async function workOn(
   } catch (error) {
     const commit = await save();
     if (isFatal(error)) throw error;
+    printStack(error);
     return { outcome: 'failed', message: messageOf(error), commit };
   }
 }

@@ -1,11 +1,8 @@
-import { LemnosError, UsageError } from '../../../base/errors.ts';
-import { runProgram } from '../../../base/processes.ts';
+import { hasCode, LemnosError, UsageError } from '../../../base/errors.ts';
 import { oneLine } from '../../../base/text.ts';
-import { type Checkout, git } from '../../../repo/git.ts';
+import { type Checkout, git, tryGit } from '../../../repo/git.ts';
 import { exclusively } from '../../../repo/worktrees.ts';
 import type { JobRef, Lease } from './protocol.ts';
-
-const TRANSFER_MS = 10 * 60_000;
 
 /** Not under refs/heads, so that no clone fetches them and no CI builds them. */
 export function refsOf(coordinator: string, job?: string): string {
@@ -77,17 +74,15 @@ export class Remote {
     return this.#transfer(['push', ...flags], refspecs, signal);
   }
 
-  /** Unlike local git, this may hang, so it has a time limit and can be stopped. */
-  async #transfer(command: string[], refs: string[], signal: AbortSignal | undefined): Promise<string> {
-    const { exitCode, timedOut, stdout, stderr } = await runProgram(['git', ...command, '--', this.#name, ...refs], {
-      cwd: this.checkout.top,
-      env: { GIT_TERMINAL_PROMPT: '0' },
-      timeoutMs: TRANSFER_MS,
-      maxOutputChars: 10_000_000,
+  /** Only `signal` ends a transfer, because a stopped job must still deliver its last checkpoint. */
+  async #transfer(command: string[], refs: string[], signal = new AbortController().signal): Promise<string> {
+    const { ok, stdout, stderr } = await tryGit(this.checkout.top, [...command, '--', this.#name, ...refs], {
       signal,
-    });
-    if (exitCode === 0) return stdout;
-    const cause = timedOut ? 'it took too long.' : oneLine(stderr.slice(-600));
+    }).catch((error) =>
+      hasCode(error, 'git-timeout') ? { ok: false, stdout: '', stderr: 'it took too long.' } : Promise.reject(error),
+    );
+    if (ok) return stdout;
+    const cause = oneLine(stderr.slice(-600));
     throw new LemnosError(
       'remote-failed',
       `git ${command[0]} failed on the remote "${this.#name}": ${cause} The coordinator and every worker must be able to fetch and push refs/lemnos/* in one repository.`,

@@ -2,9 +2,11 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/client';
+import { printStack } from '../../../../base/debug.ts';
 import { LemnosError, messageOf, UsageError } from '../../../../base/errors.ts';
 import { writeAtomic } from '../../../../base/files.ts';
 import { packageVersion } from '../../../../base/package.ts';
+import { withStopSignal } from '../../../../base/stop-scope.ts';
 import { resolveAgents } from '../../../../engines/agent-resolver.ts';
 import type { Engine } from '../../../../engines/engine.ts';
 import { OWN_BRANCHES } from '../../../../repo/git.ts';
@@ -90,9 +92,10 @@ export class JobAttempt {
       setTimeout(() => this.#link.cut(cancellation), grace).unref();
     });
     try {
-      const ending = await this.#work();
+      const ending = await withStopSignal(this.#stop.signal, () => this.#work());
       this.#log('result' in ending ? `handed in: ${ending.result.outcome}` : `ended: ${ending.failure.message}`);
     } catch (error) {
+      printStack(error);
       const cause = rootCause(this.#lost.signal.reason ?? error);
       this.#log(activity.cancellationSignal.aborted ? 'stopped' : `given up: ${messageOf(cause)}`);
       if (activity.cancellationDetails?.cancelRequested) throw activity.cancellationSignal.reason;
