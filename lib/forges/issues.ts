@@ -24,7 +24,7 @@ export function issueNumberOf(source: string | null | undefined, forge: Forge): 
   return repository?.toLowerCase() === forge.url.toLowerCase() ? Number(number) : undefined;
 }
 
-/** A ticket is never updated: whoever labelled the issue approved its text as it was then. */
+/** Creates a ticket for each new issue. None is updated later: the label approved the text as it was then. */
 export function importIssues(
   store: TicketStore,
   forge: Forge,
@@ -61,7 +61,7 @@ function ticketFor({ number, url, title, body, labels }: Issue, route: Route): N
   };
 }
 
-/** On the light route, an issue covers what an item of a backlog does. */
+/** Links a new ticket to its issue. On the light route, the issue covers the same stages as a backlog item. */
 function start(ticket: Ticket, { url }: Issue): void {
   addArtifact(ticket, 'url', url, 'issue');
   while (ticket.route === 'light' && ticket.stage !== 'architecture') pass(ticket, `covered by ${url}`);
@@ -111,7 +111,7 @@ async function updateComments(store: TicketStore, forge: Forge, dryRun: boolean)
   return reports;
 }
 
-/** Fixed words only. A blocker may quote a log or a model, and the issue may be public. */
+/** A ticket's status in fixed words only, because a blocker may quote a log, and the issue may be public. */
 function statusOf(ticket: Ticket): string {
   if (isDone(ticket)) return 'done, though perhaps not merged yet';
   if (ticket.archived) return 'set aside';

@@ -96,7 +96,7 @@ function describe(
   ].join('\n\n');
 }
 
-/** In a code span, a stranger's title mentions nobody and links nowhere. */
+/** Puts text in a code span, where a stranger's title mentions nobody and links nowhere. */
 function code(text: string): string {
   return `\`${oneLine(text).replaceAll('`', "'")}\``;
 }

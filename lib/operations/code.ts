@@ -9,7 +9,7 @@ import { path } from './program-inputs.ts';
 const folder = path('a folder in a git repository').default('.');
 const depth = z.int().min(1).max(10).default(2).describe('levels of folders to tell apart');
 
-/** These three give nothing for nothing, so that `paragraphs` leaves them out. */
+/** `listed` and `tabled` return false for no items, so that `paragraphs` leaves them out. */
 const listed = (title: string, items: string[]) => items.length > 0 && `${title}: ${items.join(', ')}`;
 const tabled = (head: string[], rows: (string | number)[][]) =>
   rows.length > 0 && table([head, ...rows.map((row) => row.map(String))]);

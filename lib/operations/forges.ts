@@ -69,7 +69,7 @@ export const operations: Operation[] = [
       draft: z.boolean().default(false).describe('open it as a draft'),
       ...shared,
     }),
-    // Code leaves the machine on the user's word alone.
+    // Only the user may publish code.
     terminalOnly: true,
     handler: publishIntegration,
     present: ({ action, url, head, base, title, body }, { dry_run }) =>

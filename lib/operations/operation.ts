@@ -14,7 +14,7 @@ export interface Progress {
   log?: string;
   /** What Esc does in a chat, where that is not to stop the work. */
   escHint?: string;
-  /** Given once the input is accepted and a run has begun. */
+  /** The run's id, given once the input is accepted and a run has begun. */
   runId?: string;
 }
 
@@ -37,18 +37,18 @@ export function quoted(word: string): string {
   return /\s/.test(word) ? `"${word}"` : word;
 }
 
-/** What a host lends to an operation. */
+/** What a host provides to an operation. */
 export interface Context {
-  /** Opened on first use, so that `doctor` can report a config that does not load. */
+  /** The project, opened on first use so that `doctor` can report a config that does not load. */
   readonly project: Project;
   /** The folder that relative paths in the input start from. */
   directory: string;
   signal: AbortSignal;
   onProgress(progress: Progress): void;
-  /** Something the user should know, which does not change the result. */
+  /** Tells the user something that does not change the result. */
   warn(message: string): void;
   chat?: Chat;
-  /** The host cannot wait for hours, so fleet work goes to a process of its own. */
+  /** True when the host cannot wait for hours, so that fleet work goes to a process of its own. */
   detach?: boolean;
   /** The model that the user is chatting with. */
   currentModel?: string;
@@ -61,19 +61,19 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   /** The words after `lemnos`: `ticket create`. */
   command: string;
   description: string;
-  /** In a terminal, each key is a kebab-case flag. */
+  /** The input's schema. In a terminal, each key is a kebab-case flag. */
   input: Input;
   /** Keys that a terminal takes by position instead. A trailing `...` takes the remaining words. */
   positional?: string[];
-  /** Not offered as a tool, because it outlasts a call or changes the user's set-up. */
+  /** True when the operation is not offered as a tool, because it outlasts a call or changes the user's set-up. */
   terminalOnly?: boolean;
-  /** Returns data for `JSON.stringify`. */
+  /** Does the work, and returns data that `JSON.stringify` can take. */
   handler(input: z.output<Input>, context: Context): Output | Promise<Output>;
-  /** The result for a person to read. */
+  /** Formats the result for a person to read. */
   present(output: Output, input: z.output<Input>, formatCommand: FormatCommand): string;
-  /** Not zero when the result is bad news; zero when absent. */
+  /** The process's exit code for a result. Without this function, it is zero. */
   exitCode?(output: Output): number;
-  /** As a tool, too, a non-zero exit code is an error: that of a failed build, and not that of a doctor's report. */
+  /** Whether a tool call reports a non-zero exit code as an error, as for a failed build but not a doctor's report. */
   exitCodeIsError?: boolean;
 }
 
@@ -97,20 +97,20 @@ export async function runOperation<Input extends z.ZodObject, Output>(
   }
 }
 
-/** `dryRun` is taken for `dry_run`, which must never be lost on the way. `warn` hears of keys that mean nothing. */
+/** Validates an input. Keys match in any spelling, so that `dryRun` is never lost, and unknown ones go to `warn`. */
 export function parseInput<Input extends z.ZodObject>(
   operation: Operation<Input>,
   raw: unknown,
   warn: (message: string) => void = () => {},
 ): z.output<Input> {
   const bare = (key: string) => key.replace(/[-_]/g, '').toLowerCase();
-  const respelled = ([given, value]: [string, unknown]) => {
+  const withKnownKey = ([given, value]: [string, unknown]) => {
     const key = Object.keys(operation.input.shape).find((known) => bare(known) === bare(given));
     if (!key) warn(`${operation.name} takes no "${given}", so that was ignored.`);
     return [key ?? given, value];
   };
   const { data, error } = operation.input.safeParse(
-    isObject(raw) ? Object.fromEntries(Object.entries(raw).map(respelled)) : raw,
+    isObject(raw) ? Object.fromEntries(Object.entries(raw).map(withKnownKey)) : raw,
   );
   if (error) {
     throw new UsageError('bad-arguments', `${describeIssues(error)}. See \`lemnos ${operation.command} --help\`.`);

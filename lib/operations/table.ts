@@ -5,7 +5,7 @@ import { type Context, type Operation, parseInput, runOperation } from './operat
 export interface Toolset {
   /** The word after `lemnos` that its commands share, if they share one. */
   group?: { word: string; description: string };
-  /** Loaded on demand, so that a ticket command does not pay for the fleet's imports. */
+  /** Imports the operations on demand, so that a ticket command does not pay for the fleet's imports. */
   load(): Promise<{ operations: Operation[] }>;
 }
 

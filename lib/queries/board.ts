@@ -77,7 +77,7 @@ function matcher({ search = '', label, attention, ...exact }: Filters) {
 
 const texts = new WeakMap<TicketFile, string>();
 
-/** What people wrote. The file itself would also match on the names of its fields. */
+/** The searchable text of a ticket: what people wrote. The file itself would also match on the names of its fields. */
 function textOf(file: TicketFile): string {
   let text = texts.get(file);
   if (text === undefined) {
@@ -107,7 +107,7 @@ function cardOf(file: TicketFile) {
   return {
     ...{ id, title, type, status, stage, priority, labels, assignee, sprint, story_points },
     revision: revisionOf(file.raw),
-    /** Why it needs a person. */
+    /** Why the ticket needs a person. */
     trouble: needsPerson(file.fields)
       ? (ticket.blocker ?? ticket.stale ?? 'blocked').replace(`${NEEDS_HUMAN}: `, '')
       : null,

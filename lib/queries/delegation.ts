@@ -9,7 +9,7 @@ import { type DelegateInput, delegationReportOf } from '../workflows/delegate.ts
 const MAX_TEXT_CHARS = 5000;
 const MAX_FILE_DIFFS = 20;
 
-/** A delegated task as the tool reports it, going or ended. */
+/** The report on a delegated task, whether it is running or has ended. */
 export function reportOn(root: string, id: string) {
   const isRunning = statusOf(root, findRun(root, id)) === 'running';
   const state = findRun(root, id);
@@ -21,21 +21,21 @@ export function reportOn(root: string, id: string) {
   }
 
   const { result } = state;
-  const account = delegationReportOf(state);
+  const report = delegationReportOf(state);
   const passed = result?.outcome === 'passed';
   const error = passed ? undefined : (result?.message ?? 'The process that ran it was killed.');
   const stopped = result?.outcome === 'stopped';
   return {
-    status: passed ? 'completed' : account?.timedOut ? 'timeout' : stopped ? 'stopped' : 'error',
+    status: passed ? 'completed' : report?.timedOut ? 'timeout' : stopped ? 'stopped' : 'error',
     ...common,
     exit_code: passed ? 0 : 1,
     text: truncate(result?.report ?? '', MAX_TEXT_CHARS),
-    tool_calls: account?.toolCalls ?? 0,
-    files_changed: account?.changes?.length ?? null,
-    tool_results: account?.lastToolCalls ?? [],
-    file_diffs: account?.changes?.slice(0, MAX_FILE_DIFFS) ?? [],
-    session: account?.sessionId ? { id: account.sessionId } : undefined,
-    session_id: account?.sessionId ?? sessionId,
+    tool_calls: report?.toolCalls ?? 0,
+    files_changed: report?.changes?.length ?? null,
+    tool_results: report?.lastToolCalls ?? [],
+    file_diffs: report?.changes?.slice(0, MAX_FILE_DIFFS) ?? [],
+    session: report?.sessionId ? { id: report.sessionId } : undefined,
+    session_id: report?.sessionId ?? sessionId,
     cost_usd: state.usage.costUsd,
     error,
     errors: error ? [error] : [],
@@ -48,7 +48,7 @@ export async function surveyOpencode(project: Project) {
   const engine = createEngine(project);
   const catalog = available ? await engine.catalog().finally(() => engine.close()) : undefined;
   const agents = catalog?.agents.map(({ name }) => name) ?? [];
-  // That plugin's main agent is its surest sign.
+  // The surest sign of oh-my-opencode is its main agent.
   const hasPlugin = agents.some((name) => /sisyphus/i.test(name));
   return { opencode_available: available, agents, oh_my_opencode_installed: hasPlugin };
 }

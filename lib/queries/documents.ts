@@ -9,18 +9,18 @@ import { overview } from './overview.ts';
 
 export function listDocuments(project: Project) {
   const { features, tasks, warnings } = overview(project);
-  const library = new Documents(project.root);
+  const documents = new Documents(project.root);
   const paths = documentPaths(project.root);
   const existing = new Set(paths);
   const besideFeature = new Map(
-    library
+    documents
       .features()
       .map(({ path, architecture, research, decomposition }) => [path, [architecture, research, decomposition]]),
   );
   const besideTask = new Map(
-    library.tasks().map((task) => {
-      const specifications = ['requirements', 'system'].map((stage) => library.specificationPath(task, stage));
-      return [task.path, [...specifications, library.architecturePath(task), library.planPath(task)]];
+    documents.tasks().map((task) => {
+      const specifications = ['requirements', 'system'].map((stage) => documents.specificationPath(task, stage));
+      return [task.path, [...specifications, documents.architecturePath(task), documents.planPath(task)]];
     }),
   );
   const present = (candidates: (string | undefined)[] = []) =>

@@ -25,12 +25,12 @@ export interface TaskOverview {
   state: TaskState;
   ticket: string | null;
   plan: string | null;
-  /** The plan's. Null when there is no plan, or it is unscored. */
+  /** The plan's score. Null when there is no plan, or it is unscored. */
   score: number | null;
-  /** From the last /orch on this machine. */
+  /** The score of the last /orch on this machine. */
   codeScore: number | null;
   progress: Progress;
-  /** Paths. */
+  /** The paths of the tasks that this one waits for. */
   dependsOn: string[];
   unresolved: string[];
 }
@@ -76,7 +76,7 @@ export function overview(project: Project): Overview {
     id,
     path,
     title,
-    ...featureStanding(tasks.filter(({ feature }) => feature === path)),
+    ...featureProgress(tasks.filter(({ feature }) => feature === path)),
   }));
   return {
     features,
@@ -139,7 +139,7 @@ function stateOf(plan: Plan | undefined, { done, total }: Progress, orch: RunSta
   return plan.review?.outcome === 'below-threshold' ? 'plan-short' : 'planned';
 }
 
-function featureStanding(tasks: TaskOverview[]): Pick<FeatureOverview, 'state' | 'progress'> {
+function featureProgress(tasks: TaskOverview[]): Pick<FeatureOverview, 'state' | 'progress'> {
   const progress = { done: tasks.filter(({ state }) => state === 'done').length, total: tasks.length };
   if (tasks.length === 0) return { state: 'new', progress };
   if (progress.done === progress.total) return { state: 'done', progress };

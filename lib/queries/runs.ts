@@ -59,7 +59,7 @@ export function runDetails(project: Project, id: string) {
     log: events.flatMap((event) => (event.type === 'log' ? { at: event.at, text: event.text } : [])).slice(-LOG_LINES),
     job: jobs.find(({ run_id }) => run_id === state.id) ?? null,
     jobs: jobs.filter(({ fleet_run_id }) => fleet_run_id === state.id),
-    /** Changes whenever the diff does. */
+    /** A key that changes whenever the diff does. */
     work: rangeOf(state)?.to ?? (state.result?.diff ? 'documents' : null),
   };
 }
@@ -88,7 +88,7 @@ export function runRoots(project: Project): string[] {
   return [...new Set([project.root, homeOf(project)])];
 }
 
-/** Null for a job, which spends its fleet's, and for a run without a limit. */
+/** A run's budget in dollars. Null for a job, which spends its fleet's, and for a run without a limit. */
 export function budgetOf({ config }: Project, { start, budgetUsd }: RunState): number | null {
   if (start.workflow === 'job' || budgetUsd === NO_LIMIT) return null;
   return budgetUsd ?? (FLEET_WORKFLOWS.includes(start.workflow) ? config.fleet : config).budgetUsd;
@@ -119,7 +119,7 @@ function checksIn(event: RunEvent) {
   return results.length ? [{ key: event.key, endedAt: event.at, results }] : [];
 }
 
-/** From where the first assignment began to the latest snapshot of the work. */
+/** The range of a run's work: from the tree that it began on to its latest snapshot. */
 function rangeOf({ values }: RunState) {
   const named = (name: RegExp) => [...values].flatMap(([key, value]) => (name.test(key) ? [value] : []));
   const start = named(/(?:^|\/)assignment$/)[0] as Assignment | undefined;

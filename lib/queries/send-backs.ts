@@ -7,9 +7,9 @@ export interface SendBack {
   to: Stage;
 }
 
-/** A history names only where a ticket went, so where it came from is worked out from the moves before. */
+/** A ticket's send-backs. Its history names only where each went, so the origin comes from the moves before. */
 export function sendBacksOf(file: TicketFile): SendBack[] {
-  // Spares parsing the history of the many that never went back.
+  // Most tickets never went back, and this test spares parsing their history.
   if (!/(?:sent back|reported) to /.test(file.raw)) return [];
   const sendBacks: SendBack[] = [];
   let here: Stage | undefined;
@@ -21,12 +21,12 @@ export function sendBacksOf(file: TicketFile): SendBack[] {
   return sendBacks;
 }
 
-/** How often tickets went back along each way. */
+/** Counts the send-backs between each pair of stages. */
 export function countSendBacks(files: TicketFile[]): (SendBack & { count: number })[] {
-  const ways = new Map<string, SendBack & { count: number }>();
+  const counts = new Map<string, SendBack & { count: number }>();
   for (const { from, to } of files.flatMap(sendBacksOf)) {
     const key = `${from} ${to}`;
-    ways.set(key, { from, to, count: (ways.get(key)?.count ?? 0) + 1 });
+    counts.set(key, { from, to, count: (counts.get(key)?.count ?? 0) + 1 });
   }
-  return [...ways.values()];
+  return [...counts.values()];
 }

@@ -77,7 +77,7 @@ const EXAMINATIONS: Record<string, Examination> = {
   },
 };
 
-/** Opens the project itself, so that a config that does not load is a finding too. */
+/** Examines the set-up. It opens the project itself, so that a config that does not load is a finding too. */
 export async function diagnose(openProject: () => Project) {
   const findings = await examine('config', () => ok(openProject().root));
   if (findings[0]?.level === 'ok') {

@@ -49,45 +49,45 @@ export async function install(
   }
   if (add) throw new UsageError('bad-arguments', '--add goes with --host. Name one, or leave --add out.');
   if (template && global) throw new UsageError('bad-arguments', 'A template is for one project. Leave --global out.');
-  const place = placeFor(global, directory);
+  const paths = installPaths(global, directory);
   // Both of these refuse a damaged file, which must happen before anything is written.
-  const allPacks = packsAfterAdding(packs, place.config);
-  if (agents_md) checkSection(place.agentsMd);
+  const allPacks = packsAfterAdding(packs, paths.config);
+  if (agents_md) checkSection(paths.agentsMd);
   const copied = template && (await copyCppTemplate(directory, name ?? basename(directory)));
-  if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(place.shown).join(', ')}.`);
+  if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(paths.shown).join(', ')}.`);
   const programs = await installedPrograms(loadConfigOrDefaults(findRoot(directory)), directory);
-  const written = [...(copied?.written ?? []), ...(await installPlugin(place.plugin, isV1(programs.opencode)))];
-  if (!existsSync(place.config)) {
-    await createNew(place.config, place.starterConfig);
-    written.push(place.config);
+  const written = [...(copied?.written ?? []), ...(await installPlugin(paths.plugin, isV1(programs.opencode)))];
+  if (!existsSync(paths.config)) {
+    await createNew(paths.config, paths.starterConfig);
+    written.push(paths.config);
   }
-  if (readText(place.schema) !== configSchema()) {
-    await writeAtomic(place.schema, configSchema());
-    written.push(place.schema);
+  if (readText(paths.schema) !== configSchema()) {
+    await writeAtomic(paths.schema, configSchema());
+    written.push(paths.schema);
   }
   if (allPacks) {
-    await setConfigValue(place.config, ['packs'], allPacks);
-    written.push(place.config);
+    await setConfigValue(paths.config, ['packs'], allPacks);
+    written.push(paths.config);
   }
-  if (agents_md && (await addSection(place.agentsMd))) written.push(place.agentsMd);
-  return { files: [...new Set(written)].map(place.shown), programs };
+  if (agents_md && (await addSection(paths.agentsMd))) written.push(paths.agentsMd);
+  return { files: [...new Set(written)].map(paths.shown), programs };
 }
 
 export async function removeInstallation(directory: string, { global }: { global: boolean }) {
-  const place = placeFor(global, directory);
-  const section = (await removeSection(place.agentsMd)) ? [`the Lemnos section of ${place.shown(place.agentsMd)}`] : [];
-  const removed = await removePlugin(place.plugin);
+  const paths = installPaths(global, directory);
+  const section = (await removeSection(paths.agentsMd)) ? [`the Lemnos section of ${paths.shown(paths.agentsMd)}`] : [];
+  const removed = await removePlugin(paths.plugin);
   // A config that the user has edited is theirs, and still needs its schema.
-  if ((readText(place.config) ?? place.starterConfig) === place.starterConfig) {
-    const unused = [place.config, place.schema].filter((path) => existsSync(path));
+  if ((readText(paths.config) ?? paths.starterConfig) === paths.starterConfig) {
+    const unused = [paths.config, paths.schema].filter((path) => existsSync(path));
     for (const path of unused) await rm(path);
-    await removeEmpty([dirname(place.config)]);
+    await removeEmpty([dirname(paths.config)]);
     removed.push(...unused);
   }
-  return { files: [...removed.map(place.shown), ...section] };
+  return { files: [...removed.map(paths.shown), ...section] };
 }
 
-/** Undefined when there is nothing to add. A project's list replaces the user's, so it starts from that. */
+/** The new list of packs, or undefined if none is new. A project's list replaces the user's, so it starts as a copy. */
 function packsAfterAdding(added: Pack[], config: string): Pack[] | undefined {
   if (added.length === 0) return undefined;
   const packsIn = (path: string) => parseSettings(readText(path) ?? '', path).packs as Pack[] | undefined;
@@ -96,7 +96,7 @@ function packsAfterAdding(added: Pack[], config: string): Pack[] | undefined {
   return [...new Set([...(own ?? packsIn(userConfigPath()) ?? []), ...added])];
 }
 
-function placeFor(global: boolean, directory: string) {
+function installPaths(global: boolean, directory: string) {
   const root = global ? undefined : findRoot(directory);
   const config = root ? projectConfigPath(root) : userConfigPath();
   return {

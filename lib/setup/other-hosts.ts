@@ -10,12 +10,12 @@ import { packageRoot } from '../base/package.ts';
 export const Host = z.enum(['hermes', 'claude', 'codex']);
 export type Host = z.infer<typeof Host>;
 
-/** By name, so that the entry holds no path of this machine. */
+/** The server is started by name, so that the entry holds no path of this machine. */
 const SERVER = { command: 'lemnos', args: ['mcp'] };
 
 interface HostFile {
   path(root: string): string;
-  /** The file's text with the entry, or undefined where it has one. */
+  /** Returns the file's text with the entry added, or undefined if it has the entry already. */
   withEntry(text: string, path: string): string | undefined;
 }
 

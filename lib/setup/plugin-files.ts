@@ -10,7 +10,7 @@ const MARK = 'Written by `lemnos init`';
 /** opencode v1 loads no folders, so this file stands beside ours. It names no machine, and may be committed. */
 const V1_LOADER = '../lemnos-v1.js';
 
-/** In a project, or for every project when `root` is absent. */
+/** The plugin's folder in a project, or the one for every project when `root` is absent. */
 export function pluginFolder(root?: string): string {
   return join(root ? join(root, '.opencode') : join(userConfigHome(), 'opencode'), 'plugins/lemnos');
 }
@@ -33,12 +33,15 @@ function pluginFiles(forV1 = true): Record<string, string> {
   };
 }
 
-/** Returns the files that it had to write. */
+/** Writes the plugin's files where they are missing or outdated, and returns those. */
 export async function installPlugin(folder: string, forV1: boolean): Promise<string[]> {
   const files = Object.entries(pluginFiles(forV1)).map(([name, text]) => ({ path: join(folder, name), text }));
-  const foreign = files.find(({ path }) => readText(path)?.includes(MARK) === false);
-  if (foreign)
-    throw new UsageError('file-in-the-way', `${foreign.path} was not written by Lemnos. Move it, then run init again.`);
+  const usersFile = files.find(({ path }) => readText(path)?.includes(MARK) === false);
+  if (usersFile)
+    throw new UsageError(
+      'file-in-the-way',
+      `${usersFile.path} was not written by Lemnos. Move it, then run init again.`,
+    );
   const stale = files.filter(({ path, text }) => readText(path) !== text);
   for (const { path, text } of stale) await writeAtomic(path, text);
   return stale.map(({ path }) => path);
@@ -53,7 +56,7 @@ export async function removePlugin(folder: string): Promise<string[]> {
   return ours;
 }
 
-/** `outdated`: it points at another Node or another copy of Lemnos. */
+/** Whether the plugin is installed. An `outdated` one points at another Node or another copy of Lemnos. */
 export function pluginState(folder: string): 'missing' | 'outdated' | 'current' {
   const installed = readText(join(folder, 'index.ts'));
   return installed === undefined ? 'missing' : installed === pluginFiles()['index.ts'] ? 'current' : 'outdated';

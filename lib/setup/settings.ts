@@ -7,7 +7,7 @@ import { findRoot } from '../base/project.ts';
 import { requireCurrent, revisionOf } from '../base/revision.ts';
 import { projectLock } from '../runs/journal.ts';
 
-// These two never open the project, so that a config that does not load can be mended.
+// Reading and writing the settings never opens the project, so that a config that does not load can be fixed.
 
 export function readSettings(directory: string) {
   const root = findRoot(directory);

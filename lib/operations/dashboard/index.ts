@@ -5,17 +5,17 @@ import { accept, fleet, landed } from './fleet.ts';
 import { run, runDiff, runs, turn } from './runs.ts';
 import { catalog, saveSettings, settings } from './settings.ts';
 import { summary } from './summary.ts';
-import { editTicket, planSeenSprint, ticket } from './ticket.ts';
+import { editTicket, planSprint, ticket } from './ticket.ts';
 
 const all = [
-  ...[summary, board, ticket, editTicket, planSeenSprint],
+  ...[summary, board, ticket, editTicket, planSprint],
   ...[documents, document, trace],
   ...[runs, run, turn, runDiff],
   ...[fleet, landed, accept],
   ...[settings, saveSettings, catalog],
 ];
 
-/** The page takes the types of its requests and their results from this. */
+/** The union of the operations, from which the page takes the types of its requests and results. */
 export type UiOperation = (typeof all)[number];
 
 export const operations: Operation[] = all;

@@ -49,7 +49,7 @@ export const editTicket = uiOperation('edit_ticket', {
     editIfCurrent(openStore(project, { name, warn }), ticket_id, revision, edit, by),
 });
 
-export const planSeenSprint = uiOperation('plan_sprint', {
+export const planSprint = uiOperation('plan_sprint', {
   description: 'Start or extend a sprint, unless one of its tickets has changed since it was read.',
   input: z.object({
     project: ticketProject,

@@ -48,7 +48,7 @@ const opencode = defineOperation({
 
 export const operations: Operation[] = [opencode];
 
-/** Whatever engine the project's own workflows use. */
+/** A context for `directory` whose engine is opencode, whichever engine the project's workflows use. */
 function onOpencodeIn(directory: string, host: Context): Context {
   const { root, config } = openProject(directory);
   const engine = engineSettings(config, 'opencode') ?? config.engine;

@@ -37,9 +37,9 @@ function loopOperations(mode: Loop): Operation[] {
     async handler(values, context) {
       const { sprint, max_concurrent, cost_budget_usd, include_stale, allow_unverified } = values;
       const store = openStore(context.project, { name: values.project });
-      const rival = latest(context.project, store.name, ['auto', 'waves']);
-      if (rival && isRunning(context.project.root, rival.id))
-        throw new UsageError('loop-running', `${rival.id} is working through sprints already. Stop it first.`);
+      const running = latest(context.project, store.name, ['auto', 'waves']);
+      if (running && isRunning(context.project.root, running.id))
+        throw new UsageError('loop-running', `${running.id} is working through sprints already. Stop it first.`);
       if (sprint && !store.sprints().some(({ id }) => id === sprint)) {
         throw new UsageError(
           'no-sprint',

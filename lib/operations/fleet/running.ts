@@ -39,11 +39,11 @@ export interface FleetCall {
   workflow: Workflow;
   start: RunStart;
   runId?: string;
-  /** The same call, for a process of its own to make. */
+  /** The operation and input with which a background process repeats this call. */
   again: { operation: string; input: unknown };
 }
 
-/** In the foreground where the host can wait. Elsewhere in a process of its own, which a chat then follows. */
+/** Runs a fleet in the foreground if the host can wait, and otherwise in a process of its own, which a chat follows. */
 export async function runFleet({ workflow, start, runId, again }: FleetCall, context: Context): Promise<FleetOutput> {
   requireNoShutdown(context.project);
   if (context.detach) {
@@ -83,7 +83,7 @@ async function follow(id: string, { project, signal, onProgress }: Context): Pro
   return result;
 }
 
-/** The overall bar with the spend, then a row for each job. */
+/** A fleet's live display: the overall bar with the spend, then a row for each job. */
 function liveLines(home: string, state: RunState): string[] {
   const rows = listJobRecords(home)
     .filter((job) => isLive(job) && job.fleet_run_id === state.id)

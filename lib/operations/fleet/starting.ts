@@ -38,7 +38,7 @@ function toggle(word: string, enabled: boolean, description: string): Operation 
     command: `fleet ${word}`,
     description,
     input: z.object({}),
-    // An agent may not give itself leave to spend.
+    // An agent must not be able to allow itself to spend money.
     terminalOnly: true,
     async handler(_, { project }) {
       await setConfigValue(projectConfigPath(project.root), ['fleet', 'enabled'], enabled);

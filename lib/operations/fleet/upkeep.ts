@@ -19,7 +19,7 @@ const accept = defineOperation({
   command: 'fleet accept',
   description: 'Show what has landed, and merge it into your branch.',
   input: z.object({ project: ticketProject, dry_run: z.boolean().optional().describe('only show it') }),
-  // The user's branch moves on their word alone.
+  // Only the user may move their own branch.
   terminalOnly: true,
   async handler({ project: name, dry_run }, { project, signal }) {
     const report = await integrationReport(project, name);

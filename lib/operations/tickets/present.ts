@@ -72,7 +72,7 @@ export function details(ticket: Ticket): string {
     .join('\n\n');
 }
 
-/** Only the last column holds free text, which is kept to one line. */
+/** A table with a heading row. Only its last column holds free text, which is kept to one line. */
 export function titledTable(titles: string[], rows: string[][]): string {
   for (const row of rows) row.push(oneLine(row.pop() ?? ''));
   return table([titles, ...rows]);

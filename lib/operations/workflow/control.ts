@@ -74,7 +74,7 @@ function finalResult({ result }: RunState): RunResult | undefined {
   return result?.outcome === 'passed' || result?.outcome === 'below-threshold' ? result : undefined;
 }
 
-/** A run that was started again from scratch has been superseded. */
+/** The latest unfinished run that no later run of the same workflow and subject has superseded, or else the latest. */
 function latestToResume(root: string): RunState {
   const runs = listRuns(root).filter(({ start }) => !(start.workflow in RESUMED_ELSEWHERE));
   const isSuperseded = ({ start }: RunState, index: number) =>

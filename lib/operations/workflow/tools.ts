@@ -51,7 +51,7 @@ export const poll = defineOperation({
     await waitForRun(root, id, wait_seconds * 1000, signal);
     const state = findRun(root, id);
     const overview = runOverview(root, state);
-    // It may have ended between the two looks.
+    // The run may have ended since its journal was read, so the result is read again.
     const result = overview.status === 'running' ? undefined : findRun(root, id).result;
     return { ...overview, progress: liveLine(state), result: result ?? null };
   },

@@ -5,9 +5,9 @@ import { expect, test } from 'vitest';
 import { Config } from '../../../lib/base/config-schema.ts';
 import { packageRoot } from '../../../lib/base/package.ts';
 import { openProject } from '../../../lib/base/project.ts';
-import { readFiles, travels } from '../../../lib/fleet/executors/temporal/files.ts';
-import { rulesOf, underRules } from '../../../lib/fleet/executors/temporal/rules.ts';
+import { isSentToWorkers, readFiles } from '../../../lib/fleet/executors/temporal/files.ts';
 import { findSecrets, masking } from '../../../lib/fleet/executors/temporal/secrets.ts';
+import { applySharedSettings, sharedSettingsOf } from '../../../lib/fleet/executors/temporal/shared-settings.ts';
 import { landed } from '../../support/fleet.ts';
 import { sandbox } from '../../support/index.ts';
 import { fleetProject } from '../fixture.ts';
@@ -67,17 +67,17 @@ test('documents and instructions travel; the copy list and other settings do not
   const staying = ['opencode.json', '.lemnos/config.json', '.opencode/plugins/a.js', '.task/keys/a.md', 'docs/.env'];
   const going = ['.task/1.md', 'AGENTS.md', '.lemnos/templates/fix.md', 'docs/api.yaml'];
   const box = sandbox(Object.fromEntries([...staying, ...going].map((path) => [path, 'text'])));
-  const files = readFiles(box.root, ['.task', 'docs', '.gone', ...staying, ...going].filter(travels), [
+  const files = readFiles(box.root, ['.task', 'docs', '.gone', ...staying, ...going].filter(isSentToWorkers), [
     './.task/keys/',
     'docs/.env',
   ]);
   expect(Object.keys(files).sort()).toEqual(going.sort());
-  expect(travels('../../opencode.jsonc')).toBe(false);
+  expect(isSentToWorkers('../../opencode.jsonc')).toBe(false);
 });
 
 test("a worker keeps its own engine, and takes the coordinator's pass mark", () => {
   const engine = (program: string) => ({ type: 'command', command: [program] });
-  const rules = rulesOf(
+  const rules = sharedSettingsOf(
     Config.parse({ engine: engine('theirs'), review: { threshold: 99 }, tiers: { low: 'a/1', high: 'a/2' } }),
   );
   const own = Config.parse({
@@ -87,7 +87,7 @@ test("a worker keeps its own engine, and takes the coordinator's pass mark", () 
     fleet: { copy: ['key'] },
   });
   expect(JSON.stringify(rules)).not.toContain('theirs');
-  expect(underRules(own, rules)).toMatchObject({
+  expect(applySharedSettings(own, rules)).toMatchObject({
     engine: engine('ours'),
     review: { threshold: 99 },
     tiers: { low: 'a/1', high: 'b/2' },

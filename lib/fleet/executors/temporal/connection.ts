@@ -20,9 +20,9 @@ const HEARTBEAT_MS = 1000;
 const RETRY_MS = 2000;
 
 export interface Temporal {
-  /** Asks something of Temporal. Rejects with the reason of `signal` as soon as that fires. */
+  /** Sends a request to Temporal. Rejects with the reason of `signal` as soon as that fires. */
   request<T>(signal: AbortSignal, send: (workflows: WorkflowClient) => Promise<T>): Promise<T>;
-  /** What every Temporal worker on this connection is made with. */
+  /** The options that every Temporal worker on this connection shares. */
   workerOptions: Partial<WorkerOptions>;
   close(): Promise<void>;
 }
@@ -45,7 +45,7 @@ export async function connect(project: Project, address: string, identity: strin
     );
   }
   // The native connection would serve a client too, but it gives up within seconds and cannot cancel a request.
-  const requests = patientConnection({ address, ...security }, waitMinutes);
+  const requests = retryingConnection({ address, ...security }, waitMinutes);
   const client = new Client({ connection: requests.connection, namespace, identity });
   return {
     request: (signal, send) => request(client, signal, send),
@@ -57,8 +57,8 @@ export async function connect(project: Project, address: string, identity: strin
   };
 }
 
-/** Its requests outlast a restart of the server, or a gap in the network. */
-function patientConnection(options: ConnectionOptions, minutes: number) {
+/** Opens a connection whose requests outlast a restart of the server, or a gap in the network. */
+function retryingConnection(options: ConnectionOptions, minutes: number) {
   let isClosed = false;
   const usual = defaultGrpcRetryOptions({ maxAttempts: (minutes * 60_000) / RETRY_MS, maxIntervalMs: () => RETRY_MS });
   const retry = makeGrpcRetryInterceptor({
@@ -105,7 +105,7 @@ function installRuntime(): void {
   hasRuntime = true;
 }
 
-/** Undefined leaves it to the SDK, which uses TLS when there is an API key. */
+/** The TLS settings from the config. Undefined leaves the choice to the SDK, which uses TLS when there is an API key. */
 function tlsOptions({ root, config }: Project) {
   const { tls } = config.fleet.temporal;
   if (typeof tls !== 'object') return tls;

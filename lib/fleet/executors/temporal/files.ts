@@ -3,11 +3,11 @@ import { dirname, join, posix } from 'node:path';
 import { listFolder } from '../../../base/files.ts';
 import { isSetting } from '../../job/uncommitted.ts';
 
-/** One character for each byte, by path from the project's root. */
+/** File contents as Latin-1, one character for each byte, by path from the project's root. */
 export type Files = Record<string, string>;
 
-/** Of the settings, only instructions travel. The others may hold keys, and each worker has its own. */
-export function travels(path: string): boolean {
+/** Whether a file may be sent to workers. Of the settings, only Markdown is: the others may hold keys. */
+export function isSentToWorkers(path: string): boolean {
   return !isSetting(path) || path.endsWith('.md');
 }
 

@@ -2,7 +2,7 @@ import { hasCode, UsageError } from '../../../base/errors.ts';
 
 const PACKAGES = ['activity', 'client', 'worker', 'workflow'].map((name) => `@temporalio/${name}`);
 
-/** Loaded on demand, since they import an SDK that most users do not have. */
+/** The coordinator and the worker are loaded on demand, since they import an SDK that most users do not have. */
 export const loadCoordinator = () => import('./coordinator/coordinator.ts').catch(explain);
 export const loadWorker = () => import('./worker/worker.ts').catch(explain);
 

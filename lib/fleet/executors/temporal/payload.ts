@@ -3,11 +3,11 @@ import { git } from '../../../repo/git.ts';
 import type { Repository } from '../../repository.ts';
 import type { Files } from './files.ts';
 
-/** What is too large for Temporal, as one commit. */
+/** Data that is too large for Temporal, packed as one git commit. */
 export interface PayloadCommit<Content> {
   content: Content;
   documents: Files;
-  /** Commits and trees that must arrive with it. */
+  /** The commits and trees that must arrive with the payload. */
   commits: string[];
   trees?: string[];
 }

@@ -3,21 +3,21 @@ import type { Activity, PermissionAnswer, PermissionRequest } from '../../../eng
 import type { NewEvent, RunEvent } from '../../../runs/events.ts';
 import type { JobResult, JobSpec } from '../executor.ts';
 
-// Through Temporal: only what is small.
+// These messages are small, and go through Temporal.
 
-/** All that a job's workflow knows of it. */
+/** Identifies a job. Its Temporal workflow knows nothing else about it. */
 export interface JobRef {
-  /** The id of its run. */
+  /** The id of the job's run. */
   job: string;
   ticket: string;
-  /** The task queue of its coordinator, and that of the workers. */
+  /** The task queue of the job's coordinator, and that of the workers. */
   coordinator: string;
   queue: string;
   heartbeatSeconds: number;
   waitMinutes: number;
 }
 
-/** One worker's turn at a job. Only the latest is listened to. */
+/** One worker's claim on a job. The coordinator accepts calls only under the latest lease. */
 export interface Lease {
   /** Temporal's id for one execution of the job's workflow, and its count of attempts within that. */
   execution: string;
@@ -25,7 +25,7 @@ export interface Lease {
   worker: string;
 }
 
-/** An error that must keep its kind on the way. */
+/** An error in serialisable form, which keeps its kind between machines. */
 export interface Failure {
   kind: 'stopped' | 'engine' | 'job';
   code: string;
@@ -35,14 +35,15 @@ export interface Failure {
 export interface Report {
   /** How many events of this lease came before, so that a report can safely arrive twice. */
   offset: number;
-  /** The events are here, or in the parcel that `checkpoint` names. */
+  /** The events are either here, or in the payload commit that `checkpoint` names. */
   events?: NewEvent[];
   checkpoint?: string;
   activity?: Activity;
 }
 
-/** What a worker may ask of the coordinator. An empty answer to `admit` or `ask` means: not yet, ask again. */
+/** The calls that a worker can make to the coordinator. An empty answer to `admit` or `ask` means: not yet, ask again. */
 export interface Calls {
+  /** Takes the job. `brief` is the commit that holds its `JobPayload`; workers of every version read that key. */
   join(nothing: null): Promise<{ brief: string }>;
   report(report: Report): Promise<{ exhausted?: Failure }>;
   /** `request` counts the worker's requests, so that one which is repeated gets the same answer. */
@@ -66,26 +67,26 @@ export interface WorkerActivities {
 }
 
 export interface CoordinatorActivities {
-  /** Null when the caller holds the job no longer. */
+  /** Answers a worker's call, or returns null when that worker no longer holds the job. */
   answer(call: Call): Promise<object | null>;
 }
 
-// Through the git remote: everything else.
+// Everything below goes through the git remote.
 
-/** What a worker starts from. */
+/** Everything that a worker needs to start or continue a job. */
 export interface JobPayload {
   version: string;
-  /** From the top of the repository to the project. */
+  /** The path from the top of the repository to the project. */
   prefix: string;
   spec: JobSpec;
-  rules: Rules;
+  rules: SharedSettings;
   journal: RunEvent[];
   /** The commit with the job's code so far. */
   work: string;
 }
 
 /** The settings that hold on every worker. */
-export type Rules = Omit<Config, 'engine' | 'engines' | 'fleet'> & {
+export type SharedSettings = Omit<Config, 'engine' | 'engines' | 'fleet'> & {
   fleet: Pick<Config['fleet'], 'maxSendBacks' | 'setup' | 'copy'>;
 };
 

@@ -4,12 +4,12 @@ import { type Checkout, git, tryGit } from '../../../repo/git.ts';
 import { exclusively } from '../../../repo/worktrees.ts';
 import type { JobRef, Lease } from './protocol.ts';
 
-/** Not under refs/heads, so that no clone fetches them and no CI builds them. */
+/** The prefix of a coordinator's or a job's refs. They are outside refs/heads, so that no clone fetches them and no CI builds them. */
 export function refsOf(coordinator: string, job?: string): string {
   return `refs/lemnos/${coordinator}/${job ? `${job}/` : ''}`;
 }
 
-/** Each lease has its own, so that a worker that was given up on can overwrite nothing. */
+/** The ref of a job's payload (`brief`) or checkpoint. Each lease has its own, so a replaced worker overwrites nothing. */
 export function leaseRef({ coordinator, job }: JobRef, lease: Lease, name: 'brief' | 'checkpoint'): string {
   return `${refsOf(coordinator, job)}${lease.execution}-${lease.attempt}-${name}`;
 }
@@ -19,11 +19,13 @@ export class Remote {
   readonly checkout: Checkout;
   readonly #name: string;
 
-  /** Only a remote that the user has set up, so that no tool call can send the code elsewhere. */
+  /** Opens only a remote that the user has set up, so that no tool call can send the code elsewhere. */
   static async open(checkout: Checkout, name: string | undefined): Promise<Remote> {
     const known = (await git(checkout.top, ['remote'])).split('\n').filter(Boolean);
     if (name && known.includes(name)) return new Remote(checkout, name);
-    const cause = name ? `There is no git remote "${name}".` : 'Code travels to the workers through a git remote.';
+    const cause = name
+      ? `There is no git remote "${name}".`
+      : 'Code isSentToWorkers to the workers through a git remote.';
     const choices = known.length ? `one of ${known.join(', ')}` : 'one that you make with `git remote add`';
     throw new UsageError('no-remote', `${cause} Give --remote, or fleet.temporal.remote in the config, ${choices}.`);
   }
@@ -41,7 +43,7 @@ export class Remote {
     await this.#push([`+${commit}:${ref}`], signal);
   }
 
-  /** Into a local ref of the same name, which keeps git from collecting what came. */
+  /** Fetches into a local ref of the same name, which keeps git from pruning the objects. */
   async fetch(ref: string, signal?: AbortSignal): Promise<void> {
     const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
     const fetch = () => this.#transfer(['fetch', ...flags], [`+${ref}:${ref}`], signal);

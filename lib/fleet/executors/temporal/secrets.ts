@@ -1,12 +1,12 @@
 import type { Project } from '../../../base/project.ts';
 import { readFiles } from './files.ts';
 
-/** A database's keys are names of columns, which tasks must be able to mention. */
+/** Matches the names of secrets, but not a database's keys: those name columns, which tasks must be able to mention. */
 const SECRET_NAME = /SECRET|PASSW|(?:(?<!(?:SORT|PARTITION|FOREIGN)_)KEY|TOKEN|PASS|CREDENTIALS?)$/i;
 const ASSIGNMENT = /^[ \t]*(?:export )?"?([\w.-]+)"?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))/gm;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 const MIN_CHARS = 8;
-/** From this length, a text is taken to be no ordinary word. */
+/** A value of this length or more is assumed not to be an ordinary word. */
 const UNMISTAKABLE_CHARS = 16;
 
 /** Returns a copy of any JSON value, with some of its text replaced. */

@@ -2,7 +2,7 @@
 import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow';
 import type { Call, CoordinatorActivities, JobRef, WorkerActivities } from './protocol.ts';
 
-/** One job, which Temporal gives to a worker, and to another when that one fails or falls silent. */
+/** The workflow of one job, which Temporal gives to a worker, and to another when that one fails or falls silent. */
 export function lemnosJob(jobRef: JobRef): Promise<void> {
   return proxyActivities<WorkerActivities>({
     taskQueue: jobRef.queue,
@@ -14,7 +14,7 @@ export function lemnosJob(jobRef: JobRef): Promise<void> {
   }).work(jobRef);
 }
 
-/** One question from a worker. A workflow of its own, so that no history grows with the length of a job. */
+/** The workflow of one call from a worker. Each call has its own, so that no history grows with the length of a job. */
 export function lemnosCall(call: Call): Promise<object | null> {
   const { heartbeatSeconds, waitMinutes } = call.jobRef;
   return proxyActivities<CoordinatorActivities>({

@@ -20,9 +20,9 @@ import type { CoordinatorContext } from './context.ts';
 import { type JobSessions, runRemotely } from './remote-job.ts';
 
 /** How long a restarted coordinator has to take a job up again, once that job's worker calls. */
-const TAKE_UP_MS = 10_000;
-const TAKE_UP_POLL_MS = 50;
-const TIDY_MS = 15_000;
+const RESUME_MS = 10_000;
+const RESUME_POLL_MS = 50;
+const CLEAN_UP_MS = 15_000;
 const IDENTITY = `coordinator@${hostname()}`;
 
 /** Gives jobs to Temporal, and answers the workers that take them. */
@@ -44,7 +44,7 @@ export class Coordinator implements Executor {
 
     let temporal: Temporal | undefined;
     try {
-      // The same at each start, so that the workers of a coordinator that was killed reach the next.
+      // The name is the same at each start, so that the workers of a coordinator that was killed reach the next.
       const name = readText(nameFile) ?? `lemnos-${randomBytes(6).toString('hex')}`;
       await writeAtomic(nameFile, name);
       temporal = await connect(project, options.address, IDENTITY);
@@ -68,7 +68,7 @@ export class Coordinator implements Executor {
   }
 
   async run(spec: JobSpec, context: JobContext): Promise<JobResult> {
-    // Not sooner: a worker that calls about a job which has not been taken up again is sent away.
+    // Answering starts no sooner, because a call about a job that has not been resumed yet is refused.
     this.#answering ??= this.#startAnswering();
     return runRemotely(this.#coordinator, this.#sessions, spec, context, (await this.#answering).ended);
   }
@@ -76,7 +76,7 @@ export class Coordinator implements Executor {
   async close(): Promise<void> {
     const { temporal, note } = this.#coordinator;
     try {
-      await this.#tidy().catch((error) => note(`Not all was tidied up after the workers: ${messageOf(error)}`));
+      await this.#cleanUp().catch((error) => note(`Not all was tidied up after the workers: ${messageOf(error)}`));
       const answering = await this.#answering?.catch(() => undefined);
       if (answering?.worker.getState() === 'RUNNING') answering.worker.shutdown();
       await answering?.ended.catch(() => {});
@@ -96,22 +96,22 @@ export class Coordinator implements Executor {
       activities,
       // Calls that wait, for the budget or a person, must not keep out the reports that would end their wait.
       maxConcurrentActivityTaskExecutions: 10_000,
-      // So that a restart is not kept waiting for the process that it replaces.
+      // A short timeout keeps a restarted coordinator from waiting for the process that it replaces.
       stickyQueueScheduleToStartTimeout: '1 second',
     });
     return { worker, ended: worker.run() };
   }
 
   async #answer(call: Call): Promise<object | null> {
-    const deadline = Date.now() + TAKE_UP_MS;
-    while (!this.#sessions.has(call.jobRef.job) && Date.now() < deadline) await sleep(TAKE_UP_POLL_MS);
+    const deadline = Date.now() + RESUME_MS;
+    while (!this.#sessions.has(call.jobRef.job) && Date.now() < deadline) await sleep(RESUME_POLL_MS);
     return this.#sessions.get(call.jobRef.job)?.answer(call) ?? null;
   }
 
   /** Ends what a killed coordinator left running and this one did not take up, and deletes the refs that are spent. */
-  async #tidy(): Promise<void> {
+  async #cleanUp(): Promise<void> {
     const { repository, remote, temporal, name } = this.#coordinator;
-    const signal = AbortSignal.timeout(TIDY_MS);
+    const signal = AbortSignal.timeout(CLEAN_UP_MS);
     const unfinished = listJobRecords(repository.store.root).filter(isUnfinished);
     await remote.forget(
       refsOf(name),
@@ -124,10 +124,10 @@ export class Coordinator implements Executor {
 
 export async function endJobsAt(project: Project, address: string, jobs: string[]): Promise<string[]> {
   const temporal = await connect(project, address, IDENTITY);
-  return endJobs(temporal, jobs, AbortSignal.timeout(TIDY_MS)).finally(temporal.close);
+  return endJobs(temporal, jobs, AbortSignal.timeout(CLEAN_UP_MS)).finally(temporal.close);
 }
 
-/** Returns those that were still going. */
+/** Terminates the jobs' workflows, and returns the jobs that were still running. */
 async function endJobs({ request }: Temporal, jobs: string[], signal: AbortSignal): Promise<string[]> {
   const end = (job: string) =>
     request(signal, (workflows) => workflows.getHandle(job).terminate('Its fleet has ended.')).then(

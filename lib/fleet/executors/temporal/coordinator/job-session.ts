@@ -5,16 +5,16 @@ import { git, revision } from '../../../../repo/git.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
 import { readEvents } from '../../../../runs/journal.ts';
 import type { JobContext, JobSpec } from '../../executor.ts';
-import { readFiles, travels } from '../files.ts';
+import { isSentToWorkers, readFiles } from '../files.ts';
 import { commitPayload, contentOf, documentsOf } from '../payload.ts';
 import type { Call, Calls, Checkpoint, Ending, JobPayload, JobRef, Lease, Report } from '../protocol.ts';
 import { leaseRef } from '../remote.ts';
-import { rulesOf } from '../rules.ts';
 import { findSecrets, masking } from '../secrets.ts';
+import { sharedSettingsOf } from '../shared-settings.ts';
 import type { CoordinatorContext } from './context.ts';
 import { RemoteBudget } from './remote-budget.ts';
 
-/** The desk's own values in the job's journal. Each replaces the one before. */
+/** The keys under which a session keeps its state in the job's journal. Each value replaces the one before. */
 const LEASE = 'lease';
 const CHECKPOINT = 'checkpoint';
 
@@ -25,14 +25,14 @@ interface RemoteJob {
   context: JobContext;
 }
 
-/** Where the workers of one job call. What it must not forget is in the journal, so a restart loses nothing. */
+/** Answers the calls of one job's workers. Its state is in the job's journal, so a restart loses nothing. */
 export class JobSession {
   readonly #coordinator: CoordinatorContext;
   readonly #job: RemoteJob;
   readonly #closed = new AbortController();
   #holder: { lease: Lease; budget: RemoteBudget; received: number } | undefined;
-  /** A change of worker must not fall in the middle of a report. */
-  readonly #inTurn = serial();
+  /** Runs calls one at a time, because a change of worker must not fall in the middle of a report. */
+  readonly #serially = serial();
 
   constructor(coordinator: CoordinatorContext, job: RemoteJob) {
     this.#coordinator = coordinator;
@@ -48,16 +48,16 @@ export class JobSession {
   }
 
   async answer({ lease, method, argument }: Call): Promise<object | null> {
-    if (method === 'join') return this.#inTurn(() => this.#join(lease));
-    if (method === 'report') return this.#inTurn(() => this.#report(lease, argument as Report));
+    if (method === 'join') return this.#serially(() => this.#join(lease));
+    if (method === 'report') return this.#serially(() => this.#report(lease, argument as Report));
     const budget: Omit<Calls, 'join' | 'report'> | undefined = this.#held(lease)?.budget;
     return budget?.[method](argument as never) ?? null;
   }
 
-  /** After this, nothing more reaches the journal. */
+  /** Ends the session, after which nothing more reaches the journal. */
   async close(): Promise<void> {
     this.#closed.abort();
-    await this.#inTurn(async () => this.#holder?.budget.close());
+    await this.#serially(async () => this.#holder?.budget.close());
   }
 
   async ending(): Promise<Ending> {
@@ -84,20 +84,20 @@ export class JobSession {
       version: packageVersion(),
       prefix: repository.checkout.prefix,
       spec,
-      rules: rulesOf(context.config),
+      rules: sharedSettingsOf(context.config),
       journal: this.#events(),
       work,
     };
     const documents = latest
       ? await documentsOf(repository, latest.payloadCommit)
-      : readFiles(repository.project.root, spec.bring.filter(travels), context.config.fleet.copy);
+      : readFiles(repository.project.root, spec.bring.filter(isSentToWorkers), context.config.fleet.copy);
     const mask = masking(findSecrets(repository.project));
-    const brief = await commitPayload(repository, {
+    const commit = await commitPayload(repository, {
       ...mask({ content, documents }),
       commits: [spec.base, latest?.payloadCommit ?? work],
     });
-    await remote.push(brief, leaseRef(jobRef, lease, 'brief'), this.#closed.signal);
-    return { brief };
+    await remote.push(commit, leaseRef(jobRef, lease, 'brief'), this.#closed.signal);
+    return { brief: commit };
   }
 
   async #report(lease: Lease, { offset, checkpoint, events = [], activity }: Report): Promise<object | null> {
@@ -115,7 +115,7 @@ export class JobSession {
     return { exhausted: holder.budget.exhausted() };
   }
 
-  /** The files come first, so that the journal never holds a step whose work is missing. */
+  /** Fetches a checkpoint's files before its events are recorded, so that the journal never holds a step whose work is missing. */
   async #receive(lease: Lease, payloadCommit: string): Promise<NewEvent[]> {
     const { repository, remote } = this.#coordinator;
     const { jobRef, spec, context } = this.#job;
@@ -143,7 +143,7 @@ export class JobSession {
   }
 }
 
-/** What the latest worker has delivered: all since it joined, but for the coordinator's own. */
+/** The events that the latest worker has delivered: all since it joined, except those that the coordinator added. */
 function receivedAmong(events: NewEvent[]): NewEvent[] {
   const isValue = (event: NewEvent, key: string) => event.type === 'value' && event.key === key;
   return events

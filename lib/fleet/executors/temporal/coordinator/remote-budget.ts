@@ -6,7 +6,7 @@ import type { JobContext } from '../../executor.ts';
 import { failureOf } from '../failures.ts';
 import type { Calls, Failure } from '../protocol.ts';
 
-/** A call is answered within this, if only with "not yet", so that a long wait is not taken for a dead coordinator. */
+/** A call is answered within this time, if only with "not yet", so that a long wait is not taken for a dead coordinator. */
 const HOLD_MS = 20_000;
 const NOTHING: Usage = { costUsd: 0, tokens: 0 };
 
@@ -18,9 +18,9 @@ export class RemoteBudget {
   readonly #closed = new AbortController();
   readonly #requests = new Map<string, { answer: Promise<PermissionAnswer>; settled: AbortController }>();
   readonly #admissions = new Map<number, Promise<Admission>>();
-  /** Of turns that are admitted, and not yet heard to have started. */
+  /** The reservations of turns that are admitted, but not yet reported as started. */
   readonly #reserved: Reservation[] = [];
-  /** A panel has several in flight. `counted` is what the budget knew of one before its tab was opened. */
+  /** The turns in flight. `counted` is the usage that the budget already held when the turn's reservation opened. */
   readonly #turns = new Map<number, { reservation: Reservation; counted: Usage }>();
 
   constructor(context: JobContext) {
@@ -49,7 +49,7 @@ export class RemoteBudget {
     return {};
   }
 
-  /** Takes on a turn that the coordinator before this one admitted, if it is still going. */
+  /** Reserves for a turn that the previous coordinator admitted, if it is still running. */
   adopt(turn: number): void {
     const record = this.#context.journal.state.turns[turn - 1];
     if (record && !record.endedAt)

@@ -29,7 +29,7 @@ const TERMINATE_MS = 3000;
 /** Sessions by the id of their job's run. A closed session stays in the map, so that late calls are refused at once. */
 export type JobSessions = Map<string, JobSession>;
 
-/** One job as the coordinator sees it. `answering` settles only if the coordinator can answer workers no more. */
+/** Runs one job on a worker. `answering` settles only if the coordinator can no longer answer workers. */
 export async function runRemotely(
   coordinator: CoordinatorContext,
   sessions: JobSessions,
@@ -38,9 +38,9 @@ export async function runRemotely(
   answering: Promise<void>,
 ): Promise<JobResult> {
   const { repository, remote, name } = coordinator;
-  await putWorktreeAway(repository, spec, context.signal);
+  await commitAndRemoveWorktree(repository, spec, context.signal);
   const execute = () => executeOnce(coordinator, sessions, spec, context, answering);
-  // Its worker may have given up while there was no coordinator.
+  // The job's worker may have given up while there was no coordinator.
   const ending = await execute()
     .catch((error) => (isAbandoned(error) ? execute() : Promise.reject(error)))
     .catch((error) => Promise.reject(context.signal.reason ?? explain(error)));
@@ -79,7 +79,7 @@ async function executeOnce(
   const over = new AbortController();
   try {
     const result = temporal.request(over.signal, () => handle.result());
-    await Promise.race([result, answering, passStopOn(temporal, handle, signal, over.signal)]);
+    await Promise.race([result, answering, forwardStop(temporal, handle, signal, over.signal)]);
   } finally {
     over.abort();
     await session.close();
@@ -89,15 +89,15 @@ async function executeOnce(
 }
 
 /** Cancels the job when `stop` fires. Settles only if the job does not end by that. */
-async function passStopOn({ request }: Temporal, handle: WorkflowHandle, stop: AbortSignal, over: AbortSignal) {
+async function forwardStop({ request }: Temporal, handle: WorkflowHandle, stop: AbortSignal, over: AbortSignal) {
   if (!stop.aborted) await once(stop, 'abort', { signal: over });
   request(over, () => handle.cancel()).catch(() => {});
   await sleep(STOP_MS, undefined, { signal: over });
   await request(AbortSignal.timeout(TERMINATE_MS), () => handle.terminate('Its worker did not stop.'));
 }
 
-/** What a person or an earlier job left in a worktree here goes onto the branch, which workers start from. */
-async function putWorktreeAway(
+/** Commits what a person or an earlier job left in a local worktree, because workers start from the branch. */
+async function commitAndRemoveWorktree(
   repository: FleetRepository,
   { branch, base, ticket }: JobSpec,
   signal: AbortSignal,
@@ -121,6 +121,6 @@ function explain(error: unknown): Error {
   if (error instanceof WorkflowFailedError)
     return new LemnosError('no-worker-finished', `No worker could finish the job. The last: ${messageOf(cause)}`);
   if (error instanceof LemnosError) return error;
-  // No fault of the ticket's, so it is not blocked.
+  // The ticket is not at fault, so it is not blocked.
   return new Stopped('temporal-failed', `Temporal failed: ${messageOf(cause)}. Check the server, then resume.`);
 }

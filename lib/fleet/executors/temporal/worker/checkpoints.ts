@@ -7,12 +7,12 @@ import { bookkeepingFolders } from '../../../../workflows/bookkeeping.ts';
 import type { Workspace } from '../../../job/workspace.ts';
 import type { Repository } from '../../../repository.ts';
 import type { JobSpec } from '../../executor.ts';
-import { readFiles, travels } from '../files.ts';
+import { isSentToWorkers, readFiles } from '../files.ts';
 import { commitPayload } from '../payload.ts';
 import type { Checkpoint, Ending } from '../protocol.ts';
 import { masking, replacing } from '../secrets.ts';
 
-/** How a step's result names a snapshot, which the next worker needs in order to show a reviewer what changed. */
+/** Matches a snapshot's id in a step's result, which the next worker needs in order to show a reviewer what changed. */
 const SNAPSHOT = /(?<="tree":")[0-9a-f]{40,64}(?=")/g;
 
 /** Turns a worktree into commits that are safe to send. It moves no branch, since agents' turns are guarded against that. */
@@ -26,17 +26,17 @@ export class Checkpoints {
   #head: Promise<string> | undefined;
   #work: Promise<{ tree: string; commit: string }> | undefined;
 
-  /** `brief` is the parcel that the worker began from. */
-  constructor(repository: Repository, workspace: Workspace, spec: JobSpec, brief: string, secrets: string[]) {
+  /** `start` is the payload commit that the worker began from. */
+  constructor(repository: Repository, workspace: Workspace, spec: JobSpec, start: string, secrets: string[]) {
     this.#repository = repository;
     this.#workspace = workspace;
     this.#spec = spec;
-    this.#previous = brief;
+    this.#previous = start;
     this.#secrets = secrets;
   }
 
-  /** Notes the code for the checkpoints to come. Called while no agent or check is writing. */
-  async noteWork(): Promise<string> {
+  /** Commits the worktree's code for the next checkpoints. Call it while no agent or check is writing. */
+  async commitWork(): Promise<string> {
     const { checkout } = this.#workspace;
     const { identity } = this.#repository;
     const { id, title } = this.#spec.ticket;
@@ -53,9 +53,9 @@ export class Checkpoints {
 
   async pack(events: NewEvent[], ending: Ending | undefined): Promise<string> {
     const { root, config } = this.#workspace.project;
-    // Before anything is awaited, so that they are as these events left them.
-    const documents = readFiles(root, this.#spec.bring.filter(travels), config.fleet.copy);
-    const work = (await this.#work)?.commit ?? (await this.noteWork());
+    // The documents are read before anything is awaited, so that they are as these events left them.
+    const documents = readFiles(root, this.#spec.bring.filter(isSentToWorkers), config.fleet.copy);
+    const work = (await this.#work)?.commit ?? (await this.commitWork());
     const snapshots = new Map<string, string>();
     for (const tree of JSON.stringify(events).match(SNAPSHOT) ?? []) {
       if ((await git(root, ['cat-file', '-t', tree])) === 'tree') snapshots.set(tree, await this.#clean(tree));
@@ -70,7 +70,7 @@ export class Checkpoints {
     return this.#previous;
   }
 
-  /** A snapshot holds all that git does not ignore, and so perhaps the copy list. This one holds only the work. */
+  /** Reduces a snapshot to the work. A snapshot holds all that git does not ignore, which may include the copy list. */
   async #clean(tree: string): Promise<string> {
     const known = this.#cleaned.get(tree);
     if (known) return known;
@@ -87,7 +87,7 @@ export class Checkpoints {
     return cleaned;
   }
 
-  /** Code cannot be masked. A value that the repository holds already, as in an example file, is no secret. */
+  /** Throws if new code holds a secret, since code cannot be masked. A value that is already committed is no secret. */
   async #refuseSecrets(head: string, tree: string): Promise<void> {
     const { top } = this.#workspace.checkout;
     const patches = (await git(top, ['diff-tree', '--patch', '--unified=0', head, tree])).split(/^(?=diff --git )/m);
@@ -102,7 +102,7 @@ export class Checkpoints {
     }
   }
 
-  /** HEAD before the first turn: a later one might be an agent's own commit, with anything in it. */
+  /** The commit at HEAD before the first turn. A later HEAD might be an agent's own commit, with anything in it. */
   #startingPoint(): Promise<string> {
     this.#head ??= git(this.#workspace.checkout.top, ['rev-parse', 'HEAD']);
     return this.#head;

@@ -5,7 +5,7 @@ import { ABANDONED, type Call, type Calls, type JobRef, type Lease } from '../pr
 import type { Mask } from '../secrets.ts';
 import type { lemnosCall } from '../workflows.ts';
 
-/** A worker's way to the coordinator. A call outlasts a restart at the other end. */
+/** Calls the coordinator from a worker. A call outlasts a restart of the coordinator. */
 export type CoordinatorClient = <Method extends keyof Calls>(
   method: Method,
   argument: Call<Method>['argument'],

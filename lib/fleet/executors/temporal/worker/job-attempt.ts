@@ -21,17 +21,17 @@ import { type Repository, worktreeOf } from '../../../repository.ts';
 import { isFatal, workOn, writeTicketDocuments } from '../../local/executor.ts';
 import type { Temporal } from '../connection.ts';
 import { failureOf, rootCause } from '../failures.ts';
-import { travels, writeFiles } from '../files.ts';
+import { isSentToWorkers, writeFiles } from '../files.ts';
 import { contentOf, documentsOf } from '../payload.ts';
 import type { Ending, JobPayload, JobRef, Lease } from '../protocol.ts';
 import { leaseRef, type Remote } from '../remote.ts';
-import { underRules } from '../rules.ts';
 import { findSecrets, type Mask, masking } from '../secrets.ts';
+import { applySharedSettings } from '../shared-settings.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { coordinatorClient } from './coordinator-client.ts';
 import { type Link, RemoteContext } from './remote-context.ts';
 
-/** A worker's branches, one for each job in hand. */
+/** The prefix of a worker's branches, one for each attempt. Workers clean up by it, so a rename would strand old ones. */
 export const ATTEMPT_BRANCHES = `${OWN_BRANCHES}shift/`;
 
 /** How long a job that is told to stop may take to deliver what it has. */
@@ -49,16 +49,16 @@ export interface WorkerContext {
   log(text: string): void;
 }
 
-/** One worker's time on one job: from its latest checkpoint, until it ends or is taken away. A Temporal activity. */
+/** The Temporal activity in which one worker runs a job, from its latest checkpoint until it ends or is taken away. */
 export class JobAttempt {
   readonly #worker: WorkerContext;
   readonly #jobRef: JobRef;
   readonly #lease: Lease;
   readonly #branch: string;
   #mask: Mask;
-  /** Ends the work. */
+  /** Aborts the job's work. */
   readonly #stop = new AbortController();
-  /** Ends the deliveries too. */
+  /** Aborts the deliveries to the coordinator as well. */
   readonly #lost = new AbortController();
   readonly #link: Link;
 
@@ -87,24 +87,24 @@ export class JobAttempt {
     activity.cancelled.catch((cancellation) => {
       const { cancelRequested, workerShutdown } = activity.cancellationDetails ?? {};
       this.#stop.abort(new Stopped('stopped', 'The worker was told to stop.'));
-      // Otherwise Temporal has given the job to another, and what is here counts for nothing.
+      // Any other cancellation means that another worker has the job, so nothing more is worth delivering.
       const grace = cancelRequested || workerShutdown ? LAST_DELIVERY_MS : 0;
       setTimeout(() => this.#link.cut(cancellation), grace).unref();
     });
     try {
       const ending = await withStopSignal(this.#stop.signal, () => this.#work());
-      this.#log('result' in ending ? `handed in: ${ending.result.outcome}` : `ended: ${ending.failure.message}`);
+      this.#log('result' in ending ? `finished: ${ending.result.outcome}` : `ended: ${ending.failure.message}`);
     } catch (error) {
       printStack(error);
       const cause = rootCause(this.#lost.signal.reason ?? error);
       this.#log(activity.cancellationSignal.aborted ? 'stopped' : `given up: ${messageOf(cause)}`);
       if (activity.cancellationDetails?.cancelRequested) throw activity.cancellationSignal.reason;
       if (cause instanceof ApplicationFailure && cause.nonRetryable) throw cause;
-      // Made anew, so that no more than this text reaches Temporal's history.
+      // The error is made anew, so that no more than this text reaches Temporal's history.
       throw ApplicationFailure.retryable(this.#mask(`${this.#worker.name}: ${messageOf(cause)}`));
     } finally {
-      this.#link.cut(new Error('The shift is over.'));
-      await this.#tidy().catch((error) => this.#log(`was not tidied up: ${messageOf(error)}`));
+      this.#link.cut(new Error('The attempt is over.'));
+      await this.#cleanUp().catch((error) => this.#log(`was not tidied up: ${messageOf(error)}`));
     }
   }
 
@@ -116,9 +116,9 @@ export class JobAttempt {
     const { brief: commit } = await call('join', null, signal);
     await remote.fetch(leaseRef(this.#jobRef, this.#lease, 'brief'), signal);
     const payload = await contentOf<JobPayload>(repository, commit);
-    requireFit(payload, repository);
+    requireCompatible(payload, repository);
 
-    const config = underRules(repository.project.config, payload.rules);
+    const config = applySharedSettings(repository.project.config, payload.rules);
     const here = { ...repository, project: { ...repository.project, config } };
     // The coordinator's copy list may name more files.
     const secrets = findSecrets(here.project);
@@ -128,8 +128,8 @@ export class JobAttempt {
     const remoteContext = new RemoteContext(this.#link, checkpoints);
     const journal = await this.#copyJournal(payload);
     try {
-      const ending: Ending = await this.#walk(here, workspace, payload, remoteContext, journal);
-      if ('result' in ending) ending.result.commit = await checkpoints.noteWork();
+      const ending: Ending = await this.#runJob(here, workspace, payload, remoteContext, journal);
+      if ('result' in ending) ending.result.commit = await checkpoints.commitWork();
       await remoteContext.finish(signal.aborted ? undefined : ending);
       signal.throwIfAborted();
       return ending;
@@ -138,7 +138,7 @@ export class JobAttempt {
     }
   }
 
-  async #walk(
+  async #runJob(
     here: Repository,
     workspace: Workspace,
     { spec }: JobPayload,
@@ -167,7 +167,7 @@ export class JobAttempt {
 
   /** The code and documents are the coordinator's. The copy list, and any settings that may hold keys, are the worker's. */
   async #openWorkspace(here: Repository, { spec, work }: JobPayload, commit: string): Promise<Workspace> {
-    const settings = (await uncommittedSettings(here)).filter((path) => !travels(path));
+    const settings = (await uncommittedSettings(here)).filter((path) => !isSentToWorkers(path));
     const workspace = await Workspace.open(here, {
       path: worktreeOf(here, this.#branch),
       branch: this.#branch,
@@ -179,7 +179,7 @@ export class JobAttempt {
     const { root } = workspace.project;
     writeFiles(root, await documentsOf(here, commit));
     await writeTicketDocuments(workspace, spec);
-    workspace.exclude(spec.bring.filter(travels));
+    workspace.exclude(spec.bring.filter(isSentToWorkers));
     return workspace;
   }
 
@@ -194,7 +194,7 @@ export class JobAttempt {
     return journal;
   }
 
-  async #tidy(): Promise<void> {
+  async #cleanUp(): Promise<void> {
     const { repository, remote } = this.#worker;
     await removeWorktree(repository.checkout, worktreeOf(repository, this.#branch), this.#branch);
     await rm(this.#journalRoot(), { recursive: true, force: true });
@@ -210,7 +210,7 @@ export class JobAttempt {
   }
 }
 
-function requireFit({ version, prefix }: JobPayload, { checkout }: Repository): void {
+function requireCompatible({ version, prefix }: JobPayload, { checkout }: Repository): void {
   if (version !== packageVersion())
     throw new LemnosError('other-version', `The coordinator runs Lemnos ${version}. Install that on the worker.`);
   if (prefix !== checkout.prefix)

@@ -7,30 +7,30 @@ import type { Ending, Report } from '../protocol.ts';
 const EVENTS_MS = 150;
 const ACTIVITY_MS = 3000;
 
-/** These say how a step is going. They need no files, and are small enough for Temporal. */
+/** The events that say how a step is going. They need no files, and are small enough for Temporal. */
 const PROGRESS = new Set<NewEvent['type']>(['turn-started', 'usage', 'working']);
 const MAX_INLINE_CHARS = 32_000;
 const MAX_ACTIVITY_CHARS = 500;
 
-export interface Carrier {
+export interface Transport {
   /** Puts finished steps and their files on the remote, and returns the checkpoint. */
-  ship(events: NewEvent[], ending: Ending | undefined): Promise<string>;
+  pushCheckpoint(events: NewEvent[], ending: Ending | undefined): Promise<string>;
   send(report: Report): Promise<void>;
-  /** Called when something could not be delivered. Nothing is after that. */
+  /** Called when a delivery fails. Nothing is delivered after that. */
   onLost(error: unknown): void;
 }
 
 /** Delivers a job's events to the coordinator, in order, while the job goes on. */
 export class Outbox {
-  readonly #carrier: Carrier;
+  readonly #transport: Transport;
   readonly #events: NewEvent[] = [];
   readonly #timers = new Map<number, NodeJS.Timeout>();
   #activity: Activity | undefined;
   #delivered = 0;
   #last = Promise.resolve();
 
-  constructor(carrier: Carrier) {
-    this.#carrier = carrier;
+  constructor(transport: Transport) {
+    this.#transport = transport;
   }
 
   add(event: NewEvent): void {
@@ -48,7 +48,7 @@ export class Outbox {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     this.#last = this.#last.then(() => this.#deliver(ending));
-    this.#last.catch(this.#carrier.onLost);
+    this.#last.catch(this.#transport.onLost);
     return this.#last;
   }
 
@@ -58,8 +58,8 @@ export class Outbox {
     if (events.length === 0 && !activity && !ending) return;
     const isLight =
       !ending && events.every(({ type }) => PROGRESS.has(type)) && JSON.stringify(events).length < MAX_INLINE_CHARS;
-    const load = isLight ? { events } : { checkpoint: await this.#carrier.ship(events, ending) };
-    await this.#carrier.send({ offset: this.#delivered, activity, ...load });
+    const load = isLight ? { events } : { checkpoint: await this.#transport.pushCheckpoint(events, ending) };
+    await this.#transport.send({ offset: this.#delivered, activity, ...load });
     this.#delivered += events.length;
   }
 

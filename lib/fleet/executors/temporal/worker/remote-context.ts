@@ -8,7 +8,7 @@ import type { Checkpoints } from './checkpoints.ts';
 import type { CoordinatorClient } from './coordinator-client.ts';
 import { Outbox } from './outbox.ts';
 
-/** Far within Temporal's limit. A request is never cut to fit, since a person would then approve what they did not see. */
+/** The size limit of a permission request. A longer one is rejected, not cut: nobody may approve what they cannot see. */
 const MAX_REQUEST_CHARS = 64_000;
 
 export interface Link {
@@ -21,21 +21,21 @@ export interface Link {
   cut(error: unknown): void;
 }
 
-/** What a job on a worker works with in place of the fleet's own journal, budget and permission queue. */
+/** Gives a job on a worker stand-ins for the fleet's journal, budget and permission queue. */
 export class RemoteContext {
   readonly #link: Link;
   readonly #checkpoints: Checkpoints;
   readonly #outbox: Outbox;
   #exhausted: Stopped | undefined;
   #admissions = 0;
-  /** Has each turn in flight look at the budget again. */
+  /** For each turn in flight, a function that makes it check the budget again. */
   readonly #repeatUsage = new Map<Turn, () => void>();
 
   constructor(link: Link, checkpoints: Checkpoints) {
     this.#link = link;
     this.#checkpoints = checkpoints;
     this.#outbox = new Outbox({
-      async ship(events, ending) {
+      async pushCheckpoint(events, ending) {
         const checkpoint = await checkpoints.pack(events, ending);
         await link.push(checkpoint);
         return checkpoint;
@@ -65,7 +65,7 @@ export class RemoteContext {
     };
   }
 
-  /** Delivers the rest. Without an `ending`, the job is left for another worker, or another start. */
+  /** Delivers the remaining events. Without an `ending`, the job is left for another worker, or another start. */
   finish(ending?: Ending): Promise<void> {
     return this.#outbox.flush(ending);
   }
@@ -79,13 +79,13 @@ export class RemoteContext {
     return this.#reservation();
   }
 
-  /** The coordinator keeps the real one, by the turn's events. */
+  /** A stand-in for the reservation that the coordinator keeps, and updates from the turn's events. */
   #reservation(): Reservation {
     return { update: () => this.#exhausted, close() {} };
   }
 
   async #askToStart(signal: AbortSignal) {
-    await this.#checkpoints.noteWork();
+    await this.#checkpoints.commitWork();
     // No turn is paid for until the steps before it are safe.
     await this.#outbox.flush();
     const request = this.#admissions++;
@@ -111,9 +111,9 @@ export class RemoteContext {
     }
   };
 
-  async #noteWork(): Promise<void> {
+  async #commitWork(): Promise<void> {
     try {
-      await this.#checkpoints.noteWork();
+      await this.#checkpoints.commitWork();
     } catch (error) {
       // The turn is lost, but its cost must still be counted.
       await this.#outbox.flush().catch(() => {});
@@ -134,7 +134,7 @@ export class RemoteContext {
           return await engine.run({ ...turn, onUsage });
         } finally {
           this.#repeatUsage.delete(turn);
-          if (turn.access === 'write') await this.#noteWork();
+          if (turn.access === 'write') await this.#commitWork();
         }
       },
     };

@@ -34,7 +34,7 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
 
   const engine = createEngine(project);
   try {
-    // What a worker that was killed left behind.
+    // A worker that was killed leaves its journals and worktrees behind.
     await rm(scratch, { recursive: true, force: true });
     for (const { path, branch } of await listWorktrees(checkout))
       if (branch?.startsWith(ATTEMPT_BRANCHES)) await removeWorktree(checkout, path, branch);

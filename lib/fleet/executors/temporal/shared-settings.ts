@@ -1,17 +1,22 @@
 import type { Config } from '../../../base/config-schema.ts';
-import type { Rules } from './protocol.ts';
+import type { SharedSettings } from './protocol.ts';
 
-export function rulesOf({ engine: _, engines: __, fleet: { maxSendBacks, setup, copy }, ...rest }: Config): Rules {
+export function sharedSettingsOf({
+  engine: _,
+  engines: __,
+  fleet: { maxSendBacks, setup, copy },
+  ...rest
+}: Config): SharedSettings {
   return { ...rest, fleet: { maxSendBacks, setup, copy } };
 }
 
 /** The coordinator decides what passes. The worker decides what runs on its machine. */
-export function underRules(own: Config, { fleet, ...rules }: Rules): Config {
+export function applySharedSettings(own: Config, { fleet, ...shared }: SharedSettings): Config {
   return {
-    ...rules,
+    ...shared,
     engine: own.engine,
     engines: own.engines,
-    tiers: { ...rules.tiers, ...own.tiers },
+    tiers: { ...shared.tiers, ...own.tiers },
     fleet: {
       ...own.fleet,
       maxSendBacks: fleet.maxSendBacks,
