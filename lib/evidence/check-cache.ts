@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { readRaw, writeAtomic } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
-import type { Check, CheckRun } from './checks.ts';
+import type { Check, CheckRun } from './check.ts';
 import { type Execution, execute, type RunCheckOptions } from './execute.ts';
 import { judge } from './run-check.ts';
 

@@ -9,7 +9,7 @@ import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
 import { prepareForCheck } from '../repo/detect-checks.ts';
 import { formatDiagnostic, mostImportant, watchForDiagnostics } from '../repo/diagnostics.ts';
-import type { Check } from './checks.ts';
+import type { Check } from './check.ts';
 import type { TestResults } from './reports/collector.ts';
 
 const MAX_SHOWN_CHARS = 12_000;

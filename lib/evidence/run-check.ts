@@ -1,5 +1,5 @@
 import type { Project } from '../base/project.ts';
-import type { Check, CheckRun } from './checks.ts';
+import type { Check, CheckRun } from './check.ts';
 import { type Execution, execute, type RunCheckOptions } from './execute.ts';
 import { profileCommand } from './reports/runners.ts';
 import { countTests } from './reports/test-case.ts';
@@ -36,12 +36,13 @@ export function judge(check: Check, execution: Execution, { only }: RunCheckOpti
   const failed = cases.filter(({ id, status }) => status === 'failed' && !known.has(id)).map(({ id }) => id);
   const noTests = tests.passed + tests.failed === 0;
 
-  // A run of a few files may also fail for missing a coverage threshold that is meant for all of them.
-  const hasExcuse = tests.failed > 0 ? tests.passed > 0 || only : cases.length === 0 || only;
+  // A non-zero exit is excused by known failures beside tests that pass, or by there being no tests. A run of a few
+  // files may also miss a coverage threshold that is meant for all of them.
+  const hasExcuse = (tests.failed > 0 && tests.passed > 0) || cases.length === 0 || Boolean(only?.length);
   const exitIsExplained = accountsForExit && failed.length === 0 && hasExcuse && !wasKilled(exitCode);
   const reportIsRed = check.report !== undefined && failed.length > 0;
   const lacksTests = noTests && !hadNoTests;
-  const passed = Boolean(exitCode === 0 || exitIsExplained) && !timedOut && !reportIsRed && !lacksTests;
+  const passed = (exitCode === 0 || exitIsExplained) && !timedOut && !reportIsRed && !lacksTests;
 
   const notes = [
     lacksTests && '[No test ran, so this check is not green.]',

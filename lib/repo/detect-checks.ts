@@ -1,97 +1,93 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { parse } from 'jsonc-parser';
-import { ensureIgnoredFolder, listFolder, readText } from '../base/files.ts';
-import { ancestors } from '../base/project.ts';
+import { join, posix, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { startingFolder } from './command-steps.ts';
+import * as tools from './ecosystems/build-tools.ts';
+import { type Candidate, type Ecosystem, has, shellWord } from './ecosystems/ecosystem.ts';
+import { node } from './ecosystems/node.ts';
+import { python } from './ecosystems/python.ts';
+import { recipeChecks } from './ecosystems/task-runners.ts';
 
-type Detector = (root: string) => string[];
+const { deno, go, cargo, cmake, maven, gradle, dotnet, ruby, composer } = tools;
+const ECOSYSTEMS = [node, deno, python, go, cargo, cmake, maven, gradle, dotnet, ruby, composer];
+
+/** Folders whose children are projects. */
+const CONTAINERS = '{packages,apps,services,libs,crates,modules}';
+const NEVER_PROJECTS = '{node_modules,vendor,venv,build,dist,target,out,tmp}/**';
+const NOT_THE_PRODUCT =
+  /^(?:examples?|samples?|demos?|docs?|website|www|bench(?:marks?)?|fuzz|e2e|fixtures|templates?|third[_-]?party|external|deps|android|ios)$/i;
+const MAX_SUBPROJECTS = 12;
 
 /** The commands that a project's own build files offer as checks. */
 export function detectChecks(root: string): string[] {
-  const found = [node, python, go, cargo, cmake].flatMap((detect) => detect(root));
-  // A Makefile beside another build system usually just calls it.
-  return found.length ? found : make(root);
+  return surveyChecks(root).flatMap(({ command, leftOut }) => (leftOut ? [] : command));
 }
 
-const LOCKFILES = {
-  'pnpm-lock.yaml': 'pnpm',
-  'yarn.lock': 'yarn',
-  'bun.lock': 'bun',
-  'package-lock.json': 'npm',
-} as const;
-
-export type PackageManager = (typeof LOCKFILES)[keyof typeof LOCKFILES];
-
-/** By the nearest lockfile, which in a monorepo is above the package. */
-export function findPackageManager(root: string): { name: PackageManager; folder: string } | undefined {
-  for (const folder of ancestors(root)) {
-    const name = Object.entries(LOCKFILES).find(([file]) => existsSync(join(folder, file)))?.[1];
-    if (name) return { name, folder };
-    if (existsSync(join(folder, '.git'))) break;
-  }
-  return undefined;
-}
-
-const node: Detector = (root) => {
-  const { scripts = {}, packageManager = '' } = parse(read(root, 'package.json')) ?? {};
-  const manager = /^(?:npm|pnpm|yarn|bun)/.exec(packageManager)?.[0] ?? findPackageManager(root)?.name ?? 'npm';
-  return ['lint', 'typecheck', 'check', 'test']
-    .filter((name) => scripts[name] && !String(scripts[name]).includes('no test specified'))
-    .map((name) => (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`));
-};
-
-const python: Detector = (root) => {
-  const settings = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt']
-    .map((file) => read(root, file))
-    .join('\n');
-  const uses = (tool: string, ...files: string[]) => new RegExp(`\\b${tool}\\b`).test(settings) || has(root, ...files);
-  const testFolder = ['tests', 'test', '.'].find((folder) =>
-    listFolder(join(root, folder)).some((file) => /^test.*\.py$/.test(file)),
+/** All that looks like a check, with the reason where it is left out. */
+export function surveyChecks(root: string): Candidate[] {
+  const own = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.detect(root));
+  // A Makefile or a justfile beside another build system usually just calls it.
+  const isRedundant = (recipe: Candidate) => own.some(isTest(recipe) ? isTest : isRun);
+  const recipes = recipeChecks(root).flatMap((recipe) =>
+    leaveOut([recipe], isRedundant(recipe) ? 'the build system is called directly' : undefined),
   );
-  const modules = [
-    uses('ruff', 'ruff.toml') && 'ruff check .',
-    uses('mypy', 'mypy.ini') && 'mypy .',
-    uses('pytest', 'pytest.ini', 'conftest.py') ? 'pytest' : testFolder && `unittest discover -s ${testFolder}`,
+  const nested = subprojects(root).map(({ folder, ecosystem }) => {
+    const candidates = ecosystem.detect(join(root, folder));
+    const reason = recipes.some(isTest) ? COVERED : whyNotChecked(root, folder, ecosystem, own.some(isRun));
+    return leaveOut(candidates, reason).map((each) => ({
+      ...each,
+      command: `cd ${shellWord(folder)} && ${each.command}`,
+    }));
+  });
+  const surplus = nested.filter((candidates) => candidates.some(isRun)).slice(MAX_SUBPROJECTS);
+  const tooMany = `only ${MAX_SUBPROJECTS} projects in subfolders are checked`;
+  return [
+    ...own,
+    ...recipes,
+    ...nested.flatMap((each) => leaveOut(each, surplus.includes(each) ? tooMany : undefined)),
   ];
-  return modules.flatMap((module) => (module ? `${pythonCommand(root)} -m ${module}` : []));
-};
-
-function pythonCommand(root: string): string {
-  if (has(root, 'uv.lock')) return 'uv run python';
-  if (has(root, 'poetry.lock')) return 'poetry run python';
-  if (has(root, '.venv/bin/python')) return '.venv/bin/python';
-  return process.platform === 'win32' ? 'python' : 'python3';
 }
 
-const go: Detector = (root) => (has(root, 'go.mod') ? ['go vet ./...', 'go test ./...'] : []);
+/** The projects in the folders below `root`, each with its path from there. */
+export function subprojects(root: string): { folder: string; ecosystem: Ecosystem }[] {
+  const files = globSync(['*/*', `${CONTAINERS}/*/*`], {
+    cwd: root,
+    ignore: [NEVER_PROJECTS],
+    followSymbolicLinks: false,
+  }).sort();
+  const folders = new Set(files.map((file) => posix.dirname(file)));
+  return [...folders].flatMap((folder) => {
+    const names = files.filter((file) => posix.dirname(file) === folder).map((file) => posix.basename(file));
+    return ECOSYSTEMS.filter(({ manifest }) => names.some((name) => manifest.test(name))).map((ecosystem) => ({
+      folder,
+      ecosystem,
+    }));
+  });
+}
 
-const cargo: Detector = (root) => (has(root, 'Cargo.toml') ? ['cargo test'] : []);
+const COVERED = 'the checks at the top are taken to cover it';
 
-const cmake: Detector = (root) => {
-  if (!has(root, 'CMakeLists.txt')) return [];
-  const { workflowPresets = [] } = parse(read(root, 'CMakePresets.json')) ?? {};
-  if (workflowPresets.some(({ name }: { name: string }) => name === 'verify'))
-    return ['cmake --workflow --preset verify'];
-  const build = '.lemnos/build';
-  return [`cmake -S . -B ${build} && cmake --build ${build} && ctest --test-dir ${build} --output-on-failure`];
-};
+function whyNotChecked(root: string, folder: string, ecosystem: Ecosystem, rootHasChecks: boolean): string | undefined {
+  if (NOT_THE_PRODUCT.test(folder)) return 'by its name, the folder is not part of the product';
+  if (has(join(root, folder), '.git')) return 'the folder is a repository of its own';
+  // Native code inside another project is built by that project.
+  const covered =
+    ecosystem === cmake ? rootHasChecks : (ecosystem.coversSubfolders?.(root) ?? ecosystem.detect(root).some(isTest));
+  return covered ? COVERED : undefined;
+}
 
-const make: Detector = (root) => {
-  const makefile = ['GNUmakefile', 'Makefile', 'makefile'].map((file) => read(root, file)).join('\n');
-  return ['lint', 'check', 'test']
-    .filter((target) => new RegExp(`^${target} *:(?!=)`, 'm').test(makefile))
-    .map((target) => `make ${target}`);
-};
+function isRun({ leftOut }: Candidate): boolean {
+  return !leftOut;
+}
 
-/** Keeps the folder that a detected CMake check builds in out of git, and so out of the diff. */
+function isTest(candidate: Candidate): boolean {
+  return isRun(candidate) && /test|spec|tox|^cmake|^make check/.test(candidate.command);
+}
+
+function leaveOut(candidates: Candidate[], reason: string | undefined): Candidate[] {
+  return candidates.map(({ command, leftOut }) => ({ command, leftOut: reason ?? leftOut }));
+}
+
+/** Makes what a detected check needs before it runs. */
 export function prepareForCheck(root: string, command: string): void {
-  if (command.includes('.lemnos/build')) ensureIgnoredFolder(join(root, '.lemnos/build'));
-}
-
-function read(root: string, file: string): string {
-  return readText(join(root, file)) ?? '';
-}
-
-function has(root: string, ...files: string[]): boolean {
-  return files.some((file) => existsSync(join(root, file)));
+  tools.ignoreCMakeBuild(resolve(root, startingFolder(command)), command);
 }

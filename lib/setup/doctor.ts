@@ -7,6 +7,7 @@ import { createEngine, prepareAgents } from '../engines/index.ts';
 import { isV1 } from '../engines/opencode/dialects.ts';
 import { describePrograms, engineSettings, installedPrograms, installedVersion } from '../engines/programs.ts';
 import { checkCommands } from '../evidence/checks.ts';
+import { surveyChecks } from '../repo/detect-checks.ts';
 import { openCheckout, requireRecentGit } from '../repo/git.ts';
 import { listCommands, rolesOf } from '../workflows/commands.ts';
 import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
@@ -63,9 +64,15 @@ const EXAMINATIONS: Record<string, Examination> = {
 
   checks(project) {
     const commands = checkCommands(project);
-    if (commands.length === 0)
-      return warning('None found, so code will be unverified. Name some under "verify" in .lemnos/config.json.');
-    return ok(`${commands.join('; ')} (${project.config.verify ? 'configured' : 'detected'})`);
+    const { verify } = project.config;
+    const unused = surveyChecks(project.root).flatMap(({ command, leftOut }) => {
+      const reason = verify ? !leftOut && !commands.includes(command) && '"verify" does not name it' : leftOut;
+      return reason ? ok(`Left out \`${command}\`: ${reason}.`) : [];
+    });
+    const chosen = commands.length
+      ? ok(`${commands.join('; ')} (${verify ? 'configured' : 'detected'})`)
+      : warning('None found, so code will be unverified. Name some under "verify" in .lemnos/config.json.');
+    return [...chosen, ...unused];
   },
 
   documents({ root }) {

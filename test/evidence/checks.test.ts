@@ -1,31 +1,10 @@
 import { expect, test } from 'vitest';
 import { openProject } from '../../lib/base/project.ts';
 import { gating, runChecks } from '../../lib/evidence/checks.ts';
-import { detectChecks } from '../../lib/repo/detect-checks.ts';
 import { MAX_PATCH_CHARS, reviewablePatch } from '../../lib/repo/diff.ts';
 import { openCheckout } from '../../lib/repo/git.ts';
 import { snapshot } from '../../lib/repo/snapshot.ts';
 import { sandbox } from '../support/index.ts';
-
-const scripts = (names) => JSON.stringify({ scripts: names });
-
-test.each([
-  [{ 'package.json': scripts({ test: 'x', lint: 'x', build: 'x' }) }, ['npm run lint', 'npm test']],
-  [{ 'package.json': scripts({ test: 'x' }), 'pnpm-lock.yaml': '' }, ['pnpm test']],
-  [{ 'package.json': scripts({ test: 'x' }), 'yarn.lock': '', Makefile: 'test:' }, ['yarn test']],
-  [{ 'package.json': scripts({ test: 'echo "Error: no test specified" && exit 1' }) }, []],
-  [
-    { 'pyproject.toml': '[tool.pytest.ini_options]\n[tool.ruff]', 'uv.lock': '' },
-    ['uv run python -m ruff check .', 'uv run python -m pytest'],
-  ],
-  [{ 'tests/test_a.py': '' }, ['python3 -m unittest discover -s tests']],
-  [{ 'go.mod': '' }, ['go vet ./...', 'go test ./...']],
-  [{ 'Cargo.toml': '' }, ['cargo test']],
-  [{ Makefile: 'lint := 1\ntest: build\n' }, ['make test']],
-  [{ 'CMakeLists.txt': '' }, [expect.stringContaining('ctest')]],
-])('detects the checks of %j', (files, commands) => {
-  expect(detectChecks(sandbox(files).root)).toEqual(commands);
-});
 
 test("a check's output is cut in the middle", async () => {
   const [{ output, passed }] = await runChecks(

@@ -1,21 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { checkedProject, packageJson, statuses } from '../support/checks.ts';
+import { checkedProject, packageJson, SUITE, statuses, suite } from '../support/checks.ts';
 import { lacks } from '../support/programs.ts';
 
-const suite = (runner) => `import assert from 'node:assert';
-import { describe, it } from '${runner}';
-describe('sum', () => {
-  for (const row of [1, 2]) it('adds', () => assert.equal(row, 1));
-  it.skip('later', () => {});
-  it('sees no hook', () => assert.doesNotMatch(JSON.stringify(process.env), /test-hook/));
-});`;
-
-const SUITE = {
-  'test/a.test.js > sum > adds': 'passed',
-  'test/a.test.js > sum > adds (#2)': 'failed',
-  'test/a.test.js > sum > later': 'skipped',
-  'test/a.test.js > sum > sees no hook': 'passed',
-};
+const suiteFor = (runner) => suite(`import { describe, it } from '${runner}';`);
 
 describe.each([
   ['node:test', 'node --test'],
@@ -23,7 +10,7 @@ describe.each([
 ])('%s', (runner, script) => {
   const files = {
     'package.json': packageJson({ test: script }),
-    'test/a.test.js': suite(runner),
+    'test/a.test.js': suiteFor(runner),
     'test/b.test.js': "import './missing.js';",
   };
 
@@ -47,7 +34,7 @@ describe.each([
 test.each(['--test-reporter=dot', '--test-reporter dot --test-reporter-destination stdout'])(
   "node:test keeps the user's own reporter: %s",
   async (options) => {
-    const { run } = checkedProject({ 'package.json': packageJson({}), 'test/a.test.js': suite('node:test') });
+    const { run } = checkedProject({ 'package.json': packageJson({}), 'test/a.test.js': suiteFor('node:test') });
     const result = await run(`node --test ${options} test/*.js`);
     expect([statuses(result), result.output]).toEqual([SUITE, expect.stringMatching(/^\.X/)]);
   },

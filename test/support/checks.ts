@@ -18,6 +18,22 @@ export function checkedProject(files: Record<string, string>, { packages = false
   return { box, project, run };
 }
 
+/** A file of tests for a JavaScript runner: two rows of one name, of which the second fails, and one that is skipped. */
+export const suite = (header: string) => `${header}
+import assert from 'node:assert';
+describe('sum', () => {
+  for (const row of [1, 2]) it('adds', () => assert.equal(row, 1));
+  it.skip('later', () => {});
+  it('sees no hook', () => assert.doesNotMatch(JSON.stringify(process.env), /test-hook/));
+});`;
+
+export const SUITE = {
+  'test/a.test.js > sum > adds': 'passed',
+  'test/a.test.js > sum > adds (#2)': 'failed',
+  'test/a.test.js > sum > later': 'skipped',
+  'test/a.test.js > sum > sees no hook': 'passed',
+};
+
 /** Each test's status by its id. */
 export const statuses = ({ cases = [] }) =>
   Object.fromEntries(cases.map(({ id, status, loadError }) => [id, loadError ? 'not loaded' : status]));

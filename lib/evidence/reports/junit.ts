@@ -38,9 +38,9 @@ export function parseJUnit(xml: string): Report {
 
 function testOf({ name = '', classname, file, status = '' }: Attributes, suites: Attributes[]): ReportedTest {
   // Some runners name the enclosing suites only in the elements around a test, and others only in its class name.
-  const names = new Set([...suites.map((suite) => suite.name), classname, name]);
+  const names = new Set([...suites.map((suite) => suite.name), classname]);
   return {
-    names: [...names].filter((part) => part !== undefined),
+    names: [...names, name].filter((part) => part !== undefined),
     file: file ?? suites.at(-1)?.file,
     status: ['notrun', 'disabled'].includes(status) ? 'skipped' : 'passed',
   };

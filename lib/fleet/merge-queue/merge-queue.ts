@@ -1,7 +1,7 @@
 import { LemnosError, UsageError } from '../../base/errors.ts';
 import { serial } from '../../base/serial.ts';
 import { oneLine, truncate } from '../../base/text.ts';
-import { type Check, checkCommands, failedGates, gating, runChecks } from '../../evidence/checks.ts';
+import { type Check, failedGates, tryChecks } from '../../evidence/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { git } from '../../repo/git.ts';
 import { untrackedPaths } from '../../repo/worktrees.ts';
@@ -39,14 +39,14 @@ export class MergeQueue {
     if (lacksHead) run.note(`${INTEGRATION_BRANCH} lacks your latest commits. \`lemnos fleet accept\` joins the two.`);
     const scratch = await Scratch.open(repository, commit, run.signal);
     try {
-      const { verify } = repository.project.config;
-      const results = await runChecks(scratch.project, gating(checkCommands(scratch.project)), run.signal);
-      if (!allowUnverified && !results.some(({ passed }) => passed)) throw nothingToRelyOn(results);
+      const tried = await tryChecks(scratch.project, run.signal);
+      const results = tried.map(({ result }) => result);
+      if (!allowUnverified && !results.some(({ passed, noTests }) => passed || noTests)) throw nothingToRelyOn(results);
       if (commit !== tip) await catchUp(repository, commit, tip, run.signal);
       return new MergeQueue(
         repository,
         scratch,
-        results.map(({ command, passed }) => ({ command, gates: passed || verify !== undefined })),
+        tried.map(({ check }) => check),
         await untrackedPaths(scratch.checkout),
       );
     } catch (error) {

@@ -10,15 +10,19 @@ import { listenToMocha } from './mocha.ts';
 import { type HookSettings, REPORT_PATH, SETTINGS_VARIABLE } from './settings.ts';
 
 const settings = process.env[SETTINGS_VARIABLE];
-if (settings && isMainThread) attach(JSON.parse(settings));
+try {
+  if (settings && isMainThread) attach(JSON.parse(settings));
+} catch {
+  // The check must run as it would without the hook. It is then judged by its exit code.
+}
 
 function attach({ folder, flag, only }: HookSettings): void {
   const script = (process.argv[1] ?? '').replaceAll(sep, '/');
   const runs = (pattern: string) => new RegExp(`/node_modules/(?:.*/)?(?:${pattern})(?:\\.[cm]?js)?$`).test(script);
   const files = only.filter((file) => file.startsWith(process.cwd() + sep) && existsSync(file));
-  const path = join(folder, `${Date.now()}-${process.pid}`);
+  const report = join(folder, `${Date.now()}-${process.pid}.json`);
   /** Hides the hook from the tests, and leaves a report that stands if the runner dies. */
-  const begin = (report: string) => {
+  const begin = () => {
     delete process.env[SETTINGS_VARIABLE];
     process.env.NODE_OPTIONS = process.env.NODE_OPTIONS?.replace(flag, '').trim() ?? '';
     if (!process.env.NODE_OPTIONS) delete process.env.NODE_OPTIONS;
@@ -26,10 +30,11 @@ function attach({ folder, flag, only }: HookSettings): void {
     return report;
   };
 
-  if (process.execArgv.includes('--test')) restartNodeTest(begin(`${path}.json`), files);
-  else if (runs('vitest')) extendVitest(begin(`${path}.json`), files);
-  else if (runs('jest|react-scripts/scripts/test')) extendJest(begin(`${path}.jest`), files);
-  else if (runs('_?mocha|mocha/lib/cli/cli')) listenToMocha(script, () => begin(`${path}.json`), files);
+  const takesReporters = process.allowedNodeEnvironmentFlags.has('--test-reporter');
+  if (process.execArgv.includes('--test') && takesReporters) restartNodeTest(begin(), files);
+  else if (runs('vitest')) extendVitest(begin(), files);
+  else if (runs('jest|react-scripts/scripts/test')) extendJest(begin(), files);
+  else if (runs('_?mocha|mocha/lib/cli/cli')) listenToMocha(script, begin, files);
 }
 
 /** Node.js has read its options by now, so a reporter can only be added by starting it again. */

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { TestEvent } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
@@ -23,6 +24,7 @@ export default async function* report(events: AsyncIterable<TestEvent>): AsyncGe
       const status = data.skip || data.todo ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
       const { failureType } = ('error' in data.details ? data.details.error : {}) as { failureType?: string };
       if (standsForFile(data)) {
+        if (status === 'passed' && !isPlainScript(file ?? '')) continue;
         tests.push({ file, names: [], status, loadError: status === 'failed' && !failedAnAssertion.has(file ?? '') });
       } else if (failureType !== 'subtestsFailed' && !(data.details.type === 'suite' && status === 'passed')) {
         tests.push({ file, names: [...suites.slice(0, data.nesting), data.name], status });
@@ -50,4 +52,10 @@ function placeOf(test: Located): string {
 /** Node.js reports a file as one test when it declares none, or dies. */
 function standsForFile(test: Located): boolean {
   return test.nesting === 0 && resolve(test.name) === pathOf(test);
+}
+
+/** A file that declares no test is still one if it asserts as it loads. An emptied test file is not. */
+function isPlainScript(file: string): boolean {
+  const code = readFileSync(file, 'utf8').replace(/^\s*(?:\/\/.*|\/\*[\s\S]*?\*\/)/gm, '');
+  return code.includes('node:test') ? /^assert/m.test(code) : /\w/.test(code);
 }

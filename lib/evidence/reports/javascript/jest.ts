@@ -1,4 +1,4 @@
-import type { Report, ReportedTest } from './test-case.ts';
+import type { Report, ReportedTest } from '../test-case.ts';
 
 interface JestResults {
   wasInterrupted: boolean;
@@ -10,8 +10,7 @@ interface JestResults {
 }
 
 /** Reads what `jest --json` writes. */
-export function parseJest(json: string): Report {
-  const { testResults, wasInterrupted }: JestResults = JSON.parse(json);
+export function parseJest({ testResults, wasInterrupted }: JestResults): Report {
   const tests = testResults.flatMap(({ name: file, status, assertionResults }): ReportedTest[] => {
     const inFile = assertionResults.map(({ ancestorTitles, title, status }): ReportedTest => {
       const ran = status === 'passed' || status === 'failed';

@@ -1,0 +1,151 @@
+import { join, posix } from 'node:path';
+import { parse } from 'smol-toml';
+import { globSync } from 'tinyglobby';
+import { listFolder, portablePath } from '../../base/files.ts';
+import { type Candidate, type Ecosystem, has, read, shellWord, upToRepository } from './ecosystem.ts';
+
+interface Pyproject {
+  project?: { 'optional-dependencies'?: Record<string, unknown> };
+  'dependency-groups'?: Record<string, unknown>;
+  tool?: {
+    mypy?: Record<string, unknown>;
+    uv?: { 'default-groups'?: string | string[] };
+    hatch?: { build?: { hooks?: { vcs?: { 'version-file'?: string } } } };
+    setuptools_scm?: { version_file?: string; write_to?: string };
+  };
+}
+
+const TOOLS = ['pytest', 'ruff', 'flake8', 'mypy', 'pyright'];
+const SETTINGS = ['pyproject.toml', 'setup.cfg', 'tox.ini'];
+const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt'];
+
+export const python: Ecosystem = {
+  manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|tox\.ini|pytest\.ini|manage\.py)$/,
+  detect(folder) {
+    const requirements = listFolder(folder).filter((file) => /requirements.*\.txt$/.test(file));
+    const text = read(folder, ...SETTINGS, 'setup.py', ...requirements).replace(/(?:^|\s)#.*/g, '');
+    const uses = (tool: string, ...files: string[]) =>
+      names(text, tool) || new RegExp(`^\\[(?:tool[.:])?${tool}[\\].]`, 'm').test(text) || has(folder, ...files);
+    const program = pythonCommand(folder);
+    const module = (line: string, leftOut?: string) => ({ command: `${program} -m ${line}`, leftOut });
+
+    const tests = testCommands(folder, uses('pytest', 'pytest.ini', 'conftest.py')).map((line) => ({
+      command: `${program} ${line}`,
+    }));
+    const hasTox = /^\[(?:testenv|tool\.tox)/m.test(text) || has(folder, 'tox.toml');
+    // Where tox starts the tests in a way of its own, plain unittest would miss their settings.
+    const needsTox = hasTox && !/unittest/.test(text) && tests.every(({ command }) => command.includes('-m unittest'));
+    const candidates: (Candidate | false)[] = [
+      // A project's own settings may turn fixing on.
+      uses('ruff', 'ruff.toml', '.ruff.toml') && module('ruff check . --no-fix'),
+      names(text, 'flake8') && module('flake8 --extend-exclude .venv'),
+      uses('mypy', 'mypy.ini', '.mypy.ini') && module(mypyNamesFiles(folder) ? 'mypy' : 'mypy .'),
+      uses('pyright', 'pyrightconfig.json') &&
+        module('pyright', names(text, 'pyright') ? undefined : 'pyright is set up, but is not among the dependencies'),
+      ...(needsTox ? [] : tests),
+      hasTox &&
+        module('tox -e py', needsTox ? undefined : 'the tests are run directly, without the environments of tox'),
+    ];
+    return candidates.filter((candidate) => candidate !== false);
+  },
+};
+
+/** Whether the text names a package, as against one that begins alike. A plugin of pytest brings pytest with it. */
+function names(text: string, tool: string): boolean {
+  return new RegExp(`(?<![\\w.:/-])(?<!^\\[)${tool}${tool === 'pytest' ? '\\b' : '(?![\\w.-])'}`, 'm').test(text);
+}
+
+function mypyNamesFiles(folder: string): boolean {
+  const section = /^\[mypy\]\n(?:(?!\[).*\n?)*/m.exec(read(folder, 'mypy.ini', '.mypy.ini', 'setup.cfg'))?.[0] ?? '';
+  const settings = pyproject(folder).tool?.mypy ?? {};
+  return ['files', 'packages', 'modules'].some((key) => key in settings || new RegExp(`^${key} *=`, 'm').test(section));
+}
+
+function testCommands(folder: string, usesPytest: boolean): string[] {
+  if (usesPytest) return ['-m pytest'];
+  if (has(folder, 'manage.py')) return ['manage.py test'];
+  const files = globSync(['test*.py', '{tests,test}/**/{test*,*_test,conftest}.py'], { cwd: folder, deep: 4 }).sort();
+  const needsPytest = (file: string) =>
+    file.endsWith('conftest.py') || /^(?:import pytest|(?:async )?def test_)/m.test(read(folder, file));
+  if (files.some(needsPytest)) return ['-m pytest'];
+  // Discovery descends only into packages, so each other folder needs a run of its own.
+  const folders = [...new Set(files.map((file) => posix.dirname(file)))];
+  const isReached = (path: string): boolean =>
+    path !== '.' &&
+    has(folder, `${path}/__init__.py`) &&
+    (folders.includes(posix.dirname(path)) || isReached(posix.dirname(path)));
+  return folders.filter((path) => !isReached(path)).map((path) => `-m unittest discover -s ${shellWord(path)} -v`);
+}
+
+function pythonCommand(folder: string): string {
+  const nearest = (file: string) => upToRepository(folder).find((each) => has(each, file));
+  // Without --frozen, uv may rewrite its lockfile.
+  if (nearest('uv.lock')) return `uv run --frozen${uvOptions(folder)} python`;
+  if (has(folder, 'poetry.lock')) return 'poetry run python';
+  const home = nearest('.venv/bin/python');
+  if (home) return portablePath(folder, join(home, '.venv/bin/python'));
+  return process.platform === 'win32' ? 'python' : 'python3';
+}
+
+/** The options that add the extras and groups which hold the tools of the checks, and which uv leaves out by default. */
+function uvOptions(folder: string): string {
+  const { 'dependency-groups': groups = {}, tool } = pyproject(folder);
+  const byDefault = [tool?.uv?.['default-groups'] ?? 'dev'].flat();
+  if (byDefault.includes('all')) return extraOptions(folder, '--extra');
+  const installed = JSON.stringify(byDefault.map((name) => groups[name]));
+  const missing = TOOLS.filter((name) => !names(installed, name));
+  return extraOptions(folder, '--extra', missing) + optionsFor('--group', groups, missing);
+}
+
+function extraOptions(folder: string, flag: string, tools = TOOLS): string {
+  return optionsFor(flag, pyproject(folder).project?.['optional-dependencies'] ?? {}, tools);
+}
+
+function optionsFor(flag: string, lists: Record<string, unknown>, tools: string[]): string {
+  const holders = tools.flatMap(
+    (tool) => Object.keys(lists).find((name) => names(JSON.stringify(lists[name]), tool)) ?? [],
+  );
+  return [...new Set(holders)].map((name) => ` ${flag} ${shellWord(name)}`).join('');
+}
+
+/**
+ * An environment of the worktree's own, which sees the packages in the user's. A link to theirs would not do: an agent
+ * could install into it, and its editable install would have the checks test the user's files instead of the job's.
+ */
+const borrowVenv = (original: string) => `theirs=${shellWord(join(original, '.venv/bin/python'))}
+packages='import sysconfig; print(sysconfig.get_path("purelib"))'
+"$theirs" -m venv --without-pip .venv &&
+  printf '%s\\n' "$PWD/src" "$PWD" "$("$theirs" -c "$packages")" > "$(.venv/bin/python -c "$packages")/lemnos.pth"`;
+
+/** What prepares `folder`, a fresh copy of `original`. */
+export function pythonSetup(folder: string, original: string): string[] {
+  if (has(folder, 'uv.lock')) return [`uv sync --frozen${uvOptions(folder)}`];
+  if (has(folder, 'poetry.lock')) return [`poetry install${extraOptions(folder, '--extras')}`];
+  // Installing the project writes its version file. Here nothing installs it, and git ignores the file.
+  const copies = versionFiles(folder)
+    .filter((file) => has(original, file) && !has(folder, file))
+    .map((file) => `cp ${shellWord(join(original, file))} ${shellWord(`./${file}`)}`);
+  if (!has(original, '.venv/bin/python')) return copies;
+  const installable = REQUIREMENTS.filter((file) => has(folder, file) && has(original, '.venv/bin/pip'));
+  return [
+    ...copies,
+    borrowVenv(original),
+    ...installable.map((file) => `.venv/bin/python -m pip install --quiet -r ${file}`),
+  ];
+}
+
+function versionFiles(folder: string): string[] {
+  const { hatch, setuptools_scm: scm } = pyproject(folder).tool ?? {};
+  return [hatch?.build?.hooks?.vcs?.['version-file'], scm?.version_file, scm?.write_to].filter(
+    (file) => typeof file === 'string',
+  );
+}
+
+/** A file that does not parse gives no settings. The checks themselves then say what is wrong with it. */
+function pyproject(folder: string): Pyproject {
+  try {
+    return parse(read(folder, 'pyproject.toml'));
+  } catch {
+    return {};
+  }
+}
