@@ -11,7 +11,7 @@ export function userConfigHome(): string {
   return process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
 }
 
-/** What Lemnos keeps for the user that is no setting. */
+/** The folder for what Lemnos keeps for the user besides settings, such as worktrees. */
 export function userStateFolder(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'lemnos');
 }
@@ -24,12 +24,12 @@ export function projectConfigPath(root: string): string {
   return join(root, '.lemnos/config.json');
 }
 
-/** The project's settings, over the user's, over the defaults. */
+/** Loads the config: the project's settings override the user's, which override the defaults. */
 export function loadConfig(root: string): Config {
   return Config.parse(overlay(readSettings(userConfigPath()), readSettings(projectConfigPath(root))));
 }
 
-/** For what must work even while the config is damaged. The next command will say what is wrong with it. */
+/** Loads the config, or the defaults if it is damaged, for code that must work even then. */
 export function loadConfigOrDefaults(root: string): Config {
   try {
     return loadConfig(root);
@@ -61,7 +61,7 @@ function readSettings(path: string): Settings {
   return parseSettings(readText(path) ?? '', path);
 }
 
-/** Half of one engine's or one panel's settings make no sense under another. */
+/** The keys that are replaced rather than merged, because part of an engine or a panel makes no sense in another. */
 const REPLACED_WHOLE = /^\.(?:engine|engines\..+|review\.panels\..+)$/;
 
 function overlay(base: Settings, top: Settings, path = ''): Settings {

@@ -3,7 +3,7 @@ import type * as z from 'zod';
 /** A failure that the user can act on. Its message names the cause, then the next step. */
 export class LemnosError extends Error {
   override name = 'LemnosError';
-  /** Stable and kebab-case, for programs. */
+  /** A stable, kebab-case name for the failure, for programs to match on. */
   readonly code: string;
 
   constructor(code: string, message: string, options?: ErrorOptions) {

@@ -23,7 +23,7 @@ export function readText(path: string, maxBytes?: number): string | undefined {
   return raw === undefined ? undefined : cleanText(raw);
 }
 
-/** No BOM, and LF line endings. */
+/** Removes a BOM, and turns every line ending into LF. */
 export function cleanText(raw: string): string {
   return raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }

@@ -5,7 +5,7 @@ import { describeIssues, UsageError } from './errors.ts';
 import { cleanText } from './files.ts';
 
 export interface FrontMatter {
-  /** Empty when the text has no front matter. */
+  /** The parsed front matter, which is empty when the text has none. */
   yaml: Document;
   body: string;
 }
@@ -27,7 +27,7 @@ export function splitFrontMatter(raw: string, path: string): FrontMatter {
 
   const { matter: block, content } = matter(text, { engines: { yaml: () => ({}) } });
   const yaml = parseDocument(block.trim());
-  // Otherwise the dashes were only horizontal rules.
+  // Dashes around a block that holds no keys are only horizontal rules.
   if (!LOOKS_LIKE_KEYS.test(block) && (yaml.errors.length || !isMap(yaml.contents))) return none;
   if (yaml.errors[0]) {
     const cause = yaml.errors[0].message.split('\n')[0]?.replace(/:$/, '');

@@ -28,7 +28,7 @@ export function dependenciesFirst<Node>(nodes: readonly Node[], edges: Edges<Nod
   return order;
 }
 
-/** The edges, turned round. */
+/** Reverses the edges: for each node, the nodes that depend on it. */
 export function dependentsOf<Node>(nodes: readonly Node[], edges: Edges<Node>): Map<Node, Node[]> {
   const dependents = new Map<Node, Node[]>(nodes.map((node) => [node, []]));
   for (const node of nodes) for (const dependency of edges(node)) dependents.get(dependency)?.push(node);

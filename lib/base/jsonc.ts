@@ -2,7 +2,7 @@ import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 
 import { UsageError } from './errors.ts';
 import { cleanText } from './files.ts';
 
-/** JSON with comments. An empty file is an empty object, and `path` names the file in errors. */
+/** Parses JSON with comments. An empty file is an empty object, and `path` names the file in errors. */
 export function parseJsonc(raw: string, path: string): unknown {
   const text = cleanText(raw);
   const errors: ParseError[] = [];

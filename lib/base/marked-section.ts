@@ -33,7 +33,9 @@ export function hasStrayMarker(text: string, markers: Markers): boolean {
   return markerLines(markers).test(before + after);
 }
 
-/** The section is the first start marker whose next marker is an end. A stray marker thus never claims a person's text. */
+/**
+ * The section is the first start marker whose next marker is an end. A stray marker thus never claims a person's text.
+ */
 function split(text: string, markers: Markers) {
   const lines = [...text.matchAll(markerLines(markers))];
   const at = lines.findIndex((line, index) => line[1] === markers.start && lines[index + 1]?.[1] === markers.end);

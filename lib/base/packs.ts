@@ -30,7 +30,7 @@ const TOOLSETS_OF_PACKS = {
 export type Pack = keyof typeof TOOLSETS_OF_PACKS;
 export const Pack = z.enum(Object.keys(TOOLSETS_OF_PACKS) as Pack[]);
 
-/** What names no pack is core, which every project has. */
+/** Whether a project has an agent or a skill. One that names no pack is core, which every project has. */
 export function isInstalled({ pack }: { pack?: Pack }, packs: Pack[]): boolean {
   return !pack || packs.includes(pack);
 }

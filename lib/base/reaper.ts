@@ -1,5 +1,5 @@
-// A process of its own. Its parent writes `+pid` and `-pid` lines; when that pipe closes, as it does even after
-// kill -9, the trees still listed are ended.
+// The reaper runs as a process of its own. Its parent writes `+pid` and `-pid` lines; when that pipe closes, as it
+// does even after kill -9, the trees still listed are ended.
 import { createInterface } from 'node:readline';
 import { endTree } from './process-tree.ts';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { UsageError } from './errors.ts';
 
-/** A hash of the text, because an edit by hand changes no time stamp in it. */
+/** A file's revision is a hash of its text, because an edit by hand updates no time stamp inside it. */
 export function revisionOf(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

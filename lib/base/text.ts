@@ -1,9 +1,9 @@
-/** `1 task`, `2 tasks`. */
+/** A count with its noun: `1 task`, `2 tasks`. */
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** Two decimals, and four for amounts that would otherwise read as nothing. */
+/** Formats dollars with two decimals, or four for amounts that would otherwise read as nothing. */
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }
@@ -17,7 +17,7 @@ export function truncate(text: string, maxChars: number): string {
   return characters.length <= maxChars ? text : `${characters.slice(0, maxChars - 1).join('')}…`;
 }
 
-/** Text from files and models must not steer the terminal that shows it. */
+/** Removes control characters, because text from files and models must not steer the terminal that shows it. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '');
 }
@@ -27,7 +27,7 @@ export function progressBar(done: number, total: number): string {
   return '█'.repeat(filled) + '░'.repeat(10 - filled);
 }
 
-/** Rows in aligned columns. */
+/** Formats rows as aligned columns. */
 export function table(rows: string[][]): string {
   const widths: number[] = [];
   for (const row of rows) {

@@ -5,7 +5,7 @@ import { listItems, Markdown } from './markdown.ts';
 export interface ChecklistItem {
   text: string;
   done: boolean;
-  /** Counted from 0. */
+  /** The item's line number, counted from 0. */
   line: number;
 }
 
@@ -43,7 +43,7 @@ export function tickedItems(raw: string): string[] {
   return readChecklist(raw).flatMap(({ text, done }) => (done ? text : []));
 }
 
-/** A model that quotes an item may keep its box, or drop its emphasis and full stop. */
+/** Normalises an item for comparison, since a model that quotes it may keep its box, or drop emphasis and full stop. */
 function itemKey(text: string): string {
   const bare = text.replace(/^\s*(?:[-*+]\s+)?\[[ xX]\]/, '').replace(/[*`]/g, '');
   return oneLine(bare).replace(/\.$/, '').toLowerCase();

@@ -2,7 +2,7 @@ import { oneLine, truncate } from '../base/text.ts';
 import { Markdown } from './markdown.ts';
 
 const CHARS_PER_TOKEN = 4;
-/** Below this, an excerpt says too little to be worth its heading. */
+/** Below this many characters, an excerpt says too little to be worth its heading. */
 const SHORTEST_EXCERPT = 120;
 
 /** A document cut to about `tokens`: its title, then the start of each section, without code. */

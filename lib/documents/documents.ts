@@ -125,7 +125,7 @@ export class Documents {
     return existsSync(join(this.root, path));
   }
 
-  /** What `read` gives, or nothing when the file is damaged, which `unreadable` then says. */
+  /** Returns the result of `read`. If the file is damaged, it records why in `unreadable` and returns undefined. */
   orNothing<T>(path: string, read: () => T): T | undefined {
     try {
       return read();
@@ -160,7 +160,9 @@ export class Documents {
     return text;
   }
 
-  /** Older plans are named by the id alone, which counts only while no other task has that id. */
+  /**
+   * The path of a task's file in `.plan`. An older one, named by the id alone, counts while no other task has that id.
+   */
   #companion({ stem, id }: Named, prefix: string): string {
     const path = `${PLAN_FOLDER}/${prefix}${stem}.md`;
     const short = `${PLAN_FOLDER}/${prefix}${id}.md`;
@@ -170,7 +172,7 @@ export class Documents {
   }
 }
 
-/** The TUI's autocomplete puts `@` before a path. */
+/** Removes the `@` that the TUI's autocomplete puts before a path. */
 function bare(name: string): string {
   return name.replace(/^@/, '');
 }

@@ -13,14 +13,14 @@ export interface Section {
 
 let latest = { text: '', nodes: [] as RootContent[] };
 
-/** Parsing is slow, and one plan is often asked several things in a row. */
+/** Caches the latest result, because parsing is slow and one plan is often read several times in a row. */
 function parse(text: string): readonly RootContent[] {
   // A no-break space after `##`, as some keyboards type, would hide a whole section.
   if (text !== latest.text) latest = { text, nodes: fromMarkdown(text.replaceAll('\u00a0', ' ')).children };
   return latest.nodes;
 }
 
-/** A parsed document. A real parser, because a `#` or a checkbox inside a code fence is not one. */
+/** A parsed document. It takes a real parser, because a `#` or a checkbox inside a code fence is not one. */
 export class Markdown {
   readonly text: string;
   readonly nodes: readonly RootContent[];

@@ -1,7 +1,7 @@
 export interface GraphNode {
   key: string;
   label: string;
-  /** Keys. */
+  /** The keys of the nodes that this one waits for. */
   dependsOn: string[];
 }
 

@@ -11,11 +11,11 @@ const SLUG_WORDS = 7;
 const SLUG_BYTES = 120;
 
 export interface Named {
-  /** From the project's root, with forward slashes. */
+  /** The path from the project's root, with forward slashes. */
   path: string;
   /** The file name without `.md`. */
   stem: string;
-  /** `0010` or `100_1_10`, as written. A file such as `auth.md` has none. */
+  /** The id as written, such as `0010` or `100_1_10`. A file such as `auth.md` has none. */
   id: string | undefined;
   slug: string;
 }
@@ -26,7 +26,7 @@ export function parseName(folder: string, file: string): Named {
   return { path: `${folder}/${file}`, stem, id, slug };
 }
 
-/** `0010` and `10` are one id. */
+/** Drops an id's leading zeros, because `0010` and `10` are the same id. */
 export function canonicalId(id: string): string {
   return id.replace(/(?<=^|_)0+(?=\d)/g, '');
 }

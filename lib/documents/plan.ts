@@ -14,10 +14,10 @@ export interface Plan {
   path: string;
   /** Clean text, without front matter. */
   text: string;
-  /** Of the text, whatever is ticked. */
+  /** A hash of the text that ignores ticks and formatting. */
   hash: string;
   checklist: ChecklistItem[];
-  /** Undefined when the plan is unscored: never reviewed, or edited since. */
+  /** The plan's review. Undefined when the plan is unscored: never reviewed, or edited since. */
   review: PlanReview | undefined;
 }
 
@@ -39,7 +39,7 @@ export function formatPlan(body: string, review: PlanReview, previous = ''): str
   return joinFrontMatter({ yaml, body });
 }
 
-/** Editors change ticks, bullets, the case of headings and blank space without changing the plan. */
+/** Hashes a plan without its ticks, bullet style, heading case and blank space, which editors change freely. */
 function contentHash(body: string): string {
   const content = body
     .replace(/\[[xX]\]/g, '[ ]')

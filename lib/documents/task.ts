@@ -21,7 +21,7 @@ export interface Task extends Named {
   files: string[];
   needsResearch: boolean;
   changesUi: boolean;
-  /** Marked as complete by hand, or replaced by other tasks. */
+  /** Whether the task was marked as complete by hand, or replaced by other tasks. */
   closed: boolean;
   /** The entries under Dependencies, as written. */
   dependencyNotes: string[];
@@ -56,7 +56,7 @@ export function parseTask(name: Named, text: string): Task {
   };
 }
 
-/** `Task 20: X`, `Task: 20 - X`, `Feature: X` and `X` all give X. */
+/** A document's title without its label: `Task 20: X`, `Task: 20 - X`, `Feature: X` and `X` all give X. */
 export function titleOf(markdown: Markdown, { slug, stem }: Named): string {
   const title = markdown.title?.replace(/^(?:task|issue|feature)(?: +[\d_]+)? *[:：] *(?:[\d_]+ +[-–—] +)?/i, '');
   return title || slug.replace(/[-_]/g, ' ') || stem;

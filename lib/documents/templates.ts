@@ -5,7 +5,7 @@ import { splitFrontMatter } from '../base/front-matter.ts';
 import { oneLine } from '../base/text.ts';
 import { asProse, fenced } from './markdown.ts';
 
-/** `commands/orch`, `templates/task`, … */
+/** A template's folder and name, such as `commands/orch` or `templates/task`. */
 export type TemplateName = `${'commands' | 'templates'}/${string}`;
 
 const handlebars = Handlebars.create();
@@ -27,7 +27,7 @@ export function render(root: string, name: TemplateName, data: object): string {
     compiled.get(text) ??
     handlebars.compile(closeGaps(splitFrontMatter(text, path).body), { noEscape: true, strict: true });
   compiled.set(text, template);
-  // Not Handlebars partials, which would have to be registered before we know whose project this is.
+  // Parts are helpers, because Handlebars partials would have to be registered before the project is known.
   const include = (part: string) => render(root, `templates/parts/${part}`, data).trimEnd();
   const paragraph = (part: string) => include(part).replace(/(?<=\S)$/, '\n\n');
   try {

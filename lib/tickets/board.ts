@@ -2,7 +2,7 @@ import { STATUSES, type Ticket } from './ticket.ts';
 
 export type Board = Record<string, Ticket[]>;
 
-/** A column for every status, and for any other that a file names. */
+/** Groups tickets into a column for every status, and for any other that a file names. */
 export function boardOf(tickets: Ticket[]): Board {
   const columns = new Map<string, Ticket[]>(STATUSES.map((status) => [status, []]));
   for (const ticket of tickets) {

@@ -70,9 +70,9 @@ export function release(ticket: Ticket, by = '?'): void {
   log(ticket, `released by ${by}`);
 }
 
-export function requireStatus({ id, status }: Ticket, deed: string, allowed: string[]): void {
+export function requireStatus({ id, status }: Ticket, action: string, allowed: string[]): void {
   if (allowed.includes(status)) return;
-  const cause = `${id} is ${status}, and can ${deed} only from ${allowed.join(' or ')}`;
+  const cause = `${id} is ${status}, and can ${action} only from ${allowed.join(' or ')}`;
   throw new UsageError('wrong-status', `${cause}. Update its status first.`);
 }
 

@@ -3,7 +3,7 @@ import { lookupIn, openDependencies } from './dependencies.ts';
 import type { TicketStore } from './store.ts';
 import { compareText, PRIORITIES, type Ticket, type TicketFields } from './ticket.ts';
 
-/** The most urgent first, then the oldest, then by id. */
+/** Sorts tickets with the most urgent first, then the oldest, then by id. */
 export function inClaimOrder<T extends TicketFields>(tickets: T[]): T[] {
   return tickets
     .map((ticket) => ({

@@ -9,7 +9,7 @@ export function lookupIn(tickets: TicketFields[]): Lookup {
   return (id) => byId.get(id);
 }
 
-/** A dependency that cannot be found stays open: a deleted or damaged file is not finished work. */
+/** The dependencies that are not done. A missing one counts: a deleted or damaged file is not finished work. */
 export function openDependencies(ticket: TicketFields, lookup: Lookup): string[] {
   return ticket.depends_on.filter((id) => !isDone(lookup(id)));
 }
@@ -28,7 +28,7 @@ export function cycleThrough(id: string, dependencies: string[], lookup: Lookup)
   return cycle;
 }
 
-/** The ids as their tickets spell them. Refuses one that is unknown, or that would make `id` wait for itself. */
+/** Returns the ids as their tickets have them. Refuses one that is unknown, or that would make `id` wait for itself. */
 export function checkDependencies(transaction: Transaction, wanted: string[], id?: string): string[] {
   const dependencies = [...new Set(wanted.map((dependency) => transaction.get(dependency).id))];
   const cycle = id && cycleThrough(id, dependencies, (other) => transaction.find(other));

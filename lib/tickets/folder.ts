@@ -12,7 +12,7 @@ const MAX_META_BYTES = 16 * MAX_TICKET_BYTES;
 
 export interface DamagedFile {
   file: string;
-  /** Absent when not even the text could be read. */
+  /** The file's text, which is absent when not even that could be read. */
   raw?: string;
   cause: string;
 }
@@ -36,7 +36,7 @@ export class TicketFolder {
     return archived ? [...namesIn(''), ...namesIn(ARCHIVE).map((name) => `${ARCHIVE}/${name}`)] : namesIn('');
   }
 
-  /** Undefined when there is no such file. */
+  /** Reads one ticket's file, or returns undefined when there is no such file. */
   read(file: string): TicketFile | DamagedFile | undefined {
     let raw: string | undefined;
     try {
@@ -58,9 +58,9 @@ export class TicketFolder {
         continue;
       }
       const { id } = found.fields;
-      const rival = byId.get(id);
-      if (rival) this.warn(`${rival.file} and ${file} both hold ${id}. Run \`lemnos ticket doctor\`.`);
-      if (!rival || file === `${id}.md`) byId.set(id, found);
+      const duplicate = byId.get(id);
+      if (duplicate) this.warn(`${duplicate.file} and ${file} both hold ${id}. Run \`lemnos ticket doctor\`.`);
+      if (!duplicate || file === `${id}.md`) byId.set(id, found);
     }
     return [...byId.values()];
   }
@@ -78,7 +78,7 @@ export class TicketFolder {
     return found?.fields.id === id ? found : undefined;
   }
 
-  /** Also finds a ticket whose file was renamed, or whose id is typed in another letter case. */
+  /** Finds a ticket by id, even one whose file was renamed, or whose id is typed in another letter case. */
   find(id: string): TicketFile | undefined {
     const hasId = ({ fields }: TicketFile) => fields.id.toLowerCase() === id.toLowerCase();
     return this.readNamed(id) ?? this.readAll({ archived: true }).find(hasId);
@@ -97,7 +97,7 @@ export class TicketFolder {
     return readText(this.path(META_FILE), MAX_META_BYTES);
   }
 
-  /** Undefined when the file is damaged. */
+  /** Reads the counters and sprints, or returns undefined when their file is damaged. */
   readMeta(): Meta | undefined {
     return parseMeta(this.readMetaText());
   }
@@ -113,7 +113,7 @@ export class TicketFolder {
 
 const buffer = Buffer.allocUnsafeSlow(MAX_TICKET_BYTES + 1);
 
-/** One bounded read: asking for each file's size first would slow a listing by a fifth. */
+/** Reads a file with one bounded read, because asking for each file's size first would slow a listing by a fifth. */
 function readTicketText(path: string): string {
   const descriptor = openSync(path, 'r');
   try {

@@ -11,15 +11,15 @@ export const KNOWN_STORES = [DEFAULT_STORE, '.harness/tasks'];
 export interface Location {
   /** The project's folder in the main checkout. Paths in tickets start here. */
   root: string;
-  /** The way from `root` to the documents: empty, unless a package uses the store of its monorepo. */
+  /** The path from `root` to the documents: empty, unless a package uses the store of its monorepo. */
   subfolder: string;
   /** The name of the ticket project. */
   name: string;
-  /** Where its files are, or will be. */
+  /** The folder where the ticket project's files are, or will be. */
   folder: string;
 }
 
-/** Every worktree of a repository gets the same answer: the store in the main checkout. */
+/** Finds a ticket project. Every worktree of a repository gets the store in the main checkout. */
 export function locate(project: Project, name: string | undefined, warn: (message: string) => void): Location {
   const tree = findWorkingTree(project.root);
   const top = tree?.top ?? project.root;
@@ -60,7 +60,7 @@ function folderName(project: string): string {
   return name;
 }
 
-/** Read from git's own files, because starting git would cost more than the rest of a ticket command. */
+/** Finds the main checkout from git's own files, because starting git would cost more than a whole ticket command. */
 function mainCheckout(top: string, gitFolder: string): string {
   const pointer = readText(join(gitFolder, 'commondir'));
   if (!pointer) return top;

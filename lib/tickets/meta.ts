@@ -21,7 +21,7 @@ export interface Meta {
   others: object;
 }
 
-/** Undefined when the text is damaged. */
+/** Parses _meta.json, or returns undefined when the text is damaged. */
 export function parseMeta(text = '{}'): Meta | undefined {
   const json = parseJson(text);
   if (!isObject(json)) return undefined;
@@ -39,7 +39,7 @@ export function renderMeta({ seq, counter, sprints, others }: Meta): string {
   return toJson({ seq: Object.fromEntries(seq), counter, sprints: Object.fromEntries(sprints), ...others });
 }
 
-/** `C--001` is number 1 of the prefix `C-`. */
+/** Splits an id at its last hyphen: `C--001` is number 1 of the prefix `C-`. */
 export function splitId(id: string): { prefix: string; number: number } | undefined {
   const [, prefix, digits] = /^(.+)-(\d{1,15})$/.exec(id) ?? [];
   return prefix ? { prefix, number: Number(digits) } : undefined;

@@ -14,7 +14,7 @@ import {
 } from './stages.ts';
 import type { Ticket } from './ticket.ts';
 
-/** On to the next stage of the ticket's route, once this one's work is finished. */
+/** Moves a ticket to the next stage of its route, once this one's work is finished. */
 export function advance(ticket: Ticket): void {
   const next = requireNext(ticket);
   requireStatus(ticket, 'advance', ['in-review', 'done']);
@@ -26,20 +26,20 @@ export function advance(ticket: Ticket): void {
   log(ticket, `advanced to ${next}`);
 }
 
-/** On to the next stage of the ticket's route, because this one needs no work. */
+/** Moves a ticket to the next stage of its route, because this one needs no work. */
 export function pass(ticket: Ticket, reason: string): void {
   const next = requireNext(ticket);
   logPassed(ticket, stageOf(ticket), reason);
   moveOn(ticket, next);
 }
 
-/** Back to any stage, to be worked on again. The ticket is not blocked. */
+/** Moves a ticket back to any stage, to be worked on again. The ticket is not blocked. */
 export function moveBack(ticket: Ticket, stage: Stage, reason: string): void {
   enter(ticket, stage);
   log(ticket, `sent back to ${stage}: ${reason}`);
 }
 
-/** Back one stage, and blocked until someone has seen why. */
+/** Moves a ticket back one stage, and blocks it until someone has seen why. */
 export function sendBack(ticket: Ticket, reason: string): void {
   const [from, to] = [stageOf(ticket), previousStage(ticket)];
   if (!to) throw new UsageError('first-stage', `${ticket.id} is at ${from}, the first stage. Block it instead.`);
@@ -47,14 +47,14 @@ export function sendBack(ticket: Ticket, reason: string): void {
   block(ticket, `sent back from ${from}: ${reason}`, `sent back to ${to}: ${reason}`);
 }
 
-/** Across the V to the paired stage, and blocked until someone has seen why. */
+/** Moves a ticket across the V to the paired stage, and blocks it until someone has seen why. */
 export function reportHorizontal(ticket: Ticket, reason: string): void {
   const from = stageOf(ticket);
   enter(ticket, pairOf(from));
   block(ticket, `reported from ${from}: ${reason}`, `reported to ${pairOf(from)}: ${reason}`);
 }
 
-/** The same stage once more, after a review that could not decide. */
+/** Restarts the ticket's stage, after a review that could not decide. */
 export function retryStage(ticket: Ticket, reason: string): void {
   enter(ticket, stageOf(ticket));
   log(ticket, `review doubt retry (1/1) for stage ${ticket.stage}: ${reason}`);

@@ -4,7 +4,7 @@ import { isStage, type Stage, upstreamOf } from './stages.ts';
 import { compareText, isDone, isRunning, type Ticket, type TicketFields } from './ticket.ts';
 import type { TicketFile } from './ticket-file.ts';
 
-/** In the order they are listed. */
+/** The kinds of readiness, in the order they are listed. */
 const READINESS_KINDS = ['STALE', 'BLOCKED', 'WAIT_UPSTREAM', 'RUNNING', 'READY', 'NOT_APPLICABLE'] as const;
 export type ReadinessKind = (typeof READINESS_KINDS)[number];
 
@@ -25,7 +25,7 @@ export function readiness(tickets: Ticket[]): Readiness[] {
   return readinessOfFiles(tickets.map((ticket) => ({ fields: ticket, ticket })));
 }
 
-/** The same, and reads a ticket's history only where the answer hangs on it. */
+/** Like `readiness`, but parses a ticket's history only where the answer depends on it. */
 export function readinessOfFiles(files: Skimmed[]): Readiness[] {
   const tickets = files.map(({ fields }) => fields);
   const [lookup, chain] = [lookupIn(tickets), chainIn(tickets)];
@@ -71,8 +71,8 @@ function chainIn(tickets: TicketFields[]): Chain {
     for (const epic of [ticket.id, ticket.epic]) {
       if (!epic || !named.has(epic)) continue;
       const key = `${ticket.stage} ${epic}`;
-      const rival = newest.get(key);
-      if (!rival || updatedAt(ticket) > updatedAt(rival)) newest.set(key, ticket);
+      const latest = newest.get(key);
+      if (!latest || updatedAt(ticket) > updatedAt(latest)) newest.set(key, ticket);
     }
   }
   return ({ epic }, stage) => (epic ? newest.get(`${stage} ${epic}`) : undefined);

@@ -24,7 +24,7 @@ export function planSprint(store: TicketStore, { id, goal, ticketIds = [], by }:
       for (const ticketId of new Set(ticketIds)) {
         transaction.edit(ticketId, (ticket) => {
           ticket.sprint = sprintId;
-          // Else a second agent could claim what is done, or what the first is working on.
+          // A done or running ticket keeps its status, or a second agent could claim it.
           if (!isDone(ticket) && !isRunning(ticket)) ticket.status = 'sprint-backlog';
           log(ticket, `planned into ${sprintId}`);
         });

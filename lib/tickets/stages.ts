@@ -1,7 +1,7 @@
 import { UsageError } from '../base/errors.ts';
 import type { Ticket } from './ticket.ts';
 
-/** Down the left leg of the V, which defines, and up the right, which verifies. */
+/** The stages in order: down the left leg of the V, which defines, and up the right, which verifies. */
 export const STAGES = [
   'requirements',
   'system',
@@ -28,7 +28,7 @@ export function stageOf({ id, stage }: Ticket): Stage {
   throw new UsageError('no-stage', `${id} ${cause}. Give it one with \`lemnos ticket update ${id} --stage <stage>\`.`);
 }
 
-/** From 1 to 10. */
+/** A stage's position on the V, from 1 to 10. */
 export function stageNumber(stage: Stage): number {
   return STAGES.indexOf(stage) + 1;
 }

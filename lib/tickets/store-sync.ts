@@ -15,7 +15,7 @@ const OURS = 'lemnos-sync';
 interface StoreRepository {
   git: GitClient;
   checkout: Checkout;
-  /** The ticket store, from the top of the repository. */
+  /** The ticket store's path, from the top of the repository. */
   path: string;
 }
 

@@ -10,7 +10,7 @@ import { type Change, type NewTicket, Transaction } from './transaction.ts';
 export interface StoreOptions {
   /** The ticket project. By default the configured one, else the only one, else the repository's name. */
   name?: string;
-  /** Told of each file that cannot be read. */
+  /** Receives a warning for each file that cannot be read. */
   warn?(message: string): void;
 }
 
@@ -38,7 +38,7 @@ export class TicketStore {
     this.folder = new TicketFolder(location, warn);
   }
 
-  /** Live or archived. */
+  /** Returns a ticket, live or archived, and throws if there is none. */
   get(id: string): Ticket {
     return this.folder.get(id).ticket;
   }
@@ -86,7 +86,7 @@ export class TicketStore {
 
   /** Keeps every writer out while `work` runs. The lock is not re-entrant. */
   async locked<T>(work: () => T | Promise<T>): Promise<T> {
-    // Imported here, so that reading does not pay for a native module.
+    // The lock is imported here, so that reading does not pay for a native module.
     const { withLock } = await import('../base/lock.ts');
     return withLock(this.folder.path('.lock'), work);
   }

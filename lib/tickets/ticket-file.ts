@@ -5,7 +5,7 @@ export const ARCHIVE = '_archive';
 
 /** A ticket and its file. What follows the front matter is parsed only when asked for, as most scans never need it. */
 export class TicketFile {
-  /** Relative to the project's folder. */
+  /** The file's path, relative to the ticket project's folder. */
   readonly file: string;
   readonly raw: string;
   readonly fields: TicketFields;

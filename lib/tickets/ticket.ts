@@ -34,7 +34,7 @@ export interface HistoryEntry extends Stamp {
   action: string;
 }
 
-/** Plain data, spelled as the files and the tools spell it. */
+/** A ticket as plain data, with the field names that the files and the tools use. */
 export interface Ticket {
   id: string;
   title: string;
@@ -65,7 +65,7 @@ export interface Ticket {
   mapped_from: string | null;
   /** Fingerprints of what the document said, which tell its values from those that a person set. */
   mapped_values: string | null;
-  /** Of the plan when the ticket was last mapped. A different one makes the ticket stale. */
+  /** The plan's hash when the ticket was last mapped. A different one makes the ticket stale. */
   plan_hash: string | null;
   /** Why the work needs another look. It lasts until the ticket is next started or finished. */
   stale: string | null;

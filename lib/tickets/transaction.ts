@@ -37,7 +37,7 @@ export class Transaction {
     return this.#changed.size > 0 || this.#meta !== undefined;
   }
 
-  /** Archived tickets too. */
+  /** Every ticket, archived ones included, with this transaction's changes. */
   all(): TicketFields[] {
     this.#everything ??= new Map(this.#folder.readAll({ archived: true }).map((found) => [found.fields.id, found]));
     for (const [id, found] of this.#changed) this.#everything.set(id, found);
@@ -64,7 +64,7 @@ export class Transaction {
   }
 
   create(fields: NewTicket, prefix = 'T'): Ticket {
-    if (fields.mapped_from) this.#refuseTwin(fields.mapped_from);
+    if (fields.mapped_from) this.#refuseDuplicate(fields.mapped_from);
     const ticket = { ...blankTicket(), ...structuredClone(fields), id: this.mintId(prefix), created_at: now() };
     log(ticket, 'created');
     this.#finish(ticket, blankTicket());
@@ -139,12 +139,12 @@ export class Transaction {
     }
   }
 
-  /** A file that cannot be read may be the very ticket that seems to be missing. */
-  #refuseTwin(source: string): void {
+  /** Refuses to create a ticket for a source that a damaged file mentions, since that file may be its ticket. */
+  #refuseDuplicate(source: string): void {
     this.#damaged ??= this.#folder.damagedFiles();
-    const twin = this.#damaged.find(({ raw }) => raw?.includes(source));
-    if (twin)
-      throw new UsageError('damaged-ticket', `${source} may have a ticket: ${this.#folder.describeDamage(twin)}`);
+    const damaged = this.#damaged.find(({ raw }) => raw?.includes(source));
+    if (damaged)
+      throw new UsageError('damaged-ticket', `${source} may have a ticket: ${this.#folder.describeDamage(damaged)}`);
   }
 
   #known(id: string): TicketFile | undefined {
@@ -157,13 +157,13 @@ export class Transaction {
   }
 
   #highestInUse(prefix: string): number {
-    // In any letter case, because some file systems take t-001.md for T-001.md.
+    // Ids match in any letter case, because some file systems take t-001.md for T-001.md.
     const numbered = new RegExp(`^(?:${ARCHIVE}/)?${prefix}-(\\d{1,15})\\D`, 'i');
     const higher = (highest: number, file: string) => Math.max(highest, Number(numbered.exec(file)?.[1] ?? 0));
     return this.#highest.get(prefix) ?? this.#folder.files({ archived: true }).reduce(higher, 0);
   }
 
-  /** What holds after every change, whoever makes it. */
+  /** Restores a ticket's invariants after any change, and signs its new records. */
   #finish(ticket: Ticket, before: Ticket): void {
     ticket.updated_at = now();
     if (isDone(ticket)) Object.assign(ticket, { blocked: false, blocker: null });
@@ -181,7 +181,7 @@ export class Transaction {
 
   /** Makes the epic done, or open again, as its children are. */
   settle(epic: Ticket): Ticket {
-    // Its own list answers most calls without reading the whole store.
+    // The epic's own dependencies answer most calls without reading the whole store.
     const finished =
       epic.depends_on.every((id) => isDone(this.find(id))) &&
       this.all().every((ticket) => ticket.epic !== epic.id || isDone(ticket));

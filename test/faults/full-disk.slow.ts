@@ -19,7 +19,7 @@ function onOwnDisk(box) {
       const { blocks, bfree, bsize } = statfsSync(box.root);
       execaSync('mount', ['-o', `remount,size=${(blocks - bfree) * bsize + freeBytes}`, box.root]);
     };
-    // It is refused when more was written in between.
+    // The resize is refused when more was written in between.
     await expect.poll(() => resize() ?? true, { interval: 1 }).toBe(true);
   };
 }

@@ -27,7 +27,7 @@ async function killedAt(file, afterMs) {
       try {
         watch(box.path(`.git/${folder}`), { signal: watching.signal }, (_, name) => file.test(name) && resolve(true));
       } catch {
-        // Not there yet, or no longer.
+        // The folder is not there yet, or is gone already.
       }
     }
   });

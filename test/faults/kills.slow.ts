@@ -11,9 +11,9 @@ const KILLS = Number(process.env.LEMNOS_KILLS ?? 12);
 const SHARES = { plan: 0.25, orch: 0.25, fleet: 0.5 };
 
 const Kill = fc.record({
-  /** Of the time that an undisturbed run takes. */
+  /** When the kill comes, as a share of the time that an undisturbed run takes. */
   percent: fc.integer({ min: 3, max: 97 }),
-  /** With the git commands that it has running, as at a power cut. */
+  /** Whether the kill takes the running git commands along, as at a power cut. */
   withGit: fc.boolean(),
   tornLine: fc.boolean(),
 });

@@ -17,9 +17,9 @@ const USER_EDIT = { 'notes.txt': 'Mine, and not committed.\n' };
 
 export interface Scenario {
   command: string[];
-  /** How its summary begins, when it reaches its end. */
+  /** How the run's summary begins when it reaches its end. */
   ending: RegExp;
-  /** The turns that it takes, to its cap where it has one. */
+  /** The number of turns that the run takes, up to its cap where it has one. */
   turns: number;
   prepare(box: Sandbox): Promise<ReturnType<typeof scriptAgent>>;
   check(box: Sandbox, summary: string): Promise<void>;
@@ -46,17 +46,17 @@ const orch: Scenario = {
   turns: 7,
   async prepare(box) {
     box.write(withPlan);
-    box.configure({ verify: ['grep mended login.js'] });
+    box.configure({ verify: ['grep fixed login.js'] });
     return scriptAgent(box, {
       implement: { write: { 'login.js': 'broken\n' } },
-      fix: { write: { 'login.js': 'mended\n' } },
+      fix: { write: { 'login.js': 'fixed\n' } },
       'review-code': { reply: codeReview(80, ISSUE, ['Write login']), costUsd },
     });
   },
   async check(box) {
     const [{ result }] = listRuns(box.root);
     expect(result?.rounds.map(({ score }) => score)).toEqual([null, 80, 80, 80]);
-    expect([result?.files, box.read('login.js')]).toEqual([['login.js'], 'mended\n']);
+    expect([result?.files, box.read('login.js')]).toEqual([['login.js'], 'fixed\n']);
     expect(box.read(PLAN_PATH)).toContain('- [x] Write login\n- [ ] Test login');
   },
 };
@@ -71,11 +71,11 @@ const fleet: Scenario = {
     const isMerged = '! git symbolic-ref --quiet HEAD';
     box.configure({ verify: [`! { [ -e red.js ] && ${isMerged}; } && git write-tree >> "$HOME/green-trees"`] });
     const conflicting = { write: { '{ticket}.js': '1\n', 'shared.js': '{ticket}\n' } };
-    // Else a late start could fork one of the two from the other's landed work, and there would be no conflict.
-    const together =
+    // The two wait for each other, or a late start could fork from the other's landed work and meet no conflict.
+    const waitForBoth =
       'touch "$HOME/{ticket}"; for _ in $(seq 400); do [ -e "$HOME/T-001" -a -e "$HOME/T-002" ] || sleep 0.05; done';
     return scriptAgent(box, {
-      implement: { ...conflicting, run: together },
+      implement: { ...conflicting, run: waitForBoth },
       'T-003 implement': { write: { 'T-003.js': '1\n' } },
       'T-004 implement': { write: { 'red.js': '1\n' } },
       'review-plan': { costUsd },
@@ -113,7 +113,7 @@ export async function undisturbedMs(scenario: Scenario): Promise<number> {
   return durations.get(scenario);
 }
 
-/** Sets the scenario up beside an edit of the user's. `audit` holds its end to all that no fault may break. */
+/** Sets the scenario up beside an edit of the user's. `audit` checks the rules that no fault may break. */
 export async function stage(scenario: Scenario, box: Sandbox) {
   const agent = await scenario.prepare(box);
   box.write(USER_EDIT);

@@ -27,7 +27,7 @@ const STEPS: Record<string, string> = {
 const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
 
 export interface Request {
-  /** `chat` for anything that Lemnos did not send. */
+  /** The step's name, or `chat` for anything that Lemnos did not send. */
   step: string;
   model: string;
   system: string;

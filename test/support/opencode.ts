@@ -65,7 +65,7 @@ export async function openChat(box: Sandbox, { folder = '.', ...session }: { fol
   };
 }
 
-/** The same, with opencode v1. */
+/** A sandbox whose engine is the real opencode v1, on a loopback model that plays `script`. */
 export async function opencodeV1Sandbox(
   files: Record<string, string> = {},
   script: Script = {},

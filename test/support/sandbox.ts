@@ -68,7 +68,7 @@ export class Sandbox {
     this.git('commit', '--quiet', '--allow-empty', '--message', message);
   }
 
-  /** Await it for `{ exitCode, stdout, stderr }`, or hold it to send signals. */
+  /** Runs `lemnos`. Await the result for `{ exitCode, stdout, stderr }`, or hold it to send signals. */
   lemnos(...args: string[]) {
     return this.start(args);
   }

@@ -5,12 +5,12 @@ export interface Move {
   reply?: string;
   /** Files to write, from the turn's directory. `{ticket}` in a name or a text stands for the ticket's id. */
   write?: Record<string, string>;
-  /** A shell command to run there. */
+  /** A shell command to run in the turn's directory. */
   run?: string;
   sleepMs?: number;
-  /** Never finish. */
+  /** Makes the turn never finish. */
   hang?: boolean;
-  /** For the command engine only. */
+  /** The usage to report and the exit code, for the command engine only. */
   costUsd?: number;
   tokens?: number;
   exit?: number;

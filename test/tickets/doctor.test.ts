@@ -12,7 +12,7 @@ test('it fails until --fix has repaired what is safe', async () => {
   expect(JSON.parse(box.read(`${FOLDER}/_meta.json`)).seq).toEqual({ T: 4 });
 });
 
-test('it names what only a person can mend', async () => {
+test('it names what only a person can repair', async () => {
   const body = '## Artifacts\n{"kind":"file","ref":"gone.md"}\n{"kind":"file","ref":"src/*.ts"}\n{oops\n';
   const { call } = shop({
     [`${FOLDER}/A.md`]: ticketText('A', 'status: doing\ncreated_at: Soon\ndepends_on: [A, Q]\n', body),
@@ -35,7 +35,7 @@ test('it names what only a person can mend', async () => {
   expect(warnings).toEqual(['B: sprint S-09 was never planned.']);
 });
 
-test.each(['merge', 'diff3'])('it parts two tickets that a git merge gave one id (%s markers)', async (style) => {
+test.each(['merge', 'diff3'])('it separates two tickets that a git merge gave one id (%s markers)', async (style) => {
   const { box, call } = shop();
   await call('create', { title: 'Base' });
   box.commit('Base');

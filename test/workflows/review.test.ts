@@ -8,7 +8,7 @@ import { codeReview } from '../support/replies.ts';
 
 describe('a panel', () => {
   const lenses = ['correctness', 'tests', 'security'];
-  const seats = (security) => ({ 'review-code': codeReview(95), 'review-code security': security });
+  const panelScript = (security) => ({ 'review-code': codeReview(95), 'review-code security': security });
 
   test.each([
     [undefined, codeReview(70, [{ text: 'Injection' }]), { outcome: 'below-threshold', score: 70 }],
@@ -16,7 +16,7 @@ describe('a panel', () => {
     [2, codeReview(99, [{ text: 'Injection', blocking: true }]), { outcome: 'below-threshold', score: 95 }],
   ])('that needs %s approvals decides by code', async (approvals, security, expected) => {
     const box = sandbox(withPlan);
-    const agent = scriptAgent(box, seats(security));
+    const agent = scriptAgent(box, panelScript(security));
     box.configure({
       review: { maxRefinements: 0, panels: { code: { lenses, approvals } } },
       agents: { 'security-reviewer': 'security-auditor' },
@@ -34,7 +34,7 @@ describe('a panel', () => {
     });
   });
 
-  test('sits at the plan gate too, and cannot need more approvals than it has seats', async () => {
+  test('reviews plans too, and cannot need more approvals than it has members', async () => {
     const box = sandbox(withTask);
     scriptAgent(box);
     box.configure({ review: { panels: { plan: { lenses: ['scope', 'tests'] } } } });

@@ -18,7 +18,7 @@ export interface AppOptions {
   credentials: Credentials;
   hostNames: string[];
   operations: Operation[];
-  /** Those that are offered over MCP. */
+  /** The operations that are offered over MCP. */
   tools: Operation[];
 }
 
@@ -57,7 +57,7 @@ export function createApp({ directory, signal, warn, credentials, hostNames, ope
   for (const operation of operations) {
     app.post(`/api/${operation.name}`, async (c) => {
       const warnInHeader = (message: string) => c.header('lemnos-warning', encodeURI(message), { append: true });
-      // A context for each call, so that a changed config counts at once.
+      // Each call gets a new context, so that a changed config applies at once.
       const context = createContext({ directory, signal, detach: true, warn: firstFew(warnInHeader) });
       const input = parseInput(operation, await jsonBody(c.req.raw), context.warn);
       return c.json((await runOperation(operation, input, context)) ?? null);
@@ -77,7 +77,7 @@ export function createApp({ directory, signal, warn, credentials, hostNames, ope
   return app;
 }
 
-/** No form can send JSON, and no foreign script may, so this alone would stop a forged request. */
+/** Reads a JSON body. No form can send JSON, and no cross-origin script may, so this alone stops a forged request. */
 async function jsonBody(request: Request): Promise<unknown> {
   if (!/^application\/json\b/i.test(request.headers.get('content-type') ?? '')) {
     throw new UsageError('not-json', 'Send the input with "Content-Type: application/json".');
@@ -90,7 +90,7 @@ async function jsonBody(request: Request): Promise<unknown> {
   }
 }
 
-/** Clients refuse a response whose headers are too long. */
+/** Passes on only the first warnings, because clients refuse a response whose headers are too long. */
 function firstFew(warn: (message: string) => void): (message: string) => void {
   let room = 4000;
   return (message) => {

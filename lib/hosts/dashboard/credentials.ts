@@ -10,7 +10,7 @@ const WRONG_PASSWORDS_A_MINUTE = 10;
 
 /** Who may use the dashboard: whoever has this start's token or the password, and the browsers that showed either. */
 export class Credentials {
-  /** Undefined when there is a password. */
+  /** The token of this start, or undefined when there is a password. */
   readonly token: string | undefined;
   readonly #secret: string;
   readonly #sessionKey: string;
@@ -46,7 +46,7 @@ export class Credentials {
     return right;
   }
 
-  /** Signed with a key that outlasts this start, so that an open page recovers from a restart. */
+  /** Makes a session cookie. Its key outlasts this start, so that an open page recovers from a restart. */
   newSession(): string {
     return this.#signed(Date.now() + SESSION_SECONDS * 1000);
   }

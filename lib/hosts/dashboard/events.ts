@@ -2,11 +2,13 @@ import type { Handler } from 'hono';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { ChangeWatcher, type Topic } from '../../queries/changes.ts';
 
-/** Streams server-sent events that name what changed. One watcher serves all pages, and runs only while a page is open. */
+/**
+ * Streams server-sent events that name what changed. One watcher serves all pages, and runs only while a page is open.
+ */
 export function changeStream(directory: string, warn: (message: string) => void): Handler {
   const streams = new Set<SSEStreamingApi>();
   let watcher: Promise<ChangeWatcher> | undefined;
-  const tellAll = (topics: Topic[]) => {
+  const broadcast = (topics: Topic[]) => {
     for (const stream of streams) stream.writeSSE({ event: 'change', data: JSON.stringify(topics) });
   };
 
@@ -14,7 +16,7 @@ export function changeStream(directory: string, warn: (message: string) => void)
     streamSSE(c, async (stream) => {
       const closed = new Promise<void>((resolve) => stream.onAbort(resolve));
       streams.add(stream);
-      watcher ??= ChangeWatcher.start(directory, tellAll, warn);
+      watcher ??= ChangeWatcher.start(directory, broadcast, warn);
       const started = await watcher;
       // A client reloads on this event, and every change after it is reported.
       await stream.writeSSE({ event: 'ready', data: '{}' });

@@ -76,7 +76,7 @@ function signedIn(credentials: Credentials): MiddlewareHandler {
   };
 }
 
-/** In the link that was printed, or in the sign-in form. */
+/** The token or password that a request offers, in the printed link or in the sign-in form. */
 async function secretOffered({ req }: Context): Promise<string | undefined> {
   if (req.path !== '/') return undefined;
   return req.method === 'POST' ? (new URLSearchParams(await req.text()).get('secret') ?? '') : req.query('token');

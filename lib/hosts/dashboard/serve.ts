@@ -21,7 +21,7 @@ export interface ServeOptions {
   mcpToolsets: Toolset[];
 }
 
-/** Resolves once it listens, and serves until the signal fires. Runs that it started go on, in their own processes. */
+/** Starts the server, which runs until the signal fires. Runs that it started go on, in their own processes. */
 export async function serveDashboard({ port, host, otherNames, mcpToolsets }: ServeOptions, context: Context) {
   const { directory, signal, warn } = context;
   const credentials = await Credentials.create(findRoot(directory));

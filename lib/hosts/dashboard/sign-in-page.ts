@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-// Inline, because no file is served to someone who has not signed in.
+// The style is inline, because no file is served to someone who has not signed in.
 const STYLE = `:root { color-scheme: light dark; font: 14px/1.5 Inter, system-ui, sans-serif; }
 body { display: grid; place-items: center; min-height: 90vh; background: light-dark(#f7f7f8, #0e0f12); }
 form { display: grid; gap: 12px; width: 320px; }

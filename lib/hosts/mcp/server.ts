@@ -15,14 +15,14 @@ import { inputSchema, type Operation, parseInput, runOperation } from '../../ope
 export interface McpOptions {
   /** The project that the tools work on. */
   directory: string;
-  /** Told of warnings, which the client also gets, after the result. */
+  /** Receives the warnings, which the client also gets, after the result. */
   warn?(message: string): void;
 }
 
 /** Offers `operations` as tools. Connect the result to a transport. */
 export function createMcpServer(operations: Operation[], { directory, warn }: McpOptions): Server {
   const tools = operations.filter(({ terminalOnly }) => !terminalOnly);
-  // The low-level server, because the high-level one reports malformed arguments as a tool's result.
+  // This is the SDK's low-level server, because the high-level one reports malformed arguments as a tool's result.
   const server = new Server({ name: 'lemnos', version: packageVersion() }, { capabilities: { tools: {} } });
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describeTool) }));
@@ -32,7 +32,7 @@ export function createMcpServer(operations: Operation[], { directory, warn }: Mc
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
 
     const warnings = new Set<string>();
-    // A context for each call, so that a changed config counts at once.
+    // Each call gets a new context, so that a changed config applies at once.
     const context = createContext({ directory, signal, detach: true, warn: (message) => warnings.add(message) });
     const input = validInput(tool, params.arguments, context.warn);
     const reply = (text: string) => [text, ...[...warnings].map((message) => `warning: ${message}`)].map(textBlock);

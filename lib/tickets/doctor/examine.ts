@@ -10,7 +10,7 @@ import { isNamedAfterId, lowCounters, mergeMeta, survey } from './survey.ts';
 export interface Diagnosis {
   inconsistencies: string[];
   ok: boolean;
-  /** Worth knowing, and no reason to fail. */
+  /** Findings that are worth knowing, but do not fail the examination. */
   warnings: string[];
 }
 
@@ -41,7 +41,7 @@ export function examine(folder: TicketFolder): Diagnosis {
       : [`${META_FILE}: cannot be read. ${mergeMeta(folder.readMetaText()) ? FIX : 'Correct it by hand.'}`]),
   ].sort();
   const hasSprint = (id: string) => meta?.sprints.has(id) ?? true;
-  const warnings = live.flatMap((ticket) => about(ticket, doubtsOf(ticket, hasSprint)));
+  const warnings = live.flatMap((ticket) => about(ticket, warningsOf(ticket, hasSprint)));
   return { inconsistencies, ok: inconsistencies.length === 0, warnings };
 }
 
@@ -69,7 +69,7 @@ function* faultsOf(ticket: Ticket, lookup: Lookup, root: string): Generator<stri
   if (cycle) yield `waits for itself: ${cycle.join(' → ')}. Drop one dependency.`;
 }
 
-function* doubtsOf(ticket: Ticket, hasSprint: (id: string) => boolean): Generator<string> {
+function* warningsOf(ticket: Ticket, hasSprint: (id: string) => boolean): Generator<string> {
   const { sprint, stage, status } = ticket;
   if (sprint && !hasSprint(sprint)) yield `sprint ${sprint} was never planned.`;
   const definesSomething = isStage(stage) && stageNumber(stage) < stageNumber('implementation');

@@ -8,7 +8,7 @@ import type { TicketFile } from '../ticket-file.ts';
 import type { Transaction } from '../transaction.ts';
 import { lowCounters, mergeMeta, type Survey, survey } from './survey.ts';
 
-/** Mends what needs no judgement, and says what it did. Ids change only with `renumber`, as people may know them. */
+/** Repairs what needs no judgement, and says what it did. Ids change only with `renumber`, as people may know them. */
 export function repair(transaction: Transaction, folder: TicketFolder, { renumber = false } = {}): string[] {
   const found = survey(folder);
   return [

@@ -56,7 +56,7 @@ export function lowCounters(meta: Meta, tickets: Ticket[]): Map<string, number> 
   return low;
 }
 
-/** Both sides of a conflicted _meta.json in one, unless they disagree about a sprint. */
+/** Merges both sides of a conflicted _meta.json, unless they disagree about a sprint. */
 export function mergeMeta(text = ''): Meta | undefined {
   const [ours, theirs] = conflictSides(text).map((side) => parseMeta(side));
   if (!ours || !theirs) return undefined;

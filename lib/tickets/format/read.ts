@@ -5,7 +5,7 @@ import { type Item, KEYS, LIST_SECTIONS, type ListSection } from './schema.ts';
 import { readUsualFields } from './usual-fields.ts';
 import { readValue } from './values.ts';
 
-/** Line numbers, from zero; `end` is not included. */
+/** A range of line numbers, counted from zero; `end` is not included. */
 export interface Span {
   start: number;
   end: number;
@@ -15,7 +15,7 @@ export interface Entry {
   key: string;
   line: number;
   rest: string;
-  /** The lines that continue its value. */
+  /** The numbers of the lines that continue the entry's value. */
   more: number[];
 }
 
@@ -33,7 +33,7 @@ export interface Layout {
   fence: number;
   description: Span;
   sections: Section[];
-  /** Some stores write `status: blocked` and keep the status underneath in `resume_to`. */
+  /** Whether the file, as some stores do, says `status: blocked` and keeps the status underneath in `resume_to`. */
   blocksByStatus: boolean;
 }
 
@@ -42,11 +42,11 @@ export function skimTicket(raw: string): { ticket: Ticket; readRest?(): void } {
   const ticket = blankTicket();
   const fenceEnd = raw.includes('\r') ? undefined : readUsualFields(ticket, raw);
   if (fenceEnd === undefined) return { ticket: readLayout(raw).ticket };
-  settleFields(ticket);
+  normaliseFields(ticket);
   return { ticket, readRest: () => readBody(ticket, raw.slice(fenceEnd).split('\n'), 0) };
 }
 
-/** Throws when the front matter cannot be read. Nothing below it can make a ticket unreadable. */
+/** Parses a ticket's file. It throws when the front matter cannot be read, and never for what follows that. */
 export function readLayout(raw: string): Layout {
   const lines = cleanText(raw).split('\n');
   const { entries, fence } = readEntries(lines);
@@ -59,7 +59,7 @@ export function readLayout(raw: string): Layout {
   }
   const has = (name: string) => entries.some(({ key }) => key === name);
   const blocksByStatus = ticket.status === 'blocked' || (has('resume_to') && !has('blocked'));
-  settleFields(ticket);
+  normaliseFields(ticket);
   return { ticket, lines, entries, fence, blocksByStatus, ...readBody(ticket, lines, fence) };
 }
 
@@ -84,7 +84,7 @@ function readEntries(lines: string[]): Pick<Layout, 'entries' | 'fence'> {
   throw new Error('its front matter has no closing --- line');
 }
 
-function settleFields(ticket: { -readonly [Key in keyof Ticket]: Ticket[Key] }): void {
+function normaliseFields(ticket: { -readonly [Key in keyof Ticket]: Ticket[Key] }): void {
   if (!TICKET_ID.test(ticket.id)) throw new Error(ticket.id ? `"${ticket.id}" is not a valid id` : 'it has no id');
   if (ticket.status === 'blocked') {
     ticket.blocked = true;

@@ -23,7 +23,7 @@ export const STANDARD_KEYS = {
   updated_at: 'time',
 } as const;
 
-/** Written once they have a value. */
+/** The keys that are written only once they have a value. */
 const OTHER_KEYS = {
   route: 'word',
   mapped_from: 'text',
@@ -45,13 +45,13 @@ export interface ListSection {
   key: 'todos' | 'artifacts' | 'comments' | 'history';
   title: string;
   read(line: string): Item | undefined;
-  /** `previous` is the line that this one replaces. */
+  /** Formats an item as a line. `previous` is the line that it replaces. */
   write(item: Item, previous?: string): string;
 }
 
 const TODO = /^(\s*[-*+] +)\[([ xX]?)\](?:\s+(.*))?$/s;
 
-/** In the order they are written. */
+/** The list sections, in the order they are written. */
 export const LIST_SECTIONS: ListSection[] = [
   {
     key: 'todos',
@@ -75,7 +75,7 @@ export const LIST_SECTIONS: ListSection[] = [
 
 type Json = Record<string, unknown>;
 
-/** A line holds JSON. `members` puts it in order, with null for whatever is missing. */
+/** A section whose lines each hold JSON. `members` puts the keys in order, with null for whatever is missing. */
 function records(
   key: ListSection['key'],
   title: string,

@@ -1,7 +1,10 @@
 // Front matter here is not YAML: real titles hold `: ` and ` #`, unquoted. We read that, and the YAML that people type,
 // and write only what both a YAML parser and the lenient JSON parser of other ticket tools read back unchanged.
 
-/** `word` is one of a fixed set, so its letter case means nothing, and a `#` after it starts a comment. */
+/**
+ * The kinds of value. A `word` is one of a fixed set, so its letter case means nothing, and a `#` after it starts a
+ * comment.
+ */
 export type Kind = 'text' | 'word' | 'time' | 'number' | 'flag' | 'list';
 export type Value = string | number | boolean | string[] | null;
 
@@ -11,7 +14,7 @@ const FLOW_ITEM = /\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^,]+)/g;
 const TRAILING_COMMENT = /\s#.*$/s;
 const NULLS = new Set(['', '~', 'null', 'Null', 'NULL']);
 
-/** `rest` follows the key's colon, and `more` are the lines that continue it. Null stands for the key's default. */
+/** Reads a value from `rest`, after the key's colon, and the `more` lines that continue it. Null means the default. */
 export function readValue(kind: Kind, rest: string, more: string[]): Value {
   if (kind === 'list') return readList(rest, more);
   if (kind === 'text') return readText(rest, more);
@@ -21,19 +24,19 @@ export function readValue(kind: Kind, rest: string, more: string[]): Value {
   return kind === 'flag' ? /^(true|yes|on)$/i.test(value) : asWord(value);
 }
 
-/** `In Progress` is `in-progress`. */
+/** Normalises a fixed word: `In Progress` becomes `in-progress`. */
 export function asWord(text: string): string {
   return text.toLowerCase().replace(/[ _]+/g, '-');
 }
 
-/** What follows the key's colon. A comment that stood after the `previous` value stays. */
+/** Formats what follows the key's colon. A comment that stood after the `previous` value stays. */
 export function writeValue(kind: Kind, value: Value, previous = ''): string {
   const isBare = typeof value === 'string' && (kind === 'time' || PLAIN.test(value));
   const comment = kind === 'text' || kind === 'list' ? undefined : /\s+#.*$/.exec(previous)?.[0];
   return ` ${isBare ? value : toJson(value)}${comment ?? ''}`;
 }
 
-/** One line, without null members, escaped as the format has it and as YAML needs. */
+/** Formats JSON on one line, without null members, escaped as the format has it and as YAML needs. */
 export function toJson(value: unknown): string {
   return JSON.stringify(value, (key, member) => (key && member === null ? undefined : member)).replace(
     /[<>&='\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,

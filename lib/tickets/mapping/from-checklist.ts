@@ -11,7 +11,7 @@ import { coverage, documentList, type Outline, paragraphs, type WorkItem, workIt
 const BOX = /^\[([ xX~-])\](\\?\*)?\s+(.*)$/s;
 const ID = String.raw`T\d+[a-z]?|\d+(?:\.\d+)*[a-z]?`;
 const NUMBERED = new RegExp(String.raw`^(?:\*\*)?(${ID})[.:]?(?:\*\*)?:?\s+((?:\[[\w-]+\](?!\()\s*)*)(\S.*)$`, 's');
-/** `T001 – T005 all done` sums up other tasks. */
+/** Matches a line that only sums up other tasks, such as `T001 – T005 all done`. */
 const SUMMARY = /^T\d+\s*[-–~～〜]\s*T\d/;
 const DEPENDS_ON = new RegExp(
   String.raw`depends on:? (?:tasks? )?((?:(?:${ID})\b(?:, and |, ?| and | ?[-–] ?)?)+)`,
@@ -29,11 +29,11 @@ interface Entry extends Box {
   id: string;
   tags: string[];
   title: string;
-  /** The heading above it, and the task that it is part of. */
+  /** The heading above the entry, and the task that it is part of. */
   context: string[];
 }
 
-/** Undefined when the file has no numbered checkboxes. */
+/** Reads a checklist as an outline, or returns undefined when the file has no numbered checkboxes. */
 export function outlineChecklist(documents: Documents, file: string, markdown: Markdown): Outline | undefined {
   const entries = numberedEntries(markdown);
   if (entries.length === 0) return undefined;
@@ -83,7 +83,7 @@ function leftOut(file: string, markdown: Markdown, entries: Entry[]): string[] {
   return [`Left out ${plural(boxes.length, 'line')} of ${file} with a checkbox but no task number, from: ${boxes[0]}`];
 }
 
-/** A task with numbered subtasks is only their heading. */
+/** The numbered checkboxes. One that has numbered subtasks counts only as their heading. */
 function numberedEntries(markdown: Markdown): Entry[] {
   const ids = new Set<string>();
   const visit = (node: Nodes, context: string[]): Entry[] => {
@@ -112,7 +112,7 @@ function boxOf(markdown: Markdown, node: ListItem): Box | undefined {
   return text ? { node, done: mark?.toLowerCase() === 'x', optional: Boolean(star), text } : undefined;
 }
 
-/** `(depends on T012, T013)`. A range means all in it, and `2` means every `2.x`. */
+/** Links tasks that say `(depends on T012, T013)`. A range means all in it, and `2` means every `2.x`. */
 function linkStated(entries: Entry[], items: WorkItem[], markdown: Markdown): void {
   const isNamed =
     (name = '') =>
@@ -133,11 +133,13 @@ function linkStated(entries: Entry[], items: WorkItem[], markdown: Markdown): vo
   }
 }
 
-/** Each task waits for the one before. Neighbours marked [P] run side by side, and nothing waits for an optional one. */
+/**
+ * Each task waits for the one before. Neighbours marked [P] run side by side, and nothing waits for an optional one.
+ */
 function linkInOrder(entries: Entry[], items: WorkItem[]): void {
   const bySource = new Map(items.map((item) => [item.source, item]));
   const edges = (source: string) => bySource.get(source)?.dependsOn ?? [];
-  // Where a task says that it waits for a later one, its word beats the order.
+  // A stated dependency on a later task overrides the order in the file.
   const named = new Set(items.flatMap(({ dependsOn }) => dependsOn));
   const waitsFor = (earlier: string, source: string) => named.has(source) && reachable(earlier, edges).includes(source);
 

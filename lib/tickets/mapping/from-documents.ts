@@ -4,7 +4,7 @@ import type { Feature } from '../../documents/feature.ts';
 import type { Task } from '../../documents/task.ts';
 import { coverage, documentList, type Outline, paragraphs, type WorkItem, workItem } from './outline.ts';
 
-/** With `force`, a plan that fell short of the gate counts like any other. */
+/** Outlines one task. With `force`, a plan that fell short of the gate counts like any other. */
 export function outlineTask(documents: Documents, task: Task, force: boolean): Outline {
   const warnings: string[] = [];
   return { format: 'task', file: task.path, items: [taskItem(documents, task, force, warnings)], warnings };

@@ -47,7 +47,7 @@ export function looksLikeBacklog(data: string): boolean {
   return /^tasks:|"tasks"\s*:\s*\[/m.test(data);
 }
 
-/** `data` is YAML or JSON. */
+/** Outlines a hepha backlog from `data`, which is YAML or JSON. */
 export function outlineHepha(file: string, data: string, requirementField?: string): Outline {
   const { tasks, requirement = requirementField } = parseBacklog(file, data);
   const ids = new Set<string>();

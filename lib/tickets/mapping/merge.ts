@@ -18,7 +18,7 @@ export class Merge {
     return [...this.#now].join(' ');
   }
 
-  /** Notes that the document says `value`, and tells whether that is news. */
+  /** Records that the document says `value`, and returns whether it did not at the last mapping. */
   isNew(field: string, value: string): boolean {
     this.#now.add(fingerprint(field, value));
     return !this.#wasMapped(field, value);

@@ -17,7 +17,7 @@ export interface WorkItem {
   /** The document that covers each stage. */
   covers: Partial<Record<Stage, string>>;
   plan?: { path: string; hash: string };
-  /** The sources of its epic, and of the items it waits for. */
+  /** The sources of the item's epic, and of the items it waits for. */
   epic?: string;
   dependsOn: string[];
   /** Dependencies that name no item, as written. */
@@ -51,8 +51,8 @@ export function workItem(fields: Partial<WorkItem> & Pick<WorkItem, 'source' | '
 }
 
 /** A task or a backlog says what is wanted. A design says how, and a plan also settles the architecture it rests on. */
-export function coverage(wish: string, architecture?: string, design?: string): WorkItem['covers'] {
-  return { requirements: wish, system: wish, architecture: architecture ?? design, design };
+export function coverage(request: string, architecture?: string, design?: string): WorkItem['covers'] {
+  return { requirements: request, system: request, architecture: architecture ?? design, design };
 }
 
 /** The documents that exist, from their notes and paths. */

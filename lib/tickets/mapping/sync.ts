@@ -12,11 +12,13 @@ export interface Links {
   depends_on: string[];
   unresolved: string[];
   route: string | undefined;
-  /** A document's path as tickets spell it. */
+  /** Turns a document's path into the form that tickets store. */
   pathOf(document: string): string;
 }
 
-/** Makes the ticket say what its documents say, and undoes no work. Returns the fields where a person's value stayed. */
+/**
+ * Makes the ticket say what its documents say, and undoes no work. Returns the fields where a person's value stayed.
+ */
 export function syncTicket(ticket: Ticket, item: WorkItem, links: Links): string[] {
   const isNew = ticket.mapped_values === null;
   const merge = new Merge(ticket.mapped_values);
@@ -78,15 +80,15 @@ function byKey(todos: Todo[]): Map<string, Todo> {
 
 function notePlan(ticket: Ticket, { plan }: WorkItem, { pathOf }: Links): void {
   if (!plan || plan.hash === ticket.plan_hash) return;
-  const restsOnPlan = isStage(ticket.stage) && stageNumber(ticket.stage) > stageNumber('design');
-  if (ticket.plan_hash && restsOnPlan) {
+  const dependsOnPlan = isStage(ticket.stage) && stageNumber(ticket.stage) > stageNumber('design');
+  if (ticket.plan_hash && dependsOnPlan) {
     ticket.stale = `plan changed: ${pathOf(plan.path)}`;
     log(ticket, ticket.stale);
   }
   ticket.plan_hash = plan.hash;
 }
 
-/** Only while the ticket waits, and only a stage it has never left: one that was sent back has work to do there. */
+/** Moves a waiting ticket past the stages that its documents cover, but never past one that it was sent back to. */
 function passCoveredStages(ticket: Ticket, { covers }: WorkItem, { pathOf }: Links): void {
   const { status } = ticket;
   if (ticket.blocked || !status.endsWith('-backlog')) return;

@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { MAX_TEXT_BYTES } from '../../base/files.ts';
 import { git, nulSeparated, openCheckout } from '../../repo/git.ts';
 
-/** The files under `folder` that git tracks or would track, relative to it. Links are left out, as they may lead anywhere. */
+/**
+ * The files under `folder` that git tracks or would track, relative to it. Links are left out, as they may lead
+ * anywhere.
+ */
 export async function projectFiles(folder: string): Promise<string[]> {
   await openCheckout(folder);
   const listed = nulSeparated(await git(folder, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
@@ -12,7 +15,7 @@ export async function projectFiles(folder: string): Promise<string[]> {
     .sort();
 }
 
-/** Empty for a binary or huge file, which is nobody's source. */
+/** A file's text, or an empty string for a binary or huge file, which is not source code. */
 export function sourceText(folder: string, file: string): string {
   const path = join(folder, file);
   const text = lstatSync(path).size > MAX_TEXT_BYTES ? '' : readFileSync(path, 'utf8');

@@ -52,7 +52,7 @@ const c: Language = {
   files: /\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/,
   importsOf: (text, file, tree) =>
     [...withoutComments(text).matchAll(/^[ \t]*#\s*include\s*([<"])([^>"\n]+)/gm)].flatMap(([, quote, name = '']) => {
-      // Nor is any time.h what <time.h> means.
+      // A bare <time.h> means the system's header, and not just any time.h of the project.
       const isIncludePath = (root: string) => quote === '"' || name.includes('/') || posix.basename(root) === 'include';
       const own = quote === '"' && tree.has(beside(file, name)) ? beside(file, name) : tree.under(isIncludePath, name);
       return own ? internal(own) : external(name.split('/')[0] as string);
@@ -88,7 +88,7 @@ export function importsAreRead(file: string): boolean {
   return LANGUAGES.some(({ files }) => files.test(file));
 }
 
-/** Found by pattern, not by a compiler: aliases, macros and computed names are missed. */
+/** Finds imports by pattern, not with a compiler: aliases, macros and computed names are missed. */
 export function readImports(folder: string, files: string[]): Import[] {
   const all = new Set(files);
   const byName = new Map(groupBy(files, (file) => posix.basename(file)));

@@ -9,9 +9,9 @@ const MAX_BYTES = 64 * 1024 * 1024;
 export interface Package {
   name: string;
   version: string;
-  /** As the package declares it; empty when it does not. */
+  /** The licence as the package declares it; empty when it does not. */
   license: string;
-  /** Null where the source does not say. */
+  /** Whether the package is only for development. Null where the source does not say. */
   dev: boolean | null;
 }
 
@@ -26,7 +26,7 @@ const NpmPackage = z.object({
 });
 const Lockfile = z.object({ packages: z.record(z.string(), NpmPackage).optional() });
 
-/** From npm's lockfile, which needs no install and knows what is only for development; else from node_modules. */
+/** Lists packages from npm's lockfile, which also tells those for development, or else from node_modules. */
 export function npmPackages(folder: string): Package[] | undefined {
   const locked = readJson(join(folder, 'package-lock.json'), Lockfile)?.packages;
   if (!locked)
@@ -70,7 +70,7 @@ const CLASSIFIERS: [RegExp, string][] = [
   [/\(GPL/, 'GPL'],
 ];
 
-/** From the project's virtual environment. */
+/** Lists the packages in the project's virtual environment. */
 export function pythonPackages(folder: string): Package[] | undefined {
   const sites = ['.venv', 'venv']
     .map((name) => join(folder, name))

@@ -1,6 +1,9 @@
 import parse from 'spdx-expression-parse';
 
-/** The categories of licence, from the fewest duties to the most. Unknown is last, since without a licence nothing is allowed. */
+/**
+ * The categories of licence, from the fewest duties to the most. Unknown is last, since without a licence nothing is
+ * allowed.
+ */
 export const CATEGORIES = ['permissive', 'weak-copyleft', 'copyleft', 'restricted', 'unknown'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
@@ -19,7 +22,7 @@ const LICENSE_NAME = /(?<![^\s(]|\bWITH\s+)(?!(?:AND|OR|WITH)\s)[\w.-]+\+?/gi;
 
 /** The category of an SPDX expression: OR gives the lighter side, and AND the heavier. Prose is unknown. */
 export function categoryOf(expression: string): Category {
-  // The parser accepts only names on the SPDX list, but packages also declare "BSD" or "mit". A LicenseRef takes any name.
+  // The parser accepts only SPDX's own names, but packages also declare "BSD" or "mit". A LicenseRef takes any name.
   const withRefs = expression.replace(LICENSE_NAME, (name) => `LicenseRef-${name.replace('+', '')}`);
   try {
     return CATEGORIES[rankOf(parse(withRefs))] ?? 'unknown';

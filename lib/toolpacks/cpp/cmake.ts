@@ -38,7 +38,7 @@ export async function runTests(
 ): Promise<ToolResult> {
   const { folder, configuration } = configuredBuild(request.build_dir, caller);
   const { env } = await useToolchain(request.toolchain, caller);
-  // Otherwise a filter that matches nothing would pass.
+  // Without --no-tests=error, a filter that matches nothing would pass.
   const args = ['--test-dir', folder, '--build-config', configuration, '--output-on-failure', '--no-tests=error'];
   if (request.test_filter) args.push('--tests-regex', request.test_filter);
   return runAndDiagnose(['ctest', ...args, ...request.extra_args], caller, request, { env });

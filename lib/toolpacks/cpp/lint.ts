@@ -18,13 +18,13 @@ interface LintRequest extends Limits {
 export interface LintResult extends ToolResult {
   tool: string;
   files_checked: number;
-  /** Findings of any severity. */
+  /** The number of findings, of any severity. */
   error_count: number;
 }
 
 interface Linter {
   command: Command;
-  /** Whether it can check a file that nobody named. */
+  /** Whether the linter can check a file that was found, rather than named by the caller. */
   covers(file: string): boolean;
 }
 

@@ -3,14 +3,14 @@ import { type Diagnostic, mostImportant, watchForDiagnostics } from '../../repo/
 import { type Caller, runTool } from '../tool-call.ts';
 
 export interface ToolResult {
-  /** Null when the program was ended by a signal, as after a crash or a timeout. */
+  /** The exit code, or null when the program was ended by a signal, as after a crash or a timeout. */
   exitCode: number | null;
   timedOut: boolean;
   durationMs: number;
-  /** The start and the end of what it printed. */
+  /** The start and the end of the program's output. */
   output: string;
   diagnostics: Diagnostic[];
-  /** How many there were, listed or not. */
+  /** The number of diagnostics, including those that are not listed. */
   diagnosticCount: number;
 }
 

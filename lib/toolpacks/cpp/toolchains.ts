@@ -8,7 +8,7 @@ export const TOOLCHAIN_NAMES = ['gcc', 'clang', 'msvc', 'clang64', 'mingw64', 'u
 export type ToolchainName = (typeof TOOLCHAIN_NAMES)[number];
 
 export interface Toolchain {
-  /** Prints its version, if it is installed. */
+  /** A command that prints the toolchain's version, if it is installed. */
   probe: Command;
   cmakeArgs: string[];
   env?: { PATH: string };
@@ -43,7 +43,7 @@ function msys2(environment: string, c: string, cxx: string): Toolchain {
   };
 }
 
-/** With no name, whatever the system and CMake choose. */
+/** The settings of the named toolchain. Without a name, the system and CMake choose one. */
 export async function useToolchain(name: ToolchainName | undefined, caller: Caller): Promise<Omit<Toolchain, 'probe'>> {
   if (!name) return { cmakeArgs: [] };
   if (await versionOf(TOOLCHAINS[name].probe, caller)) return TOOLCHAINS[name];

@@ -29,7 +29,7 @@ export class Api {
     return this.send('GET', path, undefined, reply);
   }
 
-  /** Undefined for a 404. */
+  /** Like `get`, but returns undefined for a 404. */
   find<Reply extends z.ZodType>(path: string, reply: Reply): Promise<z.output<Reply> | undefined> {
     return this.get(path, reply).catch((error) => {
       if (hasCode(error, 'forge-not-found')) return undefined;
@@ -37,7 +37,7 @@ export class Api {
     });
   }
 
-  /** Not `--paginate`, whose output differs between the programs and their versions. */
+  /** Reads every page, without `--paginate`, whose output differs between the programs and their versions. */
   async list<Item extends z.ZodType>(
     path: string,
     query: Record<string, string>,
@@ -51,7 +51,9 @@ export class Api {
     return items;
   }
 
-  /** The body goes as JSON on stdin. As a field, a text that starts with @ would name a file to upload. */
+  /**
+   * Sends a request, with its body as JSON on stdin. As a field, a text that starts with @ would name a file to upload.
+   */
   async send<Reply extends z.ZodType>(
     method: string,
     path: string,
@@ -64,7 +66,7 @@ export class Api {
       [program, 'api', '--method', method, ...withBody, path],
       this.#caller,
       {
-        // Their --hostname flags refuse a port.
+        // The host goes in the environment, because both programs' --hostname flags refuse a port.
         env: { GH_HOST: host, GITLAB_HOST: host, NO_COLOR: '1', CLICOLOR_FORCE: undefined, GH_FORCE_TTY: undefined },
         input: body && JSON.stringify(body),
         timeoutMs: TIMEOUT_MS,

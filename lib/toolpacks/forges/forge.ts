@@ -1,4 +1,4 @@
-/** Everything in it but the number and the URL was typed by a stranger. */
+/** An issue on a forge. Everything but its number and URL is untrusted text. */
 export interface Issue {
   number: number;
   url: string;
@@ -20,14 +20,14 @@ export interface Branches {
 
 /** One repository on GitHub or GitLab. */
 export interface Forge {
-  /** Its web address as the forge spells it, which its issues' URLs start with. */
+  /** The repository's web address as the forge gives it, which its issues' URLs start with. */
   url: string;
   defaultBranch: string;
-  /** Oldest first. */
+  /** The open issues that have the label, oldest first. */
   openIssues(label: string): Promise<Issue[]>;
-  /** Undefined when it has been deleted. */
+  /** A comment's text, or undefined when it has been deleted. */
   readComment(issue: number, id: number): Promise<string | undefined>;
-  /** Returns its id. */
+  /** Posts a comment, and returns its id. */
   addComment(issue: number, body: string): Promise<number>;
   editComment(issue: number, id: number, body: string): Promise<void>;
   commentUrl(issueUrl: string, id: number): string;

@@ -19,7 +19,7 @@ export interface CandidateResult {
   differing_pixels: number;
   max_difference: number;
   diff_image: string;
-  /** The reference, the candidate and the difference. */
+  /** The path of an image that shows the reference, the candidate and the difference. */
   side_by_side: string;
 }
 

@@ -4,7 +4,7 @@ import jpeg from 'jpeg-js';
 import { PNG } from 'pngjs';
 import { messageOf, UsageError } from '../../base/errors.ts';
 
-/** 8-bit RGBA, row by row. */
+/** An image as 8-bit RGBA, row by row. */
 export interface Image {
   width: number;
   height: number;
@@ -42,7 +42,7 @@ export function sizeOf({ width, height }: Pick<Image, 'width' | 'height'>): stri
   return `${width}×${height}`;
 }
 
-/** Images of one size, from left to right. */
+/** Joins images of one size, from left to right. */
 export function sideBySide(images: [Image, ...Image[]]): Image {
   const { width, height } = images[0];
   const rows = Array.from({ length: height }, (_, row) => images.map((image) => rowsOf(image, row, 1).data));

@@ -10,9 +10,9 @@ export interface Difference {
   differingPixels: number;
   /** The largest difference in any channel, from 0 to 255. */
   maxDifference: number;
-  /** In decibels, over red, green and blue. Null stands for infinity: the colours are equal. */
+  /** The PSNR in decibels, over red, green and blue. Null stands for infinity: the colours are equal. */
   psnr: number | null;
-  /** Black where the pixels are equal, then from red to yellow as they differ more. */
+  /** An image that is black where the pixels are equal, then from red to yellow as they differ more. */
   heatMap: Image;
 }
 
@@ -28,7 +28,7 @@ export function difference(a: Image, b: Image): Difference {
     squares += delta(pixel) ** 2 + delta(pixel + 1) ** 2 + delta(pixel + 2) ** 2;
     differingPixels++;
     maxDifference = Math.max(maxDifference, largest);
-    // Starts well above black, so that a difference of one level can be seen.
+    // The red starts well above black, so that a difference of one level can be seen.
     heat[pixel] = Math.min(255, 96 + 4 * largest);
     heat[pixel + 1] = largest;
   }
@@ -46,7 +46,7 @@ export async function ssim(a: Image, b: Image, signal: AbortSignal): Promise<num
   if (Math.min(a.width, a.height) < WINDOW) return null;
   const windowRows = a.height - WINDOW + 1;
   let sum = 0;
-  // In overlapping strips, which give the same mean: the library holds some twenty copies of what it is given.
+  // Overlapping strips give the same mean and save memory: the library holds some twenty copies of its input.
   for (let top = 0; top < windowRows; top += STRIP_ROWS) {
     const strip = (image: Image) => {
       const rows = rowsOf(image, top, STRIP_ROWS + WINDOW - 1);

@@ -36,7 +36,7 @@ export function captureFrame(
 ): Promise<Capture> {
   const { args, frame } = request;
   const binary = existing('file', request.binary, caller);
-  return drive('capture', { binary, args, cwd: existing('folder', request.cwd, caller), frame }, request, caller);
+  return runDriver('capture', { binary, args, cwd: existing('folder', request.cwd, caller), frame }, request, caller);
 }
 
 export function inspectFrame(
@@ -44,10 +44,10 @@ export function inspectFrame(
   caller: Caller,
 ): Promise<FrameReport> {
   const capture = existing('file', request.capture, caller);
-  return drive('inspect', { capture, event_id: request.event_id }, request, caller);
+  return runDriver('inspect', { capture, event_id: request.event_id }, request, caller);
 }
 
-function drive<Result>(verb: string, input: object, request: RenderDocRequest, caller: Caller): Promise<Result> {
+function runDriver<Result>(verb: string, input: object, request: RenderDocRequest, caller: Caller): Promise<Result> {
   const python = process.env.LEMNOS_RENDERDOC_PYTHON ?? 'python3';
   return inNewFolder(verb, request, caller, async (folder) => {
     const { exitCode, timedOut, stderr } = await runTool([python, DRIVER, verb], caller, {
@@ -62,7 +62,7 @@ function drive<Result>(verb: string, input: object, request: RenderDocRequest, c
     }
     if (exitCode !== 0)
       throw new LemnosError('renderdoc-failed', stderr.trim() || 'RenderDoc crashed without a message.');
-    // Not on stdout, which the captured program shares.
+    // The result is in a file and not on stdout, which the captured program shares.
     return JSON.parse(readFileSync(join(folder, 'result.json'), 'utf8'));
   });
 }

@@ -86,7 +86,7 @@ def find_action(actions, event_id):
 
 
 def save_colour_target(replay, action, path):
-    """None for an action that has no colour target, as in a depth-only pass."""
+    """Saves the action's colour target, or returns None when it has none, as in a depth-only pass."""
     if action.outputs[0] == rd.ResourceId.Null():
         return None
     save = rd.TextureSave()

@@ -58,7 +58,7 @@ export async function readLeaderboard(source: string, caller: Caller): Promise<M
   return data.data;
 }
 
-/** Sends no key: a model may have chosen the URL. */
+/** Downloads without sending a key, because a model may have chosen the URL. */
 async function download(url: string, { signal }: Caller): Promise<string> {
   try {
     const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });

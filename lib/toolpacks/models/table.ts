@@ -10,7 +10,7 @@ export interface TableQuery {
   limit: number;
 }
 
-/** Cheapest first. A model is `best_value` when no other that matches scores higher for its price, or as high for less. */
+/** Lists models, cheapest first. One is `best_value` when no other scores higher for its price, or as high for less. */
 export async function modelTable({ source, index, min_score, match, best_value, limit }: TableQuery, caller: Caller) {
   const named = (await readLeaderboard(source, caller)).filter(
     ({ name, creator }) =>

@@ -11,7 +11,7 @@ import { installOfflineOpencode } from '../../support/opencode-environment.ts';
 import { lacks } from '../../support/programs.ts';
 import type { Sandbox } from '../../support/sandbox.ts';
 import { fleetProject } from '../fixture.ts';
-import { startCable } from './cluster.ts';
+import { startProxy } from './cluster.ts';
 import { useTemporal } from './fixture.ts';
 
 /** Writes an authority to `box`, and a certificate from it that serves both ends. */
@@ -41,15 +41,15 @@ describe.skipIf(lacks('temporal', 'openssl', 'chromium'))('access', () => {
     const cluster = clusterOf(box, { heartbeatSeconds: 30 });
     const { server, tls, client } = certify(box);
     const secured = { ...server, requestCert: true, ALPNProtocols: ['h2'] };
-    const cable = await startCable(cluster.address, (onSocket) => createServer(secured, onSocket));
-    onTestFinished(cable.close);
+    const proxy = await startProxy(cluster.address, (onSocket) => createServer(secured, onSocket));
+    onTestFinished(proxy.close);
     const prepare = (clone: Sandbox) => {
       installOfflineOpencode(clone.env, model.url, {
         permissions: [{ action: 'shell', resource: '*', effect: 'ask' }],
       });
       clone.configure({ engine: { type: 'opencode' }, fleet: { temporal: { tls: { ...tls, client } } } });
     };
-    await cluster.addWorker('a', { via: cable.address, prepare });
+    await cluster.addWorker('a', { via: proxy.address, prepare });
     const fleet = cluster.start();
 
     await expect

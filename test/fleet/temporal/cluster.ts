@@ -84,8 +84,8 @@ export function formCluster(box: Sandbox, address: string, settings: object = {}
   };
 }
 
-/** A way to `address` that can be cut and mended. `serve` makes the listening end, which is plain TCP by default. */
-export async function startCable(address: string, serve = createServer) {
+/** A proxy to `address` that can be cut and restored. `serve` makes its listener, which is plain TCP by default. */
+export async function startProxy(address: string, serve = createServer) {
   const sockets = new Set<Socket>();
   let isCut = false;
   const server = serve((near: Socket) => {
@@ -108,7 +108,7 @@ export async function startCable(address: string, serve = createServer) {
   return {
     address: `${HOST}:${(server.address() as AddressInfo).port}`,
     cut,
-    mend() {
+    restore() {
       isCut = false;
     },
     close() {

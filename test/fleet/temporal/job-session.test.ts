@@ -37,7 +37,7 @@ async function coordinatorOfOneJob() {
   };
 }
 
-test('only the latest worker is listened to', async () => {
+test("only the latest worker's calls are accepted", async () => {
   const { call, costs } = await (await coordinatorOfOneJob())();
   await call(1, 'join');
   expect(await call(2, 'join')).toHaveProperty('brief');

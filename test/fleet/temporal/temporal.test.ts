@@ -12,7 +12,7 @@ import { landed } from '../../support/fleet.ts';
 import { sandbox } from '../../support/index.ts';
 import { fleetProject } from '../fixture.ts';
 
-// Never dialled: each command here is refused before it connects.
+// This address is never used: each command here is refused before it connects.
 const ADDRESS = 'temporal.invalid:7233';
 
 test('without the SDK the fleet works, and --temporal says what to install', async () => {

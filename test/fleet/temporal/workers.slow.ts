@@ -4,7 +4,7 @@ import { filesOn, landed, leftovers } from '../../support/fleet.ts';
 import { lacks } from '../../support/programs.ts';
 import { codeReview } from '../../support/replies.ts';
 import { fleetProject, waitFor } from '../fixture.ts';
-import { startCable } from './cluster.ts';
+import { startProxy } from './cluster.ts';
 import { jobOf, release, useTemporal } from './fixture.ts';
 
 describe.skipIf(lacks('temporal'))('workers', () => {
@@ -97,18 +97,18 @@ describe.skipIf(lacks('temporal'))('workers', () => {
       ],
     });
     const cluster = clusterOf(box);
-    const cable = await startCable(cluster.address);
-    onTestFinished(cable.close);
-    const first = await cluster.addWorker('a', { via: cable.address });
+    const proxy = await startProxy(cluster.address);
+    onTestFinished(proxy.close);
+    const first = await cluster.addWorker('a', { via: proxy.address });
     const fleet = cluster.start();
     await expect.poll(agent.calls).toHaveLength(1);
 
-    cable.cut();
+    proxy.cut();
     const second = await cluster.addWorker('b');
     await expect.poll(() => agent.calls()).toHaveLength(2);
     release(first.clone, 'go');
     await expect.poll(first.log).toContain('T-001 checks');
-    cable.mend();
+    proxy.restore();
     await expect.poll(first.log).toMatch(/T-001 (stopped|given up)/);
     release(second.clone, 'go');
 

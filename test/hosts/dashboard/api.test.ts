@@ -62,7 +62,7 @@ test('the board puts trouble first, filters, counts send-backs, and survives a d
   await store.edit(back.id, (ticket) => {
     advance(ticket);
     moveBack(ticket, 'implementation', 'red');
-    pass(ticket, 'mended');
+    pass(ticket, 'fixed');
     moveBack(ticket, 'implementation', 'red again');
   });
   await store.edit(across.id, (ticket) => reportHorizontal(ticket, 'a gap'));

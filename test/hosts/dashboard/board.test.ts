@@ -109,7 +109,7 @@ describe.skipIf(lacks('chromium'))('the board in Chromium', () => {
     await dashboard(box, '--port', server.port);
     await shows(region('Backlog'), 'Meanwhile');
 
-    // As a switch of branches does.
+    // A switch of branches also deletes the folder and makes it again.
     rmSync(box.path('.opencode'), { recursive: true });
     await store.create({ title: 'Anew' });
     await shows(region('Backlog'), 'Anew');

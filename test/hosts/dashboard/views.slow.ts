@@ -78,7 +78,7 @@ describe.skipIf(lacks('chromium'))('documents, runs and settings in Chromium', (
     await shows(page.getByRole('row'), /T-001\s+User login.*Nothing/s);
   });
 
-  test('the config is validated, keeps its comments, is not written over, and can be mended', async () => {
+  test('the config is validated, keeps its comments, is not written over, and can be fixed', async () => {
     const box = sandbox();
     const file = '.lemnos/config.json';
     scriptAgent(box);

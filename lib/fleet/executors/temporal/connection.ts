@@ -105,7 +105,9 @@ function installRuntime(): void {
   hasRuntime = true;
 }
 
-/** The TLS settings from the config. Undefined leaves the choice to the SDK, which uses TLS when there is an API key. */
+/**
+ * The TLS settings from the config. Undefined leaves the choice to the SDK, which uses TLS when there is an API key.
+ */
 function tlsOptions({ root, config }: Project) {
   const { tls } = config.fleet.temporal;
   if (typeof tls !== 'object') return tls;

@@ -41,7 +41,9 @@ export interface Report {
   activity?: Activity;
 }
 
-/** The calls that a worker can make to the coordinator. An empty answer to `admit` or `ask` means: not yet, ask again. */
+/**
+ * The calls that a worker can make to the coordinator. An empty answer to `admit` or `ask` means: not yet, ask again.
+ */
 export interface Calls {
   /** Takes the job. `brief` is the commit that holds its `JobPayload`; workers of every version read that key. */
   join(nothing: null): Promise<{ brief: string }>;

@@ -4,12 +4,17 @@ import { type Checkout, git, tryGit } from '../../../repo/git.ts';
 import { exclusively } from '../../../repo/worktrees.ts';
 import type { JobRef, Lease } from './protocol.ts';
 
-/** The prefix of a coordinator's or a job's refs. They are outside refs/heads, so that no clone fetches them and no CI builds them. */
+/**
+ * The prefix of a coordinator's or a job's refs. They are outside refs/heads, so that no clone fetches them and no CI
+ * builds them.
+ */
 export function refsOf(coordinator: string, job?: string): string {
   return `refs/lemnos/${coordinator}/${job ? `${job}/` : ''}`;
 }
 
-/** The ref of a job's payload (`brief`) or checkpoint. Each lease has its own, so a replaced worker overwrites nothing. */
+/**
+ * The ref of a job's payload (`brief`) or checkpoint. Each lease has its own, so a replaced worker overwrites nothing.
+ */
 export function leaseRef({ coordinator, job }: JobRef, lease: Lease, name: 'brief' | 'checkpoint'): string {
   return `${refsOf(coordinator, job)}${lease.execution}-${lease.attempt}-${name}`;
 }

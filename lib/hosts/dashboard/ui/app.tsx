@@ -92,7 +92,7 @@ export function App() {
           </Notice>
         )}
         <Permissions requests={permissions} />
-        <Contained key={name} View={View} />
+        <ErrorBoundary key={name} View={View} />
       </main>
       {params.ticket && <TicketDrawer key={params.ticket} id={params.ticket} project={params.project} />}
       {dialog}
@@ -102,7 +102,7 @@ export function App() {
 }
 
 /** A view that fails to draw leaves the others usable. */
-function Contained({ View }: { View: (typeof VIEWS)[number]['View'] }) {
+function ErrorBoundary({ View }: { View: (typeof VIEWS)[number]['View'] }) {
   const [error] = useErrorBoundary(reportError);
   return error ? <Notice tone="bad">{explain(error)}</Notice> : <View />;
 }
@@ -110,7 +110,7 @@ function Contained({ View }: { View: (typeof VIEWS)[number]['View'] }) {
 function Toasts() {
   const shown = useStore(toasts);
   const ref = useRef<HTMLDivElement>(null);
-  // Shown anew, to come above a dialog that opened since.
+  // The popover is shown anew, to come above a dialog that opened since.
   useLayoutEffect(() => {
     ref.current?.togglePopover(false);
     ref.current?.togglePopover(shown.length > 0);

@@ -115,7 +115,10 @@ export class JobSession {
     return { exhausted: holder.budget.exhausted() };
   }
 
-  /** Fetches a checkpoint's files before its events are recorded, so that the journal never holds a step whose work is missing. */
+  /**
+   * Fetches a checkpoint's files before its events are recorded, so that the journal never holds a step whose work is
+   * missing.
+   */
   async #receive(lease: Lease, payloadCommit: string): Promise<NewEvent[]> {
     const { repository, remote } = this.#coordinator;
     const { jobRef, spec, context } = this.#job;

@@ -6,7 +6,9 @@ import type { JobContext } from '../../executor.ts';
 import { failureOf } from '../failures.ts';
 import type { Calls, Failure } from '../protocol.ts';
 
-/** A call is answered within this time, if only with "not yet", so that a long wait is not taken for a dead coordinator. */
+/**
+ * A call is answered within this time, if only with "not yet", so that a long wait is not taken for a dead coordinator.
+ */
 const HOLD_MS = 20_000;
 const NOTHING: Usage = { costUsd: 0, tokens: 0 };
 

@@ -15,7 +15,10 @@ import { masking, replacing } from '../secrets.ts';
 /** Matches a snapshot's id in a step's result, which the next worker needs in order to show a reviewer what changed. */
 const SNAPSHOT = /(?<="tree":")[0-9a-f]{40,64}(?=")/g;
 
-/** Turns a worktree into commits that are safe to send. It moves no branch, since agents' turns are guarded against that. */
+/**
+ * Turns a worktree into commits that are safe to send. It moves no branch, since agents' turns are guarded against
+ * that.
+ */
 export class Checkpoints {
   readonly #repository: Repository;
   readonly #workspace: Workspace;

@@ -31,7 +31,9 @@ import { Checkpoints } from './checkpoints.ts';
 import { coordinatorClient } from './coordinator-client.ts';
 import { type Link, RemoteContext } from './remote-context.ts';
 
-/** The prefix of a worker's branches, one for each attempt. Workers clean up by it, so a rename would strand old ones. */
+/**
+ * The prefix of a worker's branches, one for each attempt. Workers clean up by it, so a rename would strand old ones.
+ */
 export const ATTEMPT_BRANCHES = `${OWN_BRANCHES}shift/`;
 
 /** How long a job that is told to stop may take to deliver what it has. */
@@ -165,7 +167,9 @@ export class JobAttempt {
     }
   }
 
-  /** The code and documents are the coordinator's. The copy list, and any settings that may hold keys, are the worker's. */
+  /**
+   * The code and documents are the coordinator's. The copy list, and any settings that may hold keys, are the worker's.
+   */
   async #openWorkspace(here: Repository, { spec, work }: JobPayload, commit: string): Promise<Workspace> {
     const settings = (await uncommittedSettings(here)).filter((path) => !isSentToWorkers(path));
     const workspace = await Workspace.open(here, {

@@ -8,7 +8,9 @@ import type { Checkpoints } from './checkpoints.ts';
 import type { CoordinatorClient } from './coordinator-client.ts';
 import { Outbox } from './outbox.ts';
 
-/** The size limit of a permission request. A longer one is rejected, not cut: nobody may approve what they cannot see. */
+/**
+ * The size limit of a permission request. A longer one is rejected, not cut: nobody may approve what they cannot see.
+ */
 const MAX_REQUEST_CHARS = 64_000;
 
 export interface Link {

@@ -21,7 +21,9 @@ export interface WorkerOptions extends TemporalOptions {
   log(text: string): void;
 }
 
-/** Takes jobs until `signal` fires. The jobs in hand are then checkpointed, and Temporal gives them to other workers. */
+/**
+ * Takes jobs until `signal` fires. The jobs in hand are then checkpointed, and Temporal gives them to other workers.
+ */
 export async function runWorker(project: Project, options: WorkerOptions): Promise<void> {
   const { name, log } = options;
   const repository = await openRepository(project);

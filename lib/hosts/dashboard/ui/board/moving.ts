@@ -10,7 +10,7 @@ export type Moving = ReturnType<typeof useMoving>;
 
 /** Moves tickets between the board's columns, by dragging and by keys. */
 export function useMoving({ project, by, columns }: Board) {
-  // As it was when picked up, so that a change during the drag is noticed.
+  // The card is kept as it was when picked up, so that a change during the drag is noticed.
   const dragged = useRef<Card | null>(null);
   const followed = useRef<{ id: string; column: string } | null>(null);
   const [hovered, setHovered] = useState<string | null>(null);

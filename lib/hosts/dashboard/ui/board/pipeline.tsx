@@ -14,7 +14,7 @@ const TICKETS_SHOWN = 3;
 const [BOX_HEIGHT, ROW_HEIGHT, MARGIN] = [106, 128, 20];
 const HEIGHT = 4 * ROW_HEIGHT + BOX_HEIGHT;
 
-type Place = ReturnType<typeof placesAt>;
+type BoxOf = ReturnType<typeof layoutAt>;
 
 /** The ten stages as a V: definition down the left, and verification up the right. */
 export function Pipeline({ board }: { board: Board }) {
@@ -24,7 +24,7 @@ export function Pipeline({ board }: { board: Board }) {
   const unstaged = board.columns.reduce((sum, { name, total }) => sum + (isStage(name) ? 0 : total), 0);
   const moving = useMoving({ ...board, columns: stages });
   const [canvas, width] = useWidth();
-  const place = placesAt(width);
+  const boxOf = layoutAt(width);
   return (
     <div class="pipeline">
       <div class="legs">
@@ -36,14 +36,14 @@ export function Pipeline({ board }: { board: Board }) {
         <span class="tinted verifies">↗ {t('Verification')}</span>
       </div>
       <div ref={canvas} class="canvas" style={{ height: `${HEIGHT}px` }}>
-        <Wires place={place} sendBacks={board.sendBacks} />
+        <Connectors boxOf={boxOf} sendBacks={board.sendBacks} />
         {stages.map(({ name, total, cards }) => {
-          const { left, right, top } = place(name);
+          const { left, right, top } = boxOf(name);
           const style = { left: `${left}px`, top: `${top}px`, width: `${right - left}px`, height: `${BOX_HEIGHT}px` };
           return (
             <section
               key={name}
-              class={`station ${legOf(name)} ${total ? '' : 'vacant'}`}
+              class={`stage-box ${legOf(name)} ${total ? '' : 'vacant'}`}
               style={style}
               aria-label={word(name)}
               {...moving.columnProps(name)}
@@ -57,7 +57,7 @@ export function Pipeline({ board }: { board: Board }) {
               {cards.map((card) => (
                 <a
                   key={card.id}
-                  class="rider"
+                  class="stage-ticket"
                   href={hrefWith({ ticket: card.id })}
                   title={card.trouble ?? card.title}
                   {...moving.cardProps(card)}
@@ -75,23 +75,23 @@ export function Pipeline({ board }: { board: Board }) {
   );
 }
 
-function Wires({ place, sendBacks }: { place: Place; sendBacks: Board['sendBacks'] }) {
+function Connectors({ boxOf, sendBacks }: { boxOf: BoxOf; sendBacks: Board['sendBacks'] }) {
   return (
-    <svg class="wires" role="img" aria-label={t('Send-backs')}>
+    <svg class="connectors" role="img" aria-label={t('Send-backs')}>
       <Arrowhead kind="flow" />
       <Arrowhead kind="send-back" />
       {STAGES.slice(0, 5).map((stage) => (
         <path
           key={stage}
           class="pair"
-          d={`M${place(stage).right} ${place(stage).middle}H${place(pairOf(stage)).left}`}
+          d={`M${boxOf(stage).right} ${boxOf(stage).middle}H${boxOf(pairOf(stage)).left}`}
         />
       ))}
       {STAGES.slice(1).map((to, index) => (
-        <path key={to} class="flow" d={flow(place(STAGES[index] as Stage), place(to))} marker-end="url(#flow)" />
+        <path key={to} class="flow" d={flow(boxOf(STAGES[index] as Stage), boxOf(to))} marker-end="url(#flow)" />
       ))}
       {sendBacks.map(({ from, to, count }) => {
-        const { path, x, y } = wayBack(place(from), place(to));
+        const { path, x, y } = sendBackCurve(boxOf(from), boxOf(to));
         return (
           <g key={from + to} class="send-back">
             <title>{`${word(from)} → ${word(to)}: ${count}`}</title>
@@ -107,9 +107,9 @@ function Wires({ place, sendBacks }: { place: Place; sendBacks: Board['sendBacks
   );
 }
 
-type Box = ReturnType<Place>;
+type Box = ReturnType<BoxOf>;
 
-function placesAt(width: number) {
+function layoutAt(width: number) {
   const [boxWidth, gap] = [width * 0.23, width * 0.07];
   const indent = ((width - gap) / 2 - boxWidth - MARGIN) / 4;
   return (stage: Stage) => {
@@ -127,8 +127,8 @@ function flow(from: Box, to: Box): string {
   return from.top < to.top ? `M${x} ${from.bottom}V${to.top}` : `M${x} ${from.top}V${to.bottom}`;
 }
 
-/** Across the V between the legs, or round the outside within one. The label sits on the curve's middle. */
-function wayBack(from: Box, to: Box) {
+/** A send-back's curve and the boxOf of its label: across the V between the legs, or round the outside within one. */
+function sendBackCurve(from: Box, to: Box) {
   const across = from.onRight !== to.onRight;
   const edge = ({ onRight, left, right }: Box) => (onRight === across ? left : right);
   const lift = across ? -24 : 12;

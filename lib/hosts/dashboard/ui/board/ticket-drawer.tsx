@@ -52,10 +52,10 @@ export function TicketDrawer({ id, project }: { id: string; project?: string }) 
         </header>
         {shown ? (
           <div class="ticket">
-            <Story {...shown} />
+            <TicketBody {...shown} />
             <aside>
-              <Facts {...shown} />
-              <Moves {...shown} />
+              <TicketFields {...shown} />
+              <TicketActions {...shown} />
             </aside>
           </div>
         ) : (
@@ -66,7 +66,7 @@ export function TicketDrawer({ id, project }: { id: string; project?: string }) 
   );
 }
 
-function Story(shown: TicketProps) {
+function TicketBody(shown: TicketProps) {
   const { ticket, edit } = shown;
   const reached = ticket.status === 'done' ? Infinity : ticket.stages.indexOf(ticket.stage as Stage);
   return (
@@ -105,7 +105,7 @@ function Story(shown: TicketProps) {
   );
 }
 
-function Facts({ ticket, edit }: TicketProps) {
+function TicketFields({ ticket, edit }: TicketProps) {
   const { job, usage, mapped_from: source } = ticket;
   const choice = (key: 'status' | 'priority', label: Phrase, options: readonly string[]) => (
     <Select
@@ -164,7 +164,7 @@ function Facts({ ticket, edit }: TicketProps) {
   );
 }
 
-function Moves({ ticket, edit, run }: TicketProps) {
+function TicketActions({ ticket, edit, run }: TicketProps) {
   const withReason = (key: 'block' | 'pass_stage' | 'send_back', title: Phrase) => {
     const ask = () =>
       modal.set(

@@ -30,7 +30,7 @@ export function TicketForm({ project, ticket }: { project?: string; ticket?: Tic
       depends_on: values.list('depends_on', /[\s,]/),
       acceptance_criteria: values.list('acceptance_criteria', /\n/),
     };
-    // By what the form showed, so that a field that was left alone is not rewritten.
+    // Changes are judged against what the form showed, so that a field that was left alone is not rewritten.
     const isChanged = ([key]: [string, unknown]) => values.text(key) !== shown[key as keyof typeof typed].trim();
     const fields = { project, by: BY, ...Object.fromEntries(Object.entries(typed).filter(isChanged)) };
     if (ticket) return change('ui_edit_ticket', { ...fields, ticket_id: ticket.id, revision: ticket.revision });

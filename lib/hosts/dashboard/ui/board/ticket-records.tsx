@@ -26,7 +26,7 @@ export function Todos({ ticket: { todos }, edit, run }: TicketProps) {
           <Button kind="quiet" icon="close" label={t('Remove')} onClick={() => edit({ remove_todo: index })} />
         </div>
       ))}
-      <Adder label={t('Add a todo')} onAdd={(text) => run('task_add_todo', { text })} />
+      <AddField label={t('Add a todo')} onAdd={(text) => run('task_add_todo', { text })} />
     </Section>
   );
 }
@@ -53,7 +53,7 @@ export function Activity({ ticket: { history, comments }, run }: TicketProps) {
   const entries = [...history, ...comments].sort((a, b) => (a.ts ?? '').localeCompare(b.ts ?? '')).reverse();
   return (
     <Section title={t('History')}>
-      <Adder label={t('Add a comment')} onAdd={(comment) => run('task_add_comment', { comment })} />
+      <AddField label={t('Add a comment')} onAdd={(comment) => run('task_add_comment', { comment })} />
       <ol class="activity">
         {entries.map((entry, index) => (
           <li key={entries.length - index}>
@@ -74,7 +74,7 @@ export function Activity({ ticket: { history, comments }, run }: TicketProps) {
   );
 }
 
-function Adder({ label, onAdd }: { label: string; onAdd(text: string): Promise<unknown> }) {
+function AddField({ label, onAdd }: { label: string; onAdd(text: string): Promise<unknown> }) {
   const add = async (input: HTMLInputElement) => {
     await onAdd(input.value);
     input.value = '';

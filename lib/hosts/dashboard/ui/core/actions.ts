@@ -21,7 +21,7 @@ export function change<Name extends string>(name: Name, input: Input<Name>): Pro
   return call(name, input).finally(reloadEverything);
 }
 
-/** For work that has no form to show its failure in. */
+/** Runs work that has no form to show its failure in, and shows the failure as a toast. */
 export async function orToast(work: () => unknown): Promise<void> {
   try {
     await work();

@@ -10,11 +10,11 @@ type Named<Name> = Extract<Typed, { name: Name }>;
 export type Input<Name> = Name extends UiName ? z.input<Named<Name>['input']> : object;
 export type Output<Name> = Name extends UiName ? Awaited<ReturnType<Named<Name>['handler']>> : Record<string, string>;
 
-/** Signs what is done here in a ticket's history. */
+/** The name that signs the dashboard's changes in a ticket's history. */
 export const BY = 'dashboard';
 
 export class ApiError extends Error {
-  /** The server's, or `offline`. */
+  /** The server's error code, or `offline`. */
   readonly code: string;
 
   constructor(code: string, message: string) {

@@ -38,7 +38,7 @@ export function ago(time: string | null, now = Date.now()): string {
   return new Intl.RelativeTimeFormat(language.value, { style: 'short' }).format(-Math.floor(elapsed / size), unit);
 }
 
-/** The time, which draws the component again at each interval. */
+/** Returns the current time, and renders the component again at each interval. */
 export function useNow(everyMs: number): number {
   const [, tick] = useState(0);
   useEffect(() => {

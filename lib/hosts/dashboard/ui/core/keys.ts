@@ -1,6 +1,6 @@
 import { useLayoutEffect } from 'preact/hooks';
 
-/** Single keys, by their place on the keyboard, so that they work in a Russian layout too. */
+/** Binds single keys by their place on the keyboard, so that they work in a Russian layout too. */
 export function useKeys(handlers: Record<string, () => void>): void {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent) => {

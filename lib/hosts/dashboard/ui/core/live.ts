@@ -7,7 +7,7 @@ const RECONNECT_MS = 500;
 
 export const connection = new Store<'connecting' | 'live' | 'offline' | 'signed-out'>('connecting');
 
-/** Every view rests on the config, so a change of it reloads them all. */
+/** The topics of the latest change. Every view depends on the config, so that topic reloads them all. */
 const changes = new Store<Topic[]>([]);
 
 export function reloadEverything(): void {
@@ -48,7 +48,7 @@ export function useQuery<Name extends UiName>(name: Name, input: Input<Name>, to
   const [query, setQuery] = useState<Query<Output<Name>>>({});
   useLayoutEffect(() => {
     let [wanted, loading, outdated] = [true, false, false];
-    // One request at a time, so that a busy fleet cannot pile them up.
+    // Requests go one at a time, so that a busy fleet cannot pile them up.
     const load = async () => {
       outdated = true;
       if (loading) return;

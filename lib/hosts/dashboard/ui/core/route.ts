@@ -26,7 +26,7 @@ export function go(address: string): void {
   hash.set(address);
 }
 
-/** Leaves no step in the history, as for each letter of a search. */
+/** Changes parameters without adding to the browser's history, as for each letter of a search. */
 export function setParams(changed: Params): void {
   const address = hrefWith(changed);
   history.replaceState(null, '', address);

@@ -35,7 +35,7 @@ export function DependencyGraph({ tasks }: { tasks: Task[] }) {
   return (
     <div class="graph">
       <div class="canvas" style={size}>
-        <svg class="wires" role="img" aria-label={t('Dependencies')}>
+        <svg class="connectors" role="img" aria-label={t('Dependencies')}>
           <Arrowhead kind="flow" />
           {nodes.flatMap((to) =>
             to.task.dependsOn.map((path) => {

@@ -38,24 +38,24 @@ export function DocumentsView() {
           {t('New task')}
         </Button>
       </PageHeader>
-      {mode === 'trace' ? <Traceability /> : <Shelves asGraph={mode === 'graph'} path={path} />}
+      {mode === 'trace' ? <Traceability /> : <DocumentBrowser asGraph={mode === 'graph'} path={path} />}
     </>
   );
 }
 
-function Shelves({ asGraph, path }: { asGraph: boolean; path?: string }) {
+function DocumentBrowser({ asGraph, path }: { asGraph: boolean; path?: string }) {
   const query = useQuery('ui_documents', {}, ['documents', 'tickets', 'runs']);
-  const library = query.data;
-  if (!library) return <Pending query={query} />;
-  if (library.paths.length === 0) return <Welcome />;
-  if (asGraph) return <DependencyGraph tasks={library.tasks} />;
+  const documents = query.data;
+  if (!documents) return <Pending query={query} />;
+  if (documents.paths.length === 0) return <Welcome />;
+  if (asGraph) return <DependencyGraph tasks={documents.tasks} />;
 
-  const { features, tasks, paths } = library;
+  const { features, tasks, paths } = documents;
   const entries = [...features, ...tasks];
   const owners = new Map(entries.flatMap((entry) => [entry.path, ...entry.companions].map((each) => [each, entry])));
   const open = path ?? entries[0]?.path ?? paths[0] ?? '';
   const owner = owners.get(open);
-  const loose = tasks.filter(({ feature }) => !feature);
+  const standalone = tasks.filter(({ feature }) => !feature);
   const others = paths.filter((each) => !owners.has(each));
   const row = (entry: Entry, nested = false) => (
     <a
@@ -72,7 +72,7 @@ function Shelves({ asGraph, path }: { asGraph: boolean; path?: string }) {
   );
   return (
     <>
-      <Warnings warnings={library.warnings} />
+      <Warnings warnings={documents.warnings} />
       <div class="split">
         <nav class="list" aria-label={t('Documents')}>
           {features.length > 0 && <h2>{t('Features')}</h2>}
@@ -80,8 +80,8 @@ function Shelves({ asGraph, path }: { asGraph: boolean; path?: string }) {
             row(feature),
             tasks.filter((task) => task.feature === feature.path).map((task) => row(task, true)),
           ])}
-          {loose.length > 0 && <h2>{t('Tasks')}</h2>}
-          {loose.map((task) => row(task))}
+          {standalone.length > 0 && <h2>{t('Tasks')}</h2>}
+          {standalone.map((task) => row(task))}
           {others.length > 0 && <h2>{t('Other')}</h2>}
           {others.map((each) => (
             <a key={each} class="item" href={href('documents', { path: each })} aria-current={each === open}>
@@ -91,7 +91,7 @@ function Shelves({ asGraph, path }: { asGraph: boolean; path?: string }) {
             </a>
           ))}
         </nav>
-        <Reader key={open} path={open} owner={owner} threshold={library.threshold} />
+        <Reader key={open} path={open} owner={owner} threshold={documents.threshold} />
       </div>
     </>
   );

@@ -29,7 +29,7 @@ export function Reader({ path, owner, threshold }: { path: string; owner?: Entry
   return (
     <div class="detail">
       <div class="sheet narrow">
-        {owner && <Standing entry={owner} threshold={threshold} />}
+        {owner && <StatusBar entry={owner} threshold={threshold} />}
         <div class="tab-row">
           <Tabs kind="underlined" tabs={tabs} />
           <span class="id clipped">{path}</span>
@@ -40,7 +40,7 @@ export function Reader({ path, owner, threshold }: { path: string; owner?: Entry
   );
 }
 
-function Standing({ entry, threshold }: { entry: Entry; threshold: number }) {
+function StatusBar({ entry, threshold }: { entry: Entry; threshold: number }) {
   const { path, state, progress } = entry;
   const task = 'plan' in entry ? entry : undefined;
   const [workflow, label] = nextStep(entry);

@@ -44,22 +44,22 @@ export function FleetView() {
           </Button>
         )}
       </PageHeader>
-      {fleet ? <FleetContext fleet={fleet} /> : <Pending query={query} />}
+      {fleet ? <FleetDetails fleet={fleet} /> : <Pending query={query} />}
     </>
   );
 }
 
-function FleetContext({ fleet }: { fleet: Fleet }) {
+function FleetDetails({ fleet }: { fleet: Fleet }) {
   const { fleets, jobs, concurrency, shutdown } = fleet;
   if (jobs.length === 0 && shutdown === null && !fleet.hasBranch) {
-    const terms = { n: concurrency, budget: dollars(fleet.budgetUsd) };
+    const limits = { n: concurrency, budget: dollars(fleet.budgetUsd) };
     return (
       <Empty
         icon="fleet"
         title={t(fleet.enabled ? 'The fleet is ready' : 'The fleet is off')}
         text={t(
           'It works through ready tickets unattended, {n} at once, for up to {budget} a start. Your branch moves only when you accept.',
-          terms,
+          limits,
         )}
       />
     );
@@ -78,7 +78,7 @@ function FleetContext({ fleet }: { fleet: Fleet }) {
           </Notice>
         )}
         {fleets.map((run) => (
-          <Standing key={run.runId} run={run} jobs={jobs.filter(({ fleet_run_id }) => fleet_run_id === run.runId)} />
+          <RunSummary key={run.runId} run={run} jobs={jobs.filter(({ fleet_run_id }) => fleet_run_id === run.runId)} />
         ))}
         <Section title={t('Jobs')} total={current.length}>
           {current.length ? <JobTable jobs={current} /> : <p class="panel blank">{t('Nothing here.')}</p>}
@@ -95,7 +95,7 @@ function FleetContext({ fleet }: { fleet: Fleet }) {
   );
 }
 
-function Standing({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs }) {
+function RunSummary({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs }) {
   const total = (wanted: string) => jobs.filter(({ state }) => state === wanted).length;
   return (
     <div class="stack">

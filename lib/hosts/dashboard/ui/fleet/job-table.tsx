@@ -8,7 +8,7 @@ import { confirmFirst } from '../parts/dialog.tsx';
 import { Table } from '../parts/layout.tsx';
 import { Badge, Score, Worker } from '../parts/marks.tsx';
 
-/** What needs a person first, and what is over last. */
+/** The order of the jobs: those that need a person come first, and finished ones last. */
 const ORDER = ['FAILED', 'INTERRUPTED', 'RUNNING', 'COMPLETED', 'STOPPED', 'MERGED'];
 
 export function JobTable({ jobs }: { jobs: JobRecord[] }) {

@@ -6,7 +6,7 @@ import { Button } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Worker } from '../parts/marks.tsx';
 
-/** Above every view, because an agent waits, and only for a few minutes. */
+/** The permission requests. They stand above every view, because an agent waits only a few minutes. */
 export function Permissions({ requests }: { requests: PendingPermission[] }) {
   if (requests.length === 0) return null;
   return (

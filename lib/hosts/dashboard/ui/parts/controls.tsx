@@ -51,7 +51,7 @@ interface SelectProps {
   onChange?(value: string): void;
 }
 
-/** Without `onChange` it is a form's field, and `value` is only where it starts. */
+/** A drop-down list. Without `onChange` it is a form's field, and `value` is only where it starts. */
 export function Select({ label, value, options, none, show = word, onChange, ...rest }: SelectProps) {
   const [own, setOwn] = useState(value);
   const chosen = (onChange ? value : own) ?? '';

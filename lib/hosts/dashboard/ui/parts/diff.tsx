@@ -3,7 +3,7 @@ import { t } from '../core/i18n.ts';
 import { Icon } from './icon.tsx';
 import { Spacer } from './layout.tsx';
 
-/** Longer files start folded. */
+/** A file's diff starts folded when it has more lines than this. */
 const LINES_SHOWN = 400;
 
 interface Line {
@@ -56,7 +56,7 @@ export function Changed({ insertions, deletions }: { insertions: number; deletio
   );
 }
 
-/** Lenient, since a patch for review names some files without showing them, which a strict parser refuses. */
+/** Parses leniently, since a patch for review names some files without showing them, which a strict parser refuses. */
 function parsePatch(patch: string): { name: string; lines: Line[] }[] {
   const start = patch.startsWith('diff --git ') ? /^(?=diff --git )/m : /^(?=--- .*\n\+\+\+ .*\n@@ )/m;
   return patch.split(start).flatMap((text) => {

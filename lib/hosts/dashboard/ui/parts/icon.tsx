@@ -40,7 +40,7 @@ export function Icon({ name }: { name: IconName }) {
   );
 }
 
-/** For the lines of a drawing, which name it as `url(#<kind>)`. */
+/** An arrowhead for the lines of a drawing, which name it as `url(#<kind>)`. */
 export function Arrowhead({ kind }: { kind: 'flow' | 'send-back' }) {
   return (
     <marker

@@ -79,7 +79,7 @@ function element(node: Nodes, source: Source): ComponentChildren {
   }
 }
 
-/** Only the web and other documents can be linked to. */
+/** Renders a link if it leads to the web or to another document, and plain text otherwise. */
 function link(url: string, text: ComponentChildren, { path }: Source): ComponentChildren {
   if (/^(?:https?:\/\/|mailto:)/i.test(url)) {
     return (

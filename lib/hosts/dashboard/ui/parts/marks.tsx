@@ -12,7 +12,7 @@ const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
   idle: ['sprint-backlog', 'stopped', 'STOPPED'],
 };
 
-/** One colour for one meaning, whether the word is a ticket's, a task's, a run's or a job's. */
+/** A state's colour. One meaning has one colour, whether the state is a ticket's, a task's, a run's or a job's. */
 export function toneOf(state: string): Tone {
   return (Object.keys(STATES) as (keyof typeof STATES)[]).find((tone) => STATES[tone].includes(state)) ?? 'plain';
 }

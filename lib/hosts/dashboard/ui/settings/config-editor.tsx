@@ -8,7 +8,7 @@ import { Notice, Section } from '../parts/layout.tsx';
 
 const VALIDATE_AFTER_MS = 250;
 
-/** Those that people change most. Every other key is edited in the text. */
+/** The settings that people change most. Every other key is edited in the text. */
 const NUMBERS: [label: Phrase, key: string[]][] = [
   ['Pass mark', ['review', 'threshold']],
   ['Rounds of repair', ['review', 'maxRefinements']],
@@ -18,9 +18,9 @@ const NUMBERS: [label: Phrase, key: string[]][] = [
   ['Jobs at once', ['fleet', 'concurrency']],
 ];
 
-/** The fields edit the text in place, so its comments and layout stay. */
+/** An editor for the config. Its fields edit the text in place, so that comments and layout stay. */
 export function ConfigEditor({ settings }: { settings: Output<'ui_settings'> }) {
-  // Keeps the revision that the editing began on.
+  // The draft keeps the revision that the editing began on.
   const [draft, setDraft] = useState<{ text: string; revision: string }>();
   const [problem, setProblem] = useState<string>();
   const { text, revision } = draft ?? settings;

@@ -8,7 +8,7 @@ export function SetUp() {
   return (
     <>
       <Findings />
-      <AgentsByRole />
+      <AgentCatalog />
     </>
   );
 }
@@ -34,7 +34,7 @@ function Findings() {
   );
 }
 
-function AgentsByRole() {
+function AgentCatalog() {
   const query = useQuery('ui_catalog', {}, []);
   if (!query.data) return <Pending query={query} />;
   const { engine, problem, agents, engineAgents, models, tiers } = query.data;
