@@ -120,6 +120,19 @@ test("the user's hooks run for `fleet accept`, and for nothing that the fleet do
   expect(box.read('../home/hooks').match(/^post-merge .*/gm)).toEqual([`post-merge ${box.root}`]);
 });
 
+test('Ctrl-C in a post-merge hook ends the hook, and `fleet accept` reports the merge that it made', async () => {
+  const { box } = await fleetProject([{}]);
+  await box.lemnos('fleet', 'run');
+  installHook(box, 'post-merge', HANG);
+  const accept = box.start(['fleet', 'accept'], { detached: true });
+  const hook = await hangingPid(box);
+
+  process.kill(-accept.pid, 'SIGINT');
+
+  expect(await accept).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Merged into your branch') });
+  expect([landed(box), isAlive(hook)]).toEqual([[], false]);
+});
+
 test.skipIf(lacks('git-lfs'))('Git LFS works without its hooks', async () => {
   const { box } = await fleetProject([{}], { implement: { run: 'echo more >> data.bin' } });
   box.git('lfs', 'install', '--local');

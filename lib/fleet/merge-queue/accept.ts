@@ -34,8 +34,13 @@ export async function acceptIntegration(repository: Repository, tip: string, sig
     );
   }
   const flags = ['--ff-only', '--quiet', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures'];
-  const { ok, stderr } = await tryGit(top, ['merge', ...flags, target], { env: repository.identity, asUser: true });
-  if (!ok) throw new UsageError('not-merged', `Nothing was changed, because git says: ${oneLine(stderr)}`);
+  try {
+    const { ok, stderr } = await tryGit(top, ['merge', ...flags, target], { env: repository.identity, asUser: true });
+    if (!ok) throw new UsageError('not-merged', `Nothing was changed, because git says: ${oneLine(stderr)}`);
+  } catch (error) {
+    // The user's post-merge hook runs after the branch has moved, so a merge that is cut short there is complete.
+    if ((await git(top, ['rev-parse', 'HEAD'])) !== target) throw error;
+  }
 }
 
 async function mergeElsewhere(repository: Repository, head: string, tip: string, signal: AbortSignal): Promise<string> {

@@ -1,5 +1,6 @@
 import { printable, truncate } from '../../base/text.ts';
 import type { Progress } from '../../operations/operation.ts';
+import { stoppedOnRequest } from '../../runs/stop.ts';
 
 /** Shows progress on stderr: live lines redrawn in place on a terminal, and plain lines when piped. */
 export function createProgressView(): { show(progress: Progress): void; clear(): void } {
@@ -24,7 +25,7 @@ export function createProgressView(): { show(progress: Progress): void; clear():
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(name, () => (controller.signal.aborted ? process.exit(4) : controller.abort()));
+    process.on(name, () => (controller.signal.aborted ? process.exit(4) : controller.abort(stoppedOnRequest())));
   }
   return controller.signal;
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseRemote } from '../../../lib/toolpacks/forges/connect.ts';
 import { scriptAgent } from '../../support/agent.ts';
+import { installHook } from '../../support/git.ts';
 import { sandbox } from '../../support/index.ts';
 import { lacks } from '../../support/programs.ts';
 import { toolsOf } from '../client.ts';
@@ -110,10 +111,13 @@ describe.each([
     expect((await box.lemnos('forge', 'pr', '--branch', 'main')).exitCode).toBe(2);
     expect([remoteBranches(), forge.pulls]).toEqual(['', []]);
 
+    // Git LFS uploads its objects from this hook.
+    installHook(box, 'pre-push', 'touch "$HOME/pre-push"');
     expect(await box.json('forge', 'pr', '--draft')).toMatchObject({
       action: 'opened',
       url: expect.stringMatching(/\/1$/),
     });
+    expect(box.exists('../home/pre-push')).toBe(true);
     const [pull] = forge.pulls;
     expect(pull).toMatchObject({ head: 'lemnos/integration', base: 'main', draft: true });
     expect(pull.body).toContain("| `fix(T-001): @all a\\|b 'x' $(touch pwned) {{id}}` |");
