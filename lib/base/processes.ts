@@ -13,7 +13,7 @@ export type Command = readonly [string, ...string[]];
 
 export interface ProgramOptions {
   cwd: string;
-  /** Added to this process's environment. */
+  /** Variables to add to the environment of this process. */
   env?: Record<string, string | undefined>;
   shell?: boolean;
   signal?: AbortSignal;
@@ -90,7 +90,7 @@ export interface RunOptions extends ProgramOptions {
   input?: string;
   /** Time in which this process is suspended does not count. */
   timeoutMs?: number;
-  /** Per stream. Past it the middle is dropped: a first error and a closing summary matter most. */
+  /** The limit for each stream. Past it the middle is dropped: a first error and a closing summary matter most. */
   maxOutputChars?: number;
   onOutput?(chunk: string, stream: 'stdout' | 'stderr'): void;
 }

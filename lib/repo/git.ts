@@ -36,7 +36,7 @@ export interface Checkout {
   /** From `top` to `directory`: empty, or ending in a slash. */
   prefix: string;
   gitDir: string;
-  /** Shared by all worktrees of the repository. */
+  /** The git folder that all worktrees of the repository share. */
   commonDir: string;
 }
 

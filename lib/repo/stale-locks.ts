@@ -1,4 +1,4 @@
-// What a git of ours leaves when it is killed, and later ones would fail on.
+// Removes the lock files that a git command of Lemnos leaves when it is killed, and that later ones would fail on.
 import { existsSync, statSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -9,13 +9,13 @@ import { type Checkout, git } from './git.ts';
 const DELETING = 'lemnos/deleting';
 const DELETION_MS = 5000;
 
-/** Only the branch's one writer may call this. */
+/** Removes the lock file of a branch. Only the one process that writes the branch may call this. */
 export async function clearBranchLock({ commonDir }: Checkout, branch: string): Promise<void> {
   const lock = join(commonDir, 'refs/heads', `${branch}.lock`);
   if (existsSync(lock)) await rm(lock);
 }
 
-/** Call it, and `clearRemains`, only while holding the lock on worktrees. */
+/** Call this, and `clearStaleLocks`, only while holding the lock on worktrees. */
 export async function deleteBranch(repository: Checkout, branch: string): Promise<void> {
   const marker = join(repository.commonDir, DELETING);
   await clearBranchLock(repository, branch);

@@ -8,7 +8,7 @@ const LOCK_WAIT_MS = 10 * 60_000;
 
 export interface Worktree {
   path: string;
-  /** Undefined when detached. */
+  /** The branch is undefined when HEAD is detached. */
   branch: string | undefined;
 }
 

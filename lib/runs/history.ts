@@ -13,7 +13,7 @@ const STOP_WAIT_MS = 30_000;
 /** `interrupted`: killed before it could say how it ended. */
 export type RunStatus = Outcome | 'running' | 'interrupted';
 
-/** Oldest first. `workflow` narrows them by name alone, so that no other journal is read. */
+/** The ids of runs, oldest first. `workflow` narrows them by name alone, so that no other journal is read. */
 export function runIds(root: string, workflow?: string): string[] {
   return idsIn(runsFolder(root), workflow);
 }
@@ -26,7 +26,7 @@ export function readRun(root: string, id: string): RunState | undefined {
   return replay(id, readEvents(root, id).events);
 }
 
-/** Newest first. A damaged journal is passed to `warn`, and does not hide the others. */
+/** Reads runs, newest first. A damaged journal is passed to `warn`, and does not hide the others. */
 export function listRuns(root: string, workflow?: string, warn: (message: string) => void = () => {}): RunState[] {
   const runs = runIds(root, workflow).flatMap((id) => {
     try {
@@ -84,7 +84,7 @@ export async function stopRun(root: string, id: string): Promise<boolean> {
 
 export interface Stops {
   stopped: string[];
-  /** Asked to, and still going. */
+  /** The runs that were asked to stop, and are still going. */
   stopping: string[];
 }
 
