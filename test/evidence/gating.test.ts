@@ -66,7 +66,7 @@ describe('no tests', () => {
   });
 
   test('lets a new project be worked on, and verifies once it has a test', async () => {
-    const { box, project } = checkedProject({ 'package.json': packageJson({ test: 'node --test test/' }) });
+    const { box, project } = checkedProject({ 'package.json': packageJson({ test: 'node --test test/*.js' }) });
     const checks = await chooseChecks(project, signal);
     expect([checks, canVerify(checks)]).toEqual([[{ command: 'npm test', gates: true, noTests: true }], false]);
 
@@ -159,6 +159,18 @@ describe('a named report', () => {
     const result = await checkedProject(files).run(command, { report });
     expect([result.tests, result.output]).toEqual([undefined, expect.stringContaining(reason)]);
   });
+});
+
+test('a file that the command would not run does not run alone either', async () => {
+  const { run } = checkedProject({ 'a.test.mjs': tests(GOOD), 'stray.mjs': tests(OLD) });
+  expect(statuses(await run('node --test', {}, { only: ['stray.mjs'] }))).toEqual({ 'a.test.mjs > good': 'passed' });
+});
+
+test("tape's assertions are named after their test", async () => {
+  const { run } = checkedProject({
+    out: 'TAP version 13\n# sum\nok 1 equal\n# max\nok 2 equal\n\n1..2\n# tests 2\n# pass  2\n',
+  });
+  expect(statuses(await run('cat out'))).toEqual({ 'sum > equal': 'passed', 'max > equal': 'passed' });
 });
 
 test('TAP that a command prints is read, unless it breaks off', async () => {

@@ -144,6 +144,16 @@ describe('vitest', () => {
     expect(await after({ 'test/a.test.js': file(stray) })).toMatchObject({ passed: false, tests: { failed: 1 } });
   });
 
+  test("leaves a reporter of the project's own in place", async () => {
+    const config =
+      "class Own { onTestRunEnd() { console.log('own'); } }\nexport default { test: { reporters: [new Own()] } };";
+    const { run } = checkedProject(
+      { 'package.json': packageJson({ test: 'vitest' }), 'vitest.config.js': config, 'a.test.js': file('') },
+      { packages: true },
+    );
+    expect(await run('npm test')).toMatchObject({ passed: false, output: expect.stringMatching(/^own$/m) });
+  });
+
   test('without tests, can be worked on', async () => {
     const { check, after } = await baseline({ 'package.json': packageJson({ test: 'vitest' }) }, { packages: true });
     expect(check).toMatchObject({ gates: true, noTests: true });

@@ -25,7 +25,8 @@ export function pytestSource({ root, command, profile, folder, env, only }: Sour
   const fresh = watchReportFiles(cwd, report);
   const options = theirs ? [] : [`--junitxml=${report}`];
   // Files given as arguments would add to those in the command, whereas this setting narrows them.
-  const files = only.filter((file) => file.endsWith('.py')).map((file) => file.replace(/[^\w./-]/g, '?'));
+  const testFile = settings.includes('python_files') ? /\.py$/ : /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
+  const files = only.filter((file) => testFile.test(file)).map((file) => file.replace(/[^\w./-]/g, '?'));
   if (files.length) options.push(`--override-ini=python_files=${files.join(' ')}`);
 
   return {

@@ -1,8 +1,8 @@
 // Loaded through NODE_OPTIONS into each Node.js process of a check. That finds the test runner however deep in scripts
 // it is started, and with its real arguments. In any other process, the hook does nothing.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import paths, { join, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isMainThread } from 'node:worker_threads';
 import type { Report } from '../test-case.ts';
@@ -43,8 +43,7 @@ function restartNodeTest(report: string, files: string[]): never {
   const hasReporter = /--test-reporter[= ]/.test(options);
   const usual = process.stdout.isTTY || Number.parseInt(process.versions.node, 10) >= 23 ? 'spec' : 'tap';
   const given = process.argv.slice(1);
-  const listsFiles = given.length > 0 && given.every((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
-  const chosen = listsFiles ? given.filter((path) => files.includes(resolve(path))) : files.map(fromHere);
+  const chosen = files.map(fromHere).filter((file) => wouldRun(given, file));
   const args = [
     ...process.execArgv.filter((option) => option !== '--'),
     ...(hasReporter ? [] : [`--test-reporter=${usual}`]),
@@ -56,19 +55,35 @@ function restartNodeTest(report: string, files: string[]): never {
   process.exit(spawnSync(process.execPath, args, { stdio: 'inherit' }).status ?? 1);
 }
 
-function extendVitest(report: string, files: string[]): void {
-  Object.assign(globalThis, { [REPORT_PATH]: report });
-  const named = process.argv.some((argument) => argument.startsWith('--reporter'));
-  const reporters = [...(named ? [] : ['default', ...configuredReporters()]), join(__dirname, 'vitest-reporter.js')];
-  addArguments([...reporters.map((name) => `--reporter=${name}`), ...files.map(fromHere)]);
+/** Whether `node --test` with these arguments finds the file. A test that the check never runs must prove nothing. */
+function wouldRun(given: string[], file: string): boolean {
+  const byDefault = /(?:^|[/\\])(?:test[/\\]|test(?:-[^/\\]+)?\.\w+$)|[._-]test\.\w+$/.test(file);
+  if (given.length === 0) return byDefault;
+  // Versions of Node.js without `matchesGlob` take no globs either.
+  return given
+    .map(fromHere)
+    .some(
+      (each) => each === file || (byDefault && file.startsWith(each && each + sep)) || paths.matchesGlob?.(file, each),
+    );
 }
 
 /** A reporter on vitest's command line replaces the configured ones, so those that write files are named again. */
-function configuredReporters(): string[] {
+function extendVitest(report: string, files: string[]): void {
+  const named = process.argv.some((argument) => argument.startsWith('--reporter'));
+  const configured = named ? '' : configuredReporters();
+  // A reporter of the project's own cannot be named again, and may decide the exit code.
+  if (/\bnew |\.[cm]?[jt]s['"]|-reporter['"]/.test(configured)) return;
+  const kept = ['junit', 'json', 'html', 'blob'].filter((name) => new RegExp(`['"]${name}['"]`).test(configured));
+  const reporters = [...(named ? [] : ['default']), ...kept, join(__dirname, 'vitest-reporter.js')];
+  Object.assign(globalThis, { [REPORT_PATH]: report });
+  addArguments([...reporters.map((name) => `--reporter=${name}`), ...files.map(fromHere)]);
+}
+
+/** The text of the `reporters` settings in vitest's config. */
+function configuredReporters(): string {
   const configs = readdirSync('.').filter((name) => /^vite(?:st)?\.config\.[cm]?[jt]s$/.test(name));
   const text = configs.map((name) => readFileSync(name, 'utf8')).join('\n');
-  const lists = text.match(/\breporters\s*:\s*(?:\[[^\]]*|.*)/g)?.join() ?? '';
-  return ['junit', 'json', 'html', 'blob'].filter((name) => new RegExp(`['"]${name}['"]`).test(lists));
+  return text.match(/\breporters\s*:\s*(?:\[(?:\[[^\]]*\]|[^[\]])*|.*)/g)?.join() ?? '';
 }
 
 function extendJest(report: string, files: string[]): void {
