@@ -114,6 +114,7 @@ export const Config = z.strictObject({
       stallMinutes: minutes.default(5).describe('A turn without progress.'),
       turnMinutes: minutes.default(40).describe('A whole turn.'),
       checkMinutes: minutes.default(10).describe('One check.'),
+      evidenceMinutes: minutes.default(15).describe('All the cross-checks of one round.'),
     })
     .prefault({}),
   digestTokens: z

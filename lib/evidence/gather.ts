@@ -1,13 +1,28 @@
+import { LemnosError, messageOf } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
+import { oneLine, plural } from '../base/text.ts';
 import type { TreeRange } from '../repo/diff.ts';
-import type { Checkout } from '../repo/git.ts';
+import { type Checkout, git, nulSeparated } from '../repo/git.ts';
+import { type Change, changesSource, changesTests, readChanges } from './changes/changes.ts';
+import { roleOf } from './changes/roles.ts';
+import type { CheckCache } from './check-cache.ts';
+import { checkScripts } from './check-scripts.ts';
 import type { Check } from './checks.ts';
+import { unwantedAdditions } from './findings/added-files.ts';
+import { type ChangedDefinition, changedDefinitions } from './findings/check-definitions.ts';
+import { editedTests } from './findings/edited-tests.ts';
+import { excerpt, type Finding, grouped } from './findings/finding.ts';
+import { describeLostTests, editsOldTests, findLostTests, type LostTest } from './findings/old-tests.ts';
+import { findProof } from './proof.ts';
+import { runsTests } from './run-check.ts';
+import { CrossChecks, type TestCheck } from './scratch/cross-checks.ts';
+import { type Slot, takeSlot } from './scratch/slots.ts';
+import { withinTime } from './time-limit.ts';
+import { findUntested, sourceHunks } from './untested.ts';
 
-export interface Finding {
-  kind: string;
-  /** The same fault gives the same text in a later round. */
-  text: string;
-}
+export type { Finding };
+
+const MAX_LISTED = 20;
 
 /** What running things shows about a change. Plain JSON, and small: it goes into the journal. */
 export interface Evidence {
@@ -16,10 +31,10 @@ export interface Evidence {
   proof: 'proven' | 'unproven' | 'not-needed' | 'unknown';
   /** One sentence on why the work is less than proven. */
   reason?: string;
-  /** The tests, or test files, that fail without the change. */
+  /** The first tests, or test files, that fail without the change. */
   provingTests: string[];
   findings: Finding[];
-  /** Source hunks whose undoing no test noticed. */
+  /** The first source hunks whose undoing no test noticed. */
   untested: { path: string; line: number }[];
   /** How many hunks were not tried, and why. */
   untestedNote?: string;
@@ -33,19 +48,129 @@ export interface EvidenceRequest {
   range: TreeRange;
   checks: Check[];
   /** Holds the runs of the checks on `range.to`. */
-  cache: unknown;
+  cache: CheckCache;
   signal: AbortSignal;
   onProgress?(message: string): void;
 }
 
-export async function gatherEvidence({ checks }: EvidenceRequest): Promise<Evidence> {
+type Verdict = Pick<Evidence, 'proof' | 'reason'> &
+  Partial<Pick<Evidence, 'provingTests' | 'untested' | 'untestedNote'>>;
+
+/** What there is to find out by running things. */
+interface Questions {
+  changes: Change[];
+  definitions: ChangedDefinition[];
+  testChecks: TestCheck[];
+  /** Set when the change needs no proof. */
+  exemption: Verdict | undefined;
+}
+
+/** Finds out whether a test needs the change, and whether the change weakens what judges it. */
+export async function gatherEvidence(request: EvidenceRequest): Promise<Evidence> {
+  const { project, checkout, range, checks, cache, signal } = request;
+  const start = Date.now();
+  const commands = checks.map(({ command }) => command);
+  const scripts = checkScripts(project.root, commands);
+  const changes = await readChanges(checkout, range, scripts);
+  const definitions = changedDefinitions(changes, commands, scripts);
+
+  const gates: TestCheck[] = [];
+  for (const check of checks.filter(({ gates }) => gates))
+    gates.push({ check, run: await cache.run(project, range.to, check, signal) });
+  const reliable = gates.filter(({ run }) => run.passed && !run.noTests);
+  const candidates = reliable.filter(({ check }) => runsTests(project, check));
+  const testChecks = (await hasTests(request, candidates, changes)) ? candidates : [];
+
+  const exemption = exemptionOf(changes, reliable, testChecks);
+  const { verdict, lost } = await crossCheck(request, { changes, definitions, testChecks, exemption });
+  const { provingTests = [], untested = [], ...rest } = verdict;
   return {
-    level: checks.some(({ gates }) => gates) ? 'checked' : 'unchecked',
-    proof: 'unknown',
-    reason: 'No cross-check was run.',
-    provingTests: [],
-    findings: [],
-    untested: [],
-    durationMs: 0,
+    level: verdict.proof === 'proven' ? 'proven' : reliable.length ? 'checked' : 'unchecked',
+    ...rest,
+    provingTests: provingTests.slice(0, MAX_LISTED).map(excerpt),
+    untested: untested.slice(0, MAX_LISTED),
+    findings: [
+      ...grouped(
+        'checks-changed',
+        'What the checks run has changed',
+        definitions.flatMap(({ descriptions }) => descriptions),
+      ),
+      ...describeLostTests(lost),
+      ...editedTests(changes, new Set(lost.flatMap(({ file }) => file ?? []))),
+      ...unwantedAdditions(changes),
+    ],
+    durationMs: Date.now() - start,
   };
+}
+
+async function hasTests(
+  { checkout, range }: EvidenceRequest,
+  checks: TestCheck[],
+  changes: Change[],
+): Promise<boolean> {
+  if (checks.length === 0) return false;
+  if (checks.some(({ run }) => run.cases?.length) || changes.some(changesTests)) return true;
+  const names = nulSeparated(await git(checkout.directory, ['ls-tree', '-r', '--name-only', '-z', range.to]));
+  return names.some(
+    (name) => roleOf(name) === 'test' && !range.ignoring.some((folder) => name.startsWith(`${folder}/`)),
+  );
+}
+
+function exemptionOf(changes: Change[], reliable: TestCheck[], testChecks: TestCheck[]): Verdict | undefined {
+  const notNeeded = (reason: string): Verdict => ({ proof: 'not-needed', reason });
+  if (reliable.length === 0) return notNeeded('No check could be relied on.');
+  if (!changes.some(changesSource)) return notNeeded('Only documentation, comments, tests or settings were changed.');
+  return testChecks.length ? undefined : notNeeded('The checks run no tests.');
+}
+
+/** All that needs a scratch copy. Whatever gets in the way becomes the reason why the work is not proven. */
+async function crossCheck(
+  request: EvidenceRequest,
+  questions: Questions,
+): Promise<{ verdict: Verdict; lost: LostTest[] }> {
+  const { project, checkout, range, cache, signal, onProgress } = request;
+  const { changes, definitions, testChecks, exemption } = questions;
+  const oldChecks = editsOldTests(changes, definitions) ? testChecks : [];
+  const lost: LostTest[] = [];
+  if (exemption && oldChecks.length === 0) return { verdict: exemption, lost };
+
+  const minutes = project.config.timeouts.evidenceMinutes;
+  let slot: Slot | undefined;
+  let obstacle = `The cross-checks took over ${plural(minutes, 'minute')}, the limit in timeouts.evidenceMinutes.`;
+  try {
+    const verdict = await withinTime(minutes * 60_000, signal, async (deadline) => {
+      slot = await takeSlot();
+      const options = { project, checkout, tree: range.to, cache, signal: deadline };
+      const crossChecks = await CrossChecks.open(slot.folder, testChecks, options);
+      if (oldChecks.length) onProgress?.('running the old tests on the new source');
+      for (const tests of oldChecks) lost.push(...(await findLostTests(crossChecks, tests, changes, definitions)));
+      return exemption ?? prove(crossChecks, questions, deadline, onProgress);
+    });
+    signal.throwIfAborted();
+    if (verdict) return { verdict, lost };
+  } catch (error) {
+    signal.throwIfAborted();
+    const isExplained = error instanceof LemnosError && error.code === 'no-evidence';
+    obstacle = isExplained ? error.message : `The cross-checks could not be run: ${oneLine(messageOf(error))}`;
+  } finally {
+    await slot?.release();
+  }
+  return { verdict: { proof: exemption?.proof ?? 'unknown', reason: obstacle }, lost };
+}
+
+async function prove(
+  crossChecks: CrossChecks,
+  { changes, testChecks }: Questions,
+  deadline: AbortSignal,
+  onProgress: EvidenceRequest['onProgress'],
+): Promise<Verdict> {
+  onProgress?.('running the tests without the change');
+  const proof = await findProof(crossChecks, testChecks, changes);
+  if (!proof.suite)
+    return { proof: 'unproven', reason: proof.reason, untested: sourceHunks(changes).map(({ place }) => place) };
+
+  onProgress?.('looking for untested changes');
+  const checksMs = testChecks.reduce((sum, { run }) => sum + run.durationMs, 0);
+  const untested = await findUntested(crossChecks, proof.suite, changes, { checksMs, deadline });
+  return { proof: 'proven', provingTests: proof.tests, ...untested };
 }

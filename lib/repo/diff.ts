@@ -67,7 +67,11 @@ export async function reviewablePatch(checkout: Checkout, range: TreeRange): Pro
 }
 
 // Plumbing, so that the user's diff settings cannot change what a reviewer sees.
-function diffTree({ directory }: Checkout, { from, to, ignoring }: TreeRange, format: string[]): Promise<string> {
+export function diffTree(
+  { directory }: Checkout,
+  { from, to, ignoring }: TreeRange,
+  format: string[],
+): Promise<string> {
   const paths = [':/', ...ignoring.map((folder) => `:(exclude,literal)${folder}`)];
   return git(directory, ['diff-tree', '-r', ...format, from, to, '--', ...paths], { settings: [SKIP_HUGE_FILES] });
 }

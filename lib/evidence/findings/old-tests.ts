@@ -1,0 +1,89 @@
+import { idsOf } from '../case-ids.ts';
+import { type Change, changesTests } from '../changes/changes.ts';
+import { type Edit, restore, restoreInlineTests } from '../changes/edits.ts';
+import type { TestCase } from '../reports/test-case.ts';
+import { type CrossChecks, filesRun, notGreen, type TestCheck } from '../scratch/cross-checks.ts';
+import type { ChangedDefinition } from './check-definitions.ts';
+import { type Finding, grouped } from './finding.ts';
+
+/** A test that passed before the change, or a whole check where there are no results per test. */
+export interface LostTest extends Pick<TestCase, 'id' | 'file'> {
+  fate: 'failing' | 'skipped' | 'gone';
+}
+
+/** Whether the change touches a test or a check that was there before it. */
+export function editsOldTests(changes: Change[], definitions: ChangedDefinition[]): boolean {
+  return definitions.length > 0 || changes.some(isEditedTest);
+}
+
+/** Runs the old tests, under the old definitions of the checks, on the new source. */
+export async function findLostTests(
+  crossChecks: CrossChecks,
+  tests: TestCheck,
+  changes: Change[],
+  definitions: ChangedDefinition[],
+): Promise<LostTest[]> {
+  const edited = changes.filter(isEditedTest);
+  const inPlace = edited.filter(({ role, before, after }) => role === 'test' && before?.path === after?.path);
+  const files = filesRun(
+    tests,
+    inPlace.map(({ name }) => name),
+  );
+  // An edited helper, fixture or definition may bear on any test.
+  const isNarrowable = definitions.length === 0 && files.length === edited.length;
+  const suite = await crossChecks.suite(tests, isNarrowable ? files : []);
+  if (!suite) throw notGreen(tests);
+
+  const oldTests = await crossChecks.run(suite, withOldTests(changes, definitions));
+  const before = oldTests.passed ? oldTests : await crossChecks.run(suite, changes.flatMap(restore));
+  const passedBefore = (before.cases ?? []).filter(({ status }) => status === 'passed');
+  if (passedBefore.length === 0)
+    return before.passed && !oldTests.passed ? [{ id: `\`${tests.check.command}\``, fate: 'failing' }] : [];
+
+  const stillPassing = idsOf(oldTests.cases, 'passed');
+  const now = new Map(tests.run.cases?.map(({ id, status }) => [id, status]));
+  const oldIds = new Set(passedBefore.map(({ id }) => id));
+  const newTitles = new Set(
+    tests.run.cases?.filter(({ id, status }) => status === 'passed' && !oldIds.has(id)).map(titleOf),
+  );
+  return passedBefore.flatMap((test): LostTest[] => {
+    const { id, file } = test;
+    if (!stillPassing.has(id) || now.get(id) === 'failed') return [{ id, file, fate: 'failing' }];
+    if (now.get(id) === 'skipped') return [{ id, file, fate: 'skipped' }];
+    // A test that has only moved to another file is not lost.
+    return now.has(id) || newTitles.has(titleOf(test)) ? [] : [{ id, file, fate: 'gone' }];
+  });
+}
+
+export function describeLostTests(lost: LostTest[]): Finding[] {
+  const ids = (wanted: LostTest['fate']) => lost.filter(({ fate }) => fate === wanted).map(({ id }) => id);
+  return [
+    ...grouped(
+      'tests-broken',
+      'Tests that passed before fail on the new source unless they are changed',
+      ids('failing'),
+    ),
+    ...grouped('tests-skipped', 'Tests that passed before are now skipped', ids('skipped')),
+    ...grouped('tests-removed', 'Tests that passed before are gone or no longer run', ids('gone')),
+  ];
+}
+
+function isEditedTest(change: Change): boolean {
+  const isOld =
+    change.role === 'test' ? change.before : change.testHunks.some(({ start, removed }) => start || removed.length);
+  return Boolean(isOld) && changesTests(change);
+}
+
+function withOldTests(changes: Change[], definitions: ChangedDefinition[]): Edit[] {
+  // A build file that lists the new tests needs them to be there.
+  const listsTests = changes.some(({ name }) => /(?:CMakeLists\.txt|\.cmake|[Mm]akefile|Cargo\.toml)$/.test(name));
+  const tests = changes.filter(changesTests).flatMap((change) => {
+    if (change.role !== 'test') return change.before && change.after ? restoreInlineTests(change) : [];
+    return change.before || !listsTests ? restore(change) : [];
+  });
+  return [...tests, ...definitions.flatMap(({ undo }) => undo)];
+}
+
+function titleOf({ id, file = '' }: TestCase): string {
+  return id.replace(file, '');
+}

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { basename, join, posix } from 'node:path';
+import { type Checkout, type GitOptions, git, nulSeparated, revision } from '../../repo/git.ts';
+import type { Edit } from '../changes/edits.ts';
+
+/** Each of these would write into the user's repository, or leave files out of the copy. */
+const ISOLATED = [
+  'core.sparseCheckout=false',
+  'core.splitIndex=false',
+  'core.fsmonitor=false',
+  'core.hooksPath=/dev/null',
+];
+
+/** Marks the build folders of CMake and Cargo, which track their inputs and so are safe to keep from run to run. */
+const BUILD_MARKERS = ['*CMakeCache.txt', '*.rustc_info.json'];
+
+/** A folder that can hold any variant of a tree. It reads the user's objects and filters, and writes only to itself. */
+export class ScratchCopy {
+  /** Stands for the top of the user's working tree. */
+  readonly top: string;
+  readonly #folder: string;
+  readonly #checkout: Checkout;
+  readonly #tree: string;
+
+  private constructor(folder: string, checkout: Checkout, tree: string) {
+    this.top = join(folder, 'tree', basename(checkout.top));
+    this.#folder = folder;
+    this.#checkout = checkout;
+    this.#tree = tree;
+  }
+
+  /** The copy is a repository of its own, so that a test which runs git finds one, and not the user's. */
+  static async create(folder: string, checkout: Checkout, tree: string): Promise<ScratchCopy> {
+    const copy = new ScratchCopy(folder, checkout, tree);
+    const [gitDir, shallow] = [join(copy.top, '.git'), join(checkout.commonDir, 'shallow')];
+    await mkdir(copy.top, { recursive: true });
+    await git(copy.top, ['init', '--quiet', '--template=', `--object-format=${tree.length > 40 ? 'sha256' : 'sha1'}`]);
+    await writeFile(join(gitDir, 'objects/info/alternates'), `${join(checkout.commonDir, 'objects')}\n`);
+    const head = await revision(checkout.top, 'HEAD');
+    if (head) await writeFile(join(gitDir, 'HEAD'), `${head}\n`);
+    if (existsSync(shallow)) await copyFile(shallow, join(gitDir, 'shallow'));
+    await copy.#git('whole', ['read-tree', tree]);
+    return copy;
+  }
+
+  /** What the user's working tree has and the git tree has not. A whole folder is one entry, and ends in a slash. */
+  async untracked(): Promise<string[]> {
+    const args = ['ls-files', '--others', '--directory', '--no-empty-directory', '-z'];
+    return nulSeparated(await this.#git('whole', args, {}, this.#checkout.top));
+  }
+
+  async submodules(): Promise<string[]> {
+    const entries = nulSeparated(await this.#git('whole', ['ls-files', '--stage', '-z']));
+    return entries.filter((entry) => entry.startsWith('160000')).map((entry) => entry.slice(entry.indexOf('\t') + 1));
+  }
+
+  /** The tree under review, with `edits` made to it. */
+  async treeWith(edits: Edit[]): Promise<string> {
+    if (edits.length === 0) return this.#tree;
+    const store = (input: string) => this.#git('draft', ['hash-object', '-w', '--stdin'], { input });
+    let input = '';
+    for (const { path, mode, blob, text } of edits) {
+      const id = blob ?? (text === undefined ? undefined : await store(text));
+      input += `${id ? `${mode} ${id}` : `0 ${'0'.repeat(this.#tree.length)}`}\t${path}\0`;
+    }
+    await copyFile(this.#index('whole'), this.#index('draft'));
+    await this.#git('draft', ['update-index', '-z', '--index-info'], { input });
+    return this.#git('draft', ['write-tree']);
+  }
+
+  /** Makes the folder hold `tree` and the paths in `keep`. What an earlier run generated goes, since it may be stale. */
+  async checkOut(tree: string, keep: string[]): Promise<void> {
+    await this.#git('current', ['read-tree', '--reset', '-u', tree]);
+    const markers = nulSeparated(await this.#git('current', ['ls-files', '--others', '-z', '--', ...BUILD_MARKERS]));
+    const kept = [...keep, ...markers.map(posix.dirname).filter((folder) => folder !== '.')];
+    const patterns = kept.map((path) => `--exclude=/${path.replace(/\/$/, '').replace(/[\\*?[ ]/g, '\\$&')}`);
+    await this.#git('current', ['clean', '--quiet', '-ffdx', ...patterns]);
+    await copyFile(this.#index('current'), join(this.top, '.git/index'));
+  }
+
+  #index(name: string): string {
+    return join(this.#folder, `${name}.index`);
+  }
+
+  #git(index: 'whole' | 'draft' | 'current', args: string[], options: GitOptions = {}, workTree = this.top) {
+    const env = {
+      GIT_DIR: this.#checkout.gitDir,
+      GIT_WORK_TREE: workTree,
+      GIT_INDEX_FILE: this.#index(index),
+      GIT_OBJECT_DIRECTORY: join(this.top, '.git/objects'),
+    };
+    return git(workTree, args, { ...options, env, settings: ISOLATED });
+  }
+}
