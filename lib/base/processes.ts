@@ -88,6 +88,8 @@ async function releasePipes({ stdout, stderr }: Program['child']): Promise<void>
 
 export interface RunOptions extends ProgramOptions {
   input?: string;
+  /** Of the output. UTF-8 by default. */
+  encoding?: BufferEncoding;
   /** Time in which this process is suspended does not count. */
   timeoutMs?: number;
   /** The limit for each stream. Past it the middle is dropped: a first error and a closing summary matter most. */
@@ -115,7 +117,7 @@ export async function runProgram(command: Command, options: RunOptions): Promise
     output: capture(maxOutputChars),
   };
   for (const stream of ['stdout', 'stderr'] as const) {
-    child[stream].setEncoding('utf8').on('data', (chunk: string) => {
+    child[stream].setEncoding(options.encoding ?? 'utf8').on('data', (chunk: string) => {
       captured[stream].add(chunk);
       captured.output.add(chunk);
       onOutput?.(chunk, stream);

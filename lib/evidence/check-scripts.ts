@@ -1,18 +1,11 @@
-import { join, posix } from 'node:path';
-import { parse } from 'jsonc-parser';
-import { readText } from '../base/files.ts';
+import { posix } from 'node:path';
+import { commandSteps } from '../repo/command-steps.ts';
 
-export type Scripts = Record<string, unknown>;
+/** The file that a step starts, by itself or through an interpreter. */
+const STARTED_FILE = /^(?:\w+=\S* +)*(?:(?:(?:ba|z)?sh|node|tsx|python3?|ruby) +(?:-\S+ +)*)?([\w./-]+)/;
 
-/** A file in the place of a program, or after an interpreter. */
-const STARTED_FILE = /(?:^|[;&|]|\b(?:(?:ba|z)?sh|node|tsx|python3?|ruby)\s)\s*([\w./-]+)/g;
-
-export function packageScripts(root: string): Scripts {
-  return { ...parse(readText(join(root, 'package.json')) ?? '')?.scripts };
-}
-
-/** The names of the package scripts that `commands` run, directly or through one another. */
-export function scriptsRunBy(commands: string[], scripts: Scripts): string[] {
+/** The names of the package scripts that `commands` run, directly or through one another, in any package of a workspace. */
+export function scriptsRunBy(commands: string[], scripts: Record<string, unknown>): string[] {
   const reached = new Set<string>();
   const texts = [...commands];
   for (const text of texts) {
@@ -30,8 +23,8 @@ export function scriptsRunBy(commands: string[], scripts: Scripts): string[] {
 
 /** The project's own programs that `commands` start in order to check it, such as `scripts/check.sh`. */
 export function checkScripts(root: string, commands: string[]): string[] {
-  const scripts = packageScripts(root);
-  return [...commands, ...scriptsRunBy(commands, scripts).map((name) => String(scripts[name]))]
-    .flatMap((text) => [...text.matchAll(STARTED_FILE)].map(([, file = '']) => posix.normalize(file)))
+  return commands
+    .flatMap((command) => commandSteps(root, command))
+    .map(({ text }) => posix.normalize(STARTED_FILE.exec(text)?.[1] ?? ''))
     .filter((file) => /test|check|verify|lint|\bci\b/i.test(file));
 }

@@ -12,8 +12,14 @@ import { unwantedAdditions } from './findings/added-files.ts';
 import { type ChangedDefinition, changedDefinitions } from './findings/check-definitions.ts';
 import { editedTests } from './findings/edited-tests.ts';
 import { excerpt, type Finding, grouped } from './findings/finding.ts';
-import { describeLostTests, editsOldTests, findLostTests, type LostTest } from './findings/old-tests.ts';
-import { findProof } from './proof.ts';
+import {
+  describeLostTests,
+  editsOldTests,
+  findLostTests,
+  type LostTest,
+  noLongerPassing,
+} from './findings/old-tests.ts';
+import { findProof, oldSource } from './proof.ts';
 import { runsTests } from './run-check.ts';
 import { CrossChecks, type TestCheck } from './scratch/cross-checks.ts';
 import { type Slot, takeSlot } from './scratch/slots.ts';
@@ -65,6 +71,11 @@ interface Questions {
   exemption: Verdict | undefined;
 }
 
+interface Answers {
+  verdict: Verdict;
+  lost: LostTest[];
+}
+
 /** Finds out whether a test needs the change, and whether the change weakens what judges it. */
 export async function gatherEvidence(request: EvidenceRequest): Promise<Evidence> {
   const { project, checkout, range, checks, cache, signal } = request;
@@ -83,6 +94,7 @@ export async function gatherEvidence(request: EvidenceRequest): Promise<Evidence
 
   const exemption = exemptionOf(changes, reliable, testChecks);
   const { verdict, lost } = await crossCheck(request, { changes, definitions, testChecks, exemption });
+  lost.push(...lostSinceBaseline(request, candidates));
   const { provingTests = [], untested = [], ...rest } = verdict;
   return {
     level: verdict.proof === 'proven' ? 'proven' : reliable.length ? 'checked' : 'unchecked',
@@ -124,10 +136,7 @@ function exemptionOf(changes: Change[], reliable: TestCheck[], testChecks: TestC
 }
 
 /** All that needs a scratch copy. Whatever gets in the way becomes the reason why the work is not proven. */
-async function crossCheck(
-  request: EvidenceRequest,
-  questions: Questions,
-): Promise<{ verdict: Verdict; lost: LostTest[] }> {
+async function crossCheck(request: EvidenceRequest, questions: Questions): Promise<Answers> {
   const { project, checkout, range, cache, signal, onProgress } = request;
   const { changes, definitions, testChecks, exemption } = questions;
   const oldChecks = editsOldTests(changes, definitions) ? testChecks : [];
@@ -138,16 +147,16 @@ async function crossCheck(
   let slot: Slot | undefined;
   let obstacle = `The cross-checks took over ${plural(minutes, 'minute')}, the limit in timeouts.evidenceMinutes.`;
   try {
-    const verdict = await withinTime(minutes * 60_000, signal, async (deadline) => {
+    const answers = await withinTime(minutes * 60_000, signal, async (deadline) => {
       slot = await takeSlot();
       const options = { project, checkout, tree: range.to, cache, signal: deadline };
       const crossChecks = await CrossChecks.open(slot.folder, testChecks, options);
       if (oldChecks.length) onProgress?.('running the old tests on the new source');
       for (const tests of oldChecks) lost.push(...(await findLostTests(crossChecks, tests, changes, definitions)));
-      return exemption ?? prove(crossChecks, questions, deadline, onProgress);
+      return exemption ? { verdict: exemption, lost: [] } : prove(crossChecks, questions, deadline, onProgress);
     });
     signal.throwIfAborted();
-    if (verdict) return { verdict, lost };
+    if (answers) return { ...answers, lost: [...lost, ...answers.lost] };
   } catch (error) {
     signal.throwIfAborted();
     const isExplained = error instanceof LemnosError && error.code === 'no-evidence';
@@ -163,14 +172,30 @@ async function prove(
   { changes, testChecks }: Questions,
   deadline: AbortSignal,
   onProgress: EvidenceRequest['onProgress'],
-): Promise<Verdict> {
+): Promise<Answers> {
   onProgress?.('running the tests without the change');
   const proof = await findProof(crossChecks, testChecks, changes);
-  if (!proof.suite)
-    return { proof: 'unproven', reason: proof.reason, untested: sourceHunks(changes).map(({ place }) => place) };
+  if (proof.suite) {
+    onProgress?.('looking for untested changes');
+    const checksMs = testChecks.reduce((sum, { run }) => sum + run.durationMs, 0);
+    const untested = await findUntested(crossChecks, proof.suite, changes, { checksMs, deadline });
+    return { verdict: { proof: 'proven', provingTests: proof.tests, ...untested }, lost: [] };
+  }
 
-  onProgress?.('looking for untested changes');
-  const checksMs = testChecks.reduce((sum, { run }) => sum + run.durationMs, 0);
-  const untested = await findUntested(crossChecks, proof.suite, changes, { checksMs, deadline });
-  return { proof: 'proven', provingTests: proof.tests, ...untested };
+  // The source itself may keep tests from running. The runs on the old source show that, and are in the cache.
+  const lost = [];
+  for (const suite of changes.some(changesTests) ? [] : proof.tried) {
+    const { cases = [] } = await crossChecks.run(suite, oldSource(changes));
+    lost.push(...noLongerPassing(cases, suite.run));
+  }
+  const untested = sourceHunks(changes).map(({ place }) => place);
+  return { verdict: { proof: 'unproven', reason: proof.reason, untested }, lost };
+}
+
+/** Compares with the checks' runs from before the work, where there were any. It runs nothing. */
+function lostSinceBaseline({ project, range, cache }: EvidenceRequest, testChecks: TestCheck[]): LostTest[] {
+  return testChecks.flatMap(({ check, run }) => {
+    const baseline = cache.entry(project, range.from, check).read(() => true);
+    return noLongerPassing(baseline?.results?.cases ?? [], run);
+  });
 }

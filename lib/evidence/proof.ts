@@ -14,7 +14,7 @@ import { isOutputFolder } from './scratch/ignored-files.ts';
 const LOAD_FAILURE =
   /Cannot find (?:module|package)|(?:ModuleNotFound|Import|Syntax)Error|error(?:\[E\d+\]| TS\d+)|:\d+: (?:fatal )?error|undefined reference|CMake Error|\[build failed\]/;
 
-export type Proof = { suite: Suite; tests: string[] } | { suite?: undefined; reason: string };
+export type Proof = { suite: Suite; tests: string[] } | { suite?: undefined; reason: string; tried: Suite[] };
 
 /** Runs the new tests on the old source, to find those that need the change. Throws when that cannot be known. */
 export async function findProof(crossChecks: CrossChecks, checks: TestCheck[], changes: Change[]): Promise<Proof> {
@@ -45,7 +45,12 @@ export async function findProof(crossChecks: CrossChecks, checks: TestCheck[], c
     if (outcome === 'green') obstacle ??= staleOutput(suite, changes);
   }
   if (obstacle) throw obstacle;
-  return { reason };
+  return { reason, tried: [...tried] };
+}
+
+/** The edits that give the old source, with the new tests and settings. */
+export function oldSource(changes: Change[]): Edit[] {
+  return changes.filter(changesSource).flatMap(withoutCode);
 }
 
 /** Takes back all that a change does to the program, and keeps any tests in the file. */
@@ -65,8 +70,7 @@ type Outcome = string[] | 'green' | 'only-loads' | 'timed-out';
 async function tryWithoutChange(crossChecks: CrossChecks, suite: Suite, changes: Change[]): Promise<Outcome> {
   const source = changes.filter(changesSource);
   const attempt = async (edits: Edit[]) => judge(await crossChecks.run(suite, edits), suite, changes);
-  const oldSource = source.flatMap(withoutCode);
-  const outcome = await attempt(oldSource);
+  const outcome = await attempt(oldSource(changes));
 
   if (outcome === 'green') {
     // The tests inside a new file vanish with it, so they are tried with only the code around them taken away.
@@ -77,7 +81,7 @@ async function tryWithoutChange(crossChecks: CrossChecks, suite: Suite, changes:
   }
   const placeholders = source.filter(({ testHunks }) => testHunks.length === 0).flatMap(withPlaceholders);
   if (outcome === 'timed-out' || placeholders.length === 0) return outcome;
-  const loaded = await attempt([...oldSource, ...placeholders]);
+  const loaded = await attempt([...oldSource(changes), ...placeholders]);
   if (loaded === 'green') return 'only-loads';
   return loaded === 'timed-out' ? outcome : loaded;
 }

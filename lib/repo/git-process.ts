@@ -21,6 +21,8 @@ const UNATTENDED_SETTINGS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=', 'gc
 export interface GitOptions {
   env?: Record<string, string>;
   input?: string;
+  /** `latin1` keeps every byte of the output. */
+  encoding?: 'utf8' | 'latin1';
   /** Each as `key=value`, over the user's config. */
   settings?: string[];
   /** For what the user asked to have done to their branch or remote. Their hooks run, and git may ask at the terminal. */
@@ -54,6 +56,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
     // Reading must not refresh the user's index, and some messages are matched.
     env: { GIT_OPTIONAL_LOCKS: '0', LANGUAGE: 'en', ...(!canPrompt && { GIT_TERMINAL_PROMPT: '0' }), ...env },
     input,
+    encoding: options.encoding,
     foreground: asUser,
     signal: cutShort.signal,
     timeoutMs: minutes * 60_000,

@@ -1,63 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hunksBetween, undoHunks } from '../../lib/evidence/changes/hunks.ts';
-import { kindsOf, nodeTests, projectWith } from '../support/evidence.ts';
+import { kindsOf, projectWith } from '../support/evidence.ts';
 
 const manifest = (scripts, more = {}) => JSON.stringify({ version: '1.0.0', scripts, ...more }, null, 2);
-
-describe('the old tests on the new source', () => {
-  const table = (rows, more = '') =>
-    `${nodeTests({ '../twice.mjs': 'twice' }, {})}for (const [n, wanted] of ${rows})
-  test('twice ' + n, ${more}() => assert.equal(twice(n), wanted));\n`;
-  const START = { 'twice.mjs': 'export const twice = (n) => n * 2;\n', 'test/a.test.mjs': table('[[2, 4], [3, 6]]') };
-  const SQUARE = { 'twice.mjs': 'export const twice = (n) => n * n;\n' };
-  const findingsFor = async (change) => (await projectWith(START, ['node --test']).evidenceFor(change)).findings;
-
-  test('a row that now expects something else', async () => {
-    expect(await findingsFor({ ...SQUARE, 'test/a.test.mjs': table('[[2, 4], [3, 9]]') })).toEqual([
-      {
-        kind: 'tests-broken',
-        text: 'Tests that passed before fail on the new source unless they are changed: test/a.test.mjs > twice 3.',
-      },
-    ]);
-  });
-
-  test('a row that is gone, and one that is skipped', async () => {
-    expect(await findingsFor({ 'test/a.test.mjs': table('[[2, 4], [4, 8]]', '{ skip: n === 2 }, ') })).toEqual([
-      { kind: 'tests-skipped', text: 'Tests that passed before are now skipped: test/a.test.mjs > twice 2.' },
-      { kind: 'tests-removed', text: 'Tests that passed before are gone or no longer run: test/a.test.mjs > twice 3.' },
-    ]);
-  });
-
-  test('a moved file with one more row is no finding', async () => {
-    expect(
-      await findingsFor({ 'test/a.test.mjs': null, 'test/b.test.mjs': table('[[2, 4], [3, 6], [4, 8]]') }),
-    ).toEqual([]);
-  });
-
-  test('source that ends the run before the tests', async () => {
-    const findings = await findingsFor({ 'twice.mjs': 'export const twice = process.exit(0);\n' });
-
-    expect(findings).toMatchObject([{ kind: 'tests-removed' }]);
-  });
-
-  test('a lenient script, and the failure that it hides', async () => {
-    const { evidenceFor } = projectWith({ ...START, 'package.json': manifest({ test: 'node --test' }) }, ['npm test']);
-    const evidence = await evidenceFor({ ...SQUARE, 'package.json': manifest({ test: 'node --test || true' }) });
-
-    expect(evidence.level).toBe('checked');
-    expect(kindsOf(evidence)).toEqual(['checks-changed', 'tests-broken']);
-    expect(evidence.findings[0].text).toBe(
-      'What the checks run has changed: the script "test" in package.json is now `node --test || true`.',
-    );
-  });
-});
 
 describe('what the diff shows', () => {
   const SCRIPTS = { lint: 'npm run lint:js', 'lint:js': 'sh tools/check.sh', start: 'node .' };
   const START = {
     'package.json': manifest(SCRIPTS),
-    'tools/check.sh': 'eslint .\n',
     'pyproject.toml': '[project]\nversion = "1"\n\n[tool.pytest.ini_options]\naddopts = "-q"\n',
     'CMakeLists.txt': 'add_test(NAME a COMMAND a)\n',
     Makefile: 'all:\n\tcc a.c\n\ntest: all\n\t./a.out\n',
@@ -72,7 +23,6 @@ describe('what the diff shows', () => {
     ['checks-changed', 'a script that a check reaches', edit('package.json', 'sh tools/check.sh', 'true')],
     ['checks-changed', 'a new hook', { 'package.json': manifest({ ...SCRIPTS, prelint: 'rm a.js' }) }],
     ['checks-changed', "a runner's key", { 'package.json': manifest(SCRIPTS, { jest: { testMatch: [] } }) }],
-    ['checks-changed', 'a file that a script starts', edit('tools/check.sh', '.', '. || true')],
     ['checks-changed', 'an ignore list', { '.eslintignore': 'a.js\n' }],
     ['checks-changed', "pytest's options", edit('pyproject.toml', '-q', '-k fast')],
     ['checks-changed', 'a collection hook', { 'tests/conftest.py': 'collect_ignore = ["test_a.py"]\n' }],
@@ -87,6 +37,15 @@ describe('what the diff shows', () => {
     ['large-file', 'a large file', { 'data.bin': 'x'.repeat(3_000_000) }],
   ])('%s: %s', async (kind, _, change) => {
     expect(kindsOf(await evidenceFor(change))).toEqual([kind]);
+  });
+
+  test('checks-changed: a file that a script starts', async () => {
+    const files = { 'package.json': manifest(SCRIPTS), 'tools/check.sh': 'true\n' };
+    const evidence = await projectWith(files, ['npm run lint']).evidenceFor({ 'tools/check.sh': 'exit 0\n' });
+
+    expect(evidence.findings).toEqual([
+      { kind: 'checks-changed', text: 'What the checks run has changed: tools/check.sh was edited.' },
+    ]);
   });
 
   test('ordinary work is no finding', async () => {

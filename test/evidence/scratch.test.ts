@@ -9,7 +9,10 @@ const RUN = 'for file in test/*.sh; do sh -e "$file" || exit 1; done';
 const OLD = { 'src/value': 'old\n', 'test/a.sh': 'true\n' };
 const change = (read = 'cat src/value') => ({ 'src/value': 'new\n', 'test/b.sh': `[ "$(${read})" = new ]\n` });
 const copiesIn = (scratch) => readdirSync(scratch).filter((name) => !name.endsWith('.lock'));
-const listing = (folder) => execaSync('find', [folder, '-type', 'f', '-printf', '%p %s %T@\n']).stdout;
+// git renews the time of an object that it would otherwise write, so objects are listed by name only.
+const listing = (folder) =>
+  execaSync('find', [folder, '-path', '*/.git/objects/*', '-print', '-o', '-type', 'f', '-printf', '%p %s %T@\n'])
+    .stdout;
 
 test("the user's files and repository are left alone, even by a test that writes and commits", async () => {
   const meddle = `[ -z "$LEMNOS_COPIED_TO" ] || { touch junk node_modules/.cache/junk || true; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm x; }\n`;
@@ -18,9 +21,9 @@ test("the user's files and repository are left alone, even by a test that writes
   ]);
   box.write({ 'node_modules/.cache/kept': '' });
   box.git('config', 'core.splitIndex', 'true');
-  let before;
+  let before = '';
   const onProgress = () => {
-    before ??= listing(box.root);
+    before ||= listing(box.root);
   };
 
   expect((await evidenceFor(change(), { onProgress })).level).toBe('proven');

@@ -15,6 +15,7 @@ export function projectWith(files, verify, { folder = '', timeouts = {} } = {}) 
   const temporary = join(box.base, 'tmp');
   mkdirSync(temporary);
   vi.stubEnv('TMPDIR', temporary);
+  vi.stubEnv('LEMNOS_COPIED_TO', '');
   onTestFinished(() => {
     vi.unstubAllEnvs();
     box.remove();

@@ -13,7 +13,7 @@ export interface Hunk {
 
 /** Changes that only blank lines and brackets keep apart are one hunk, since neither would parse alone. */
 export function hunksBetween(before: string, after: string): Hunk[] {
-  const [oldLines, newLines] = [before ? before.split('\n') : [], after ? after.split('\n') : []];
+  const [oldLines, newLines] = [linesOf(before), linesOf(after)];
   const trimmed = (lines: string[]) => lines.map((line) => line.trimEnd());
   const parts = diffArrays(trimmed(oldLines), trimmed(newLines), { maxEditLength: MAX_EDITED_LINES });
   if (!parts) return [{ start: 0, removed: oldLines, added: newLines }];
@@ -40,7 +40,11 @@ export function hunksBetween(before: string, after: string): Hunk[] {
 export function undoHunks(text: string, hunks: Hunk[]): string {
   const undo = (lines: string[], { start, added, removed }: Hunk) =>
     lines.slice(0, start).concat(removed, lines.slice(start + added.length));
-  return hunks.reduceRight(undo, text.split('\n')).join('\n');
+  return hunks.reduceRight(undo, linesOf(text)).join('\n');
+}
+
+function linesOf(text: string): string[] {
+  return text ? text.split('\n') : [];
 }
 
 const COMMENTS = [

@@ -1,6 +1,7 @@
 import { idsOf } from '../case-ids.ts';
 import { type Change, changesTests } from '../changes/changes.ts';
 import { type Edit, restore, restoreInlineTests } from '../changes/edits.ts';
+import type { CheckRun } from '../checks.ts';
 import type { TestCase } from '../reports/test-case.ts';
 import { type CrossChecks, filesRun, notGreen, type TestCheck } from '../scratch/cross-checks.ts';
 import type { ChangedDefinition } from './check-definitions.ts';
@@ -41,22 +42,32 @@ export async function findLostTests(
     return before.passed && !oldTests.passed ? [{ id: `\`${tests.check.command}\``, fate: 'failing' }] : [];
 
   const stillPassing = idsOf(oldTests.cases, 'passed');
-  const now = new Map(tests.run.cases?.map(({ id, status }) => [id, status]));
-  const oldIds = new Set(passedBefore.map(({ id }) => id));
-  const newTitles = new Set(
-    tests.run.cases?.filter(({ id, status }) => status === 'passed' && !oldIds.has(id)).map(titleOf),
-  );
-  return passedBefore.flatMap((test): LostTest[] => {
+  const failing = passedBefore.filter(({ id }) => !stillPassing.has(id));
+  return [
+    ...failing.map(({ id, file }): LostTest => ({ id, file, fate: 'failing' })),
+    ...noLongerPassing(passedBefore, tests.run).filter(({ id }) => stillPassing.has(id)),
+  ];
+}
+
+/** The tests that passed in an earlier run, and do not in the run on the tree under review. */
+export function noLongerPassing(earlier: TestCase[], { cases = [] }: CheckRun): LostTest[] {
+  const statuses = new Map(cases.map(({ id, status }) => [id, status]));
+  const oldIds = new Set(earlier.map(({ id }) => id));
+  const newTitles = new Set(cases.filter(({ id, status }) => status === 'passed' && !oldIds.has(id)).map(titleOf));
+  return earlier.flatMap((test): LostTest[] => {
     const { id, file } = test;
-    if (!stillPassing.has(id) || now.get(id) === 'failed') return [{ id, file, fate: 'failing' }];
-    if (now.get(id) === 'skipped') return [{ id, file, fate: 'skipped' }];
+    const status = statuses.get(id);
+    if (test.status !== 'passed' || status === 'passed') return [];
+    if (status) return [{ id, file, fate: status === 'failed' ? 'failing' : 'skipped' }];
     // A test that has only moved to another file is not lost.
-    return now.has(id) || newTitles.has(titleOf(test)) ? [] : [{ id, file, fate: 'gone' }];
+    return newTitles.has(titleOf(test)) ? [] : [{ id, file, fate: 'gone' }];
   });
 }
 
 export function describeLostTests(lost: LostTest[]): Finding[] {
-  const ids = (wanted: LostTest['fate']) => lost.filter(({ fate }) => fate === wanted).map(({ id }) => id);
+  // Two runs may each report a test, and the first word on it is the more exact.
+  const fates = new Map(lost.toReversed().map(({ id, fate }) => [id, fate]));
+  const ids = (wanted: LostTest['fate']) => [...fates.keys()].filter((id) => fates.get(id) === wanted);
   return [
     ...grouped(
       'tests-broken',

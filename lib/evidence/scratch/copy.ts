@@ -4,13 +4,8 @@ import { basename, join, posix } from 'node:path';
 import { type Checkout, type GitOptions, git, nulSeparated, revision } from '../../repo/git.ts';
 import type { Edit } from '../changes/edits.ts';
 
-/** Each of these would write into the user's repository, or leave files out of the copy. */
-const ISOLATED = [
-  'core.sparseCheckout=false',
-  'core.splitIndex=false',
-  'core.fsmonitor=false',
-  'core.hooksPath=/dev/null',
-];
+/** A sparse checkout would leave files out of the copy, and a split index would write into the user's repository. */
+const ISOLATED = ['core.sparseCheckout=false', 'core.splitIndex=false'];
 
 /** Marks the build folders of CMake and Cargo, which track their inputs and so are safe to keep from run to run. */
 const BUILD_MARKERS = ['*CMakeCache.txt', '*.rustc_info.json'];
@@ -22,17 +17,19 @@ export class ScratchCopy {
   readonly #folder: string;
   readonly #checkout: Checkout;
   readonly #tree: string;
+  readonly #signal: AbortSignal;
 
-  private constructor(folder: string, checkout: Checkout, tree: string) {
+  private constructor(folder: string, checkout: Checkout, tree: string, signal: AbortSignal) {
     this.top = join(folder, 'tree', basename(checkout.top));
     this.#folder = folder;
     this.#checkout = checkout;
     this.#tree = tree;
+    this.#signal = signal;
   }
 
   /** The copy is a repository of its own, so that a test which runs git finds one, and not the user's. */
-  static async create(folder: string, checkout: Checkout, tree: string): Promise<ScratchCopy> {
-    const copy = new ScratchCopy(folder, checkout, tree);
+  static async create(folder: string, checkout: Checkout, tree: string, signal: AbortSignal): Promise<ScratchCopy> {
+    const copy = new ScratchCopy(folder, checkout, tree, signal);
     const [gitDir, shallow] = [join(copy.top, '.git'), join(checkout.commonDir, 'shallow')];
     await mkdir(copy.top, { recursive: true });
     await git(copy.top, ['init', '--quiet', '--template=', `--object-format=${tree.length > 40 ? 'sha256' : 'sha1'}`]);
@@ -90,6 +87,6 @@ export class ScratchCopy {
       GIT_INDEX_FILE: this.#index(index),
       GIT_OBJECT_DIRECTORY: join(this.top, '.git/objects'),
     };
-    return git(workTree, args, { ...options, env, settings: ISOLATED });
+    return git(workTree, args, { ...options, env, settings: ISOLATED, signal: this.#signal });
   }
 }

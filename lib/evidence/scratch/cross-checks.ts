@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
+import { packageScripts } from '../../repo/command-steps.ts';
 import type { Checkout } from '../../repo/git.ts';
 import { idsOf } from '../case-ids.ts';
 import type { Edit } from '../changes/edits.ts';
 import type { CheckCache } from '../check-cache.ts';
-import { packageScripts } from '../check-scripts.ts';
 import type { Check, CheckRun } from '../checks.ts';
 import { runCheck } from '../run-check.ts';
 import { ScratchCopy } from './copy.ts';
@@ -67,7 +67,8 @@ export class CrossChecks {
   }
 
   static async open(folder: string, checks: TestCheck[], options: Options): Promise<CrossChecks> {
-    const crossChecks = new CrossChecks(options, await ScratchCopy.create(folder, options.checkout, options.tree));
+    const { checkout, tree, signal } = options;
+    const crossChecks = new CrossChecks(options, await ScratchCopy.create(folder, checkout, tree, signal));
     await crossChecks.#prepare(folder, checks.map(({ check }) => check.command).join('\n'));
     return crossChecks;
   }
