@@ -9,7 +9,7 @@ const POLL_MS = 20;
 type Target = number;
 
 /** Ends a process and all that it started: politely first, then by force. */
-export async function endTree(pid: number): Promise<void> {
+export async function endTree(pid: number, stopSignal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
   if (process.platform === 'win32') {
     if (send(pid, 0)) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
     return;
@@ -17,7 +17,7 @@ export async function endTree(pid: number): Promise<void> {
   if (!send(-pid, 0) && !send(pid, 0)) return;
   const targets = targetsUnder(pid);
   const anyAlive = () => liveProcesses().some(({ pid, group }) => targets.has(pid) || targets.has(-group));
-  for (const target of targets) send(target, 'SIGTERM');
+  for (const target of targets) send(target, stopSignal);
   const elapsed = startStopwatch();
   while (elapsed() < GRACE_MS && anyAlive()) await sleep(POLL_MS);
   for (const target of targets) send(target, 'SIGKILL');

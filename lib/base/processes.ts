@@ -19,6 +19,8 @@ export interface ProgramOptions {
   signal?: AbortSignal;
   /** Stays in this process's group, where it can ask at the terminal. What it leaves behind on exit is not ended. */
   foreground?: boolean;
+  /** What asks the program to end, before it is killed. SIGTERM by default. */
+  stopSignal?: NodeJS.Signals;
 }
 
 export interface Exit {
@@ -61,7 +63,7 @@ export function startProgram(command: Command, options: ProgramOptions): Program
   let ending: Promise<void> | undefined;
   const end = () => {
     signal?.removeEventListener('abort', end);
-    ending ??= endTree(pid).then(() => void reaper?.stdin?.write(`-${pid}\n`));
+    ending ??= endTree(pid, options.stopSignal).then(() => void reaper?.stdin?.write(`-${pid}\n`));
     return ending;
   };
   signal?.addEventListener('abort', end);

@@ -9,4 +9,4 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (line.startsWith('+')) watched.add(pid);
   else watched.delete(pid);
 }
-await Promise.all([...watched].map(endTree));
+await Promise.all([...watched].map((pid) => endTree(pid)));

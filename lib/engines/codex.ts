@@ -2,12 +2,12 @@ import * as z from 'zod';
 import type { Price } from '../base/config-schema.ts';
 import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
-import { type Engine, type EngineError, providerError, type Turn, type Usage } from './engine.ts';
+import { loggedTokens, Tokens, usageOf } from './codex-usage.ts';
+import { type Engine, type EngineError, providerError, type Turn } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
 
-const Tokens = z.object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() });
-
 const Event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
   z.object({
     type: z.enum(['item.started', 'item.updated', 'item.completed']),
     item: z.object({ id: z.string(), type: z.string(), text: z.string().optional(), command: z.string().optional() }),
@@ -42,10 +42,14 @@ export function codexEngine(command: Command, root: string, prices: Record<strin
 function eventReader(turn: Turn, price: Price | undefined): EventReader<Event> {
   const running = new Set<string>();
   let reply = '';
+  let threadId: string | undefined;
   const report = (text: string) => turn.onActivity({ text: truncate(oneLine(text), 200), waiting: running.size > 0 });
 
   function read(event: Event): string | undefined {
     switch (event.type) {
+      case 'thread.started':
+        threadId = event.thread_id;
+        return undefined;
       case 'turn.completed':
         turn.onUsage(usageOf(event.usage, price), true);
         return reply;
@@ -69,14 +73,14 @@ function eventReader(turn: Turn, price: Price | undefined): EventReader<Event> {
       }
     }
   }
-  return { schema: Event, read };
-}
 
-function usageOf(tokens: z.output<typeof Tokens>, price: Price = { input: 0, output: 0 }): Usage {
-  const { cached_input_tokens: cached, output_tokens: output } = tokens;
-  const fresh = tokens.input_tokens - cached;
-  const microdollars = fresh * price.input + cached * (price.cachedInput ?? price.input) + output * price.output;
-  return { costUsd: microdollars / 1e6, tokens: fresh + output };
+  async function countUnfinished(): Promise<void> {
+    // Codex may keep no log, and that must not hide why the turn ended.
+    const tokens = threadId && (await loggedTokens(threadId).catch(() => undefined));
+    if (tokens) turn.onUsage(usageOf(tokens, price), true);
+  }
+
+  return { schema: Event, read, countUnfinished };
 }
 
 /** Codex gives the status only in words. */

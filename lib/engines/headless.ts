@@ -13,6 +13,8 @@ export interface EventReader<Event> {
   env?: Record<string, string>;
   /** Returns the reply once the turn has finished. What it throws ends the turn. */
   read(event: Event): string | undefined;
+  /** Reports the usage of a turn that gave no reply, once the program has ended. */
+  countUnfinished?(): Promise<void>;
 }
 
 export async function headlessCatalog(name: ProgramName, command: Command, root: string): Promise<Catalog> {
@@ -37,8 +39,10 @@ export async function headlessTurn<Event>(command: Command, turn: Turn, reader: 
     env: reader.env,
     input: fullPrompt(turn),
     signal: AbortSignal.any([turn.signal, failed.signal]),
+    // On SIGTERM, Claude Code exits without saying what it has spent.
+    stopSignal: 'SIGINT',
     onOutput: (chunk, stream) => stream === 'stdout' && read(chunk),
-  });
+  }).finally(() => reply === undefined && reader.countUnfinished?.());
   if (startError) throw new EngineError('set-up', `Cannot start ${command[0]} (${startError}). Run \`lemnos doctor\`.`);
   if (reply !== undefined) return reply;
   const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;

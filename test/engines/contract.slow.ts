@@ -70,26 +70,31 @@ describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
     expect(model.requests.at(-1).model).toContain('standard');
   });
 
-  test('a hang ends at the no-progress timeout', async () => {
+  test('a hang ends at the no-progress timeout, and the step before it is paid for', async () => {
     const settings = { maxAttempts: 1, timeouts: { stallMinutes: 0.1 } };
-    const { box, model } = await setUp([engine], { task: { hang: true } }, settings);
+    const { box, model } = await setUp([engine], { task: { run: 'true', hang: true } }, settings);
     expect(await box.json('task', 'x')).toMatchObject({
       outcome: 'failed',
       message: expect.stringContaining('no progress for 0.1 minutes'),
+      tokens: 1100,
+      costUsd: expect.toSatisfy((cost) => cost > 0),
     });
     expect(model.turns('task')).toHaveLength(1);
     await expect.poll(() => box.processes()).toEqual([]);
   });
 
-  test('a stop ends the agent and its shell', async () => {
-    const { box } = await setUp([engine], { implement: { run: `echo $$ > pid; exec sleep 600.${process.pid}` } });
+  test('a stop ends the agent and its shell, and counts its cost', async () => {
+    const implement = { write: { 'a.js': '1' }, run: `echo $$ > pid; exec sleep 600.${process.pid}` };
+    const { box } = await setUp([engine], { implement });
     const running = box.json('orch', '10');
     await writtenPid(box);
     await expect.poll(() => box.processes(`600.${process.pid}`)).not.toEqual([]);
 
     await box.lemnos('stop');
 
-    expect(await running).toMatchObject({ outcome: 'stopped' });
+    const { outcome, tokens, costUsd } = await running;
+    // Some count an answer only once its tool has finished.
+    expect([outcome, tokens >= 1100, costUsd > 0]).toEqual(['stopped', true, true]);
     await expect.poll(() => box.processes()).toEqual([]);
   });
 });

@@ -68,7 +68,7 @@ describe.each([
 
     expect(await type('/orch_stop')).toContain('Stopped ');
     expect(await running).toContain('Stopped on request');
-    await expect.poll(() => isAlive(pid)).toBe(false);
+    expect(isAlive(pid)).toBe(false);
     expect(model.requests).toHaveLength(1);
     expect(await type('/orch_resume')).toContain('The code passed');
   });

@@ -28,7 +28,7 @@ const V2: Dialect = {
     'permission.reply': 'POST /api/session/{sessionID}/permission/{requestID}/reply',
   },
   events: '/api/event',
-  unwrap: (response) => response.data ?? response,
+  unwrap: ({ data }) => data,
   translate: (connection) => connection,
 };
 

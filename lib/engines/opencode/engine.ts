@@ -44,6 +44,8 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
           agent: carrier.id,
           model: agent.model && parseModel(agent.model),
           permissions: accessRules(access, carrier.permissions),
+          // The plugin knows the sessions of Lemnos by this mark.
+          metadata: { lemnos: true },
           location: { directory },
         }),
       );

@@ -76,9 +76,6 @@ export const JobEnded = z.object({
   }),
 });
 
-/** `interrupted` is false when the session was idle. */
-export const Interruption = z.object({ interrupted: z.boolean() });
-
 export const Messages = z.array(
   z.object({
     type: z.string(),

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startTimer } from '../../base/clock.ts';
 import { EngineError } from '../engine.ts';
-import { type Connection, Interruption, type Method, Session } from './protocol.ts';
+import { type Connection, type Method, Session } from './protocol.ts';
 import type { SessionWatch } from './session-watch.ts';
 
 const STOP_TIMEOUT_MS = 30_000;
@@ -42,31 +44,28 @@ async function interruptUntilIdle(
   directory: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const ask = (method: Method, params: Record<string, unknown>) =>
-    connection.call(method, { ...params, directory }).catch(unlessGone);
-  const interrupt = async (sessionID: string) => {
-    const answer = await ask('session.interrupt', { sessionID });
-    await ask('session.wait', { sessionID });
-    return Interruption.safeParse(answer).data?.interrupted;
-  };
+  const pause = () => sleep(PAUSE_MS, false, { signal });
+
+  /** Asks until opencode answers. A refusal is an answer: the session, the shell or opencode itself is gone. */
+  async function ask(method: Method, params: Record<string, unknown>): Promise<true> {
+    const isUnanswered = (error: unknown) => error instanceof EngineError && error.kind === 'outage';
+    while (await connection.call(method, { ...params, directory }).then(() => false, isUnanswered)) await pause();
+    return true;
+  }
+
+  async function interrupt(sessionID: string): Promise<void> {
+    await ask('session.interrupt', { sessionID });
+    const idle = ask('session.wait', { sessionID });
+    while (!(await Promise.race([idle, pause()]))) await ask('session.interrupt', { sessionID });
+  }
 
   for (let pauses = 0; ; pauses++) {
     const jobs = [...watch.jobs];
-    const wasBusy = await Promise.all([
-      ...watch.sessions.map(interrupt),
-      ...jobs.map(([shellID, kind]) => kind === 'shell' && ask('shell.remove', { shellID }).then(() => false)),
-    ]).then(
-      (answers) => answers.includes(true),
-      () => true,
-    );
-    if (!wasBusy && (jobs.length === 0 || pauses >= JOB_PAUSES)) return;
-    await sleep(PAUSE_MS, undefined, { signal });
+    await Promise.all(jobs.map(([shellID, kind]) => kind === 'shell' && ask('shell.remove', { shellID })));
+    await Promise.all(watch.sessions.map(interrupt));
+    if (jobs.length + watch.jobs.size === 0 || pauses === JOB_PAUSES) return;
+    await pause();
   }
-}
-
-/** A refusal means that the session, the shell or opencode itself is gone. An unanswered call proves nothing. */
-function unlessGone(error: unknown): void {
-  if (error instanceof EngineError && error.kind === 'outage') throw error;
 }
 
 /** Where opencode cannot say, the figure of the session's last event stands. */
@@ -80,7 +79,13 @@ async function countSpend(connection: Connection, watch: SessionWatch): Promise<
 /** Whether `work` finished within the timeout. */
 async function inTime(work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
   const over = new AbortController();
-  const { signal } = over;
-  const finished = work(signal).then(() => true);
-  return Promise.race([finished, sleep(STOP_TIMEOUT_MS, false, { signal })]).finally(() => over.abort());
+  const timer = startTimer(STOP_TIMEOUT_MS, () => over.abort());
+  try {
+    await Promise.race([once(over.signal, 'abort'), work(over.signal)]);
+  } catch (error) {
+    if (!over.signal.aborted) throw error;
+  } finally {
+    timer.cancel();
+  }
+  return !over.signal.aborted;
 }

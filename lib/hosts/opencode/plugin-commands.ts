@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { Method } from '../../engines/opencode/protocol.ts';
 import { type BridgeCommand, withBridge } from './bridge-process.ts';
 import type { BridgeMethods, Channel, CommandReply, Invocation, OpencodeCall } from './channel.ts';
-import { type PluginContext, type ToolUse, TUI_RPC } from './plugin-context.ts';
+import { type PluginContext, TUI_RPC } from './plugin-context.ts';
 
 /** Clients give up on a request after five minutes, so a longer command answers early and goes on. */
 const HOLD_REQUEST_MS = 4 * 60_000;
@@ -12,8 +12,6 @@ interface Running {
   sessionID: string;
   bridge: Channel<BridgeMethods>;
   watched: boolean;
-  /** The sessions of the command's agents. */
-  children: string[];
 }
 
 // On globalThis, because opencode may unload or reload the plugin while a command runs.
@@ -34,8 +32,6 @@ export async function commandRunner(context: PluginContext, command: BridgeComma
     watch: eachIn((run) => Object.assign(run, { watched: true })),
   });
 
-  await context.tool.hook('execute.before', (call) => refuseBackgroundShell(context, call));
-
   async function run(invocation: Invocation): Promise<void> {
     const { sessionID, name } = invocation;
     const id = crypto.randomUUID();
@@ -50,20 +46,6 @@ export async function commandRunner(context: PluginContext, command: BridgeComma
   return async (invocation: Invocation): Promise<void> => {
     await Promise.race([run(invocation), sleep(HOLD_REQUEST_MS, undefined, { ref: false })]);
   };
-}
-
-/** A plugin cannot end a background shell, which would go on editing after the turn and then wake its agent. */
-async function refuseBackgroundShell(context: PluginContext, { tool, input, sessionID }: ToolUse): Promise<void> {
-  if (tool !== 'shell' || !input?.background || !(await worksForCommand(context, sessionID))) return;
-  throw new Error(
-    'Nothing may outlive this turn, so run the command in the foreground. Start, use and stop a server in one command.',
-  );
-}
-
-async function worksForCommand(context: PluginContext, sessionID: string): Promise<boolean> {
-  if ([...running].some(({ children }) => children.includes(sessionID))) return true;
-  const { parentID } = await context.session.get({ sessionID });
-  return parentID !== undefined && worksForCommand(context, parentID);
 }
 
 /** Hands the command to a bridge, and serves that bridge's calls until it has the result. */
@@ -84,7 +66,7 @@ async function converse(
   };
   try {
     return await withBridge(command, context.location.directory, handlers, (bridge) => {
-      self = { sessionID: invocation.sessionID, bridge, watched: false, children };
+      self = { sessionID: invocation.sessionID, bridge, watched: false };
       running.add(self);
       // Without events no turn could be seen to end, so the run stops, and can be resumed.
       void forwardEvents(context, bridge, ended.signal)
@@ -141,7 +123,7 @@ function opencodeCalls(
     'session.context': session.context,
     'session.interrupt': session.interrupt,
     'session.wait': session.wait,
-    // `refuseBackgroundShell` leaves none to remove.
+    // `guardAgents` leaves none to remove.
     'shell.remove': async () => {},
     'permission.reply': context.permission.reply,
   };

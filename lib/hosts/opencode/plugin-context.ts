@@ -3,6 +3,10 @@ import type { Rule } from '../../engines/opencode/protocol.ts';
 // The parts of opencode v2's plugin API that Lemnos uses. Its own types would bring 170 MB of packages with them.
 
 type Call = (params: object) => Promise<unknown>;
+type Hook<Name, Event> = (
+  name: Name,
+  handler: (event: Event & { sessionID: string }) => Promise<void>,
+) => Promise<unknown>;
 type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>;
 
 export interface AgentDraft {
@@ -12,18 +16,15 @@ export interface AgentDraft {
   permissions: Rule[];
 }
 
-export interface ToolUse {
-  tool: string;
-  sessionID: string;
-  input?: { background?: unknown };
-}
-
 export interface PluginContext {
   location: { directory: string };
   event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string }> };
-  session: Record<'context' | 'prompt' | 'interrupt' | 'wait' | 'move' | 'synthetic', Call> & {
+  session: Record<'prompt' | 'interrupt' | 'wait' | 'move' | 'synthetic', Call> & {
     create(params: object): Promise<{ id: string }>;
-    get(params: object): Promise<{ parentID?: string }>;
+    get(params: object): Promise<{ parentID?: string; metadata?: { lemnos?: unknown } }>;
+    context(params: object): Promise<{ type: string; metadata?: { notice?: unknown } }[]>;
+    /** Runs before each request to the model. */
+    hook: Hook<'context', object>;
   };
   permission: { reply: Call };
   model: { list(): Promise<{ data: { providerID: string; id: string; enabled: boolean }[] }> };
@@ -42,7 +43,7 @@ export interface PluginContext {
     }>;
   };
   tool: {
-    hook(name: 'execute.before', check: (call: ToolUse) => Promise<void>): Promise<unknown>;
+    hook: Hook<'execute.before', { tool: string; input?: { background?: unknown } }>;
     transform: Transform<{
       add(tool: {
         name: string;

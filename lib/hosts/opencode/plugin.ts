@@ -5,12 +5,14 @@ import { type BridgeCommand, callTool, readManifest } from './bridge-process.ts'
 import type { Manifest } from './channel.ts';
 import { commandRunner } from './plugin-commands.ts';
 import type { PluginContext } from './plugin-context.ts';
+import { guardAgents } from './plugin-guards.ts';
 
 export function createPlugin(bridge: BridgeCommand) {
   return {
     id: 'lemnos',
     async setup(context: PluginContext): Promise<void> {
       const { directory } = context.location;
+      await guardAgents(context);
       const manifest = await readManifest(bridge, directory);
       const runCommand = await commandRunner(context, bridge);
 

@@ -30,16 +30,16 @@ export function fromV1(v1: Connection): Connection {
     'model.list': async (params) => V1Models.parse(await send('model.list', params)),
     'session.get': async (params) => remember(await send('session.get', params)),
     'session.context': async (params) => V1Messages.parse(await send('session.context', params)),
-    // v1 answers once the session has stopped, so nothing is left running.
-    'session.interrupt': (params) => send('session.interrupt', params, {}).then(() => ({ interrupted: false })),
+    'session.interrupt': (params) => send('session.interrupt', params, {}),
     'session.wait': async () => {},
     'shell.remove': async () => {},
     'permission.reply': ({ decision, message, ...params }) =>
       send('permission.reply', params, { reply: decision, message }),
 
     async 'session.create'(params) {
-      const { location, permissions, ...body } = params as unknown as NewSession;
-      return remember(await send('session.create', location, { ...body, permission: permissions.map(toV1Rule) }));
+      const { title, agent, model, permissions, location } = params as unknown as NewSession;
+      const body = { title, agent, model, permission: permissions.map(toV1Rule) };
+      return remember(await send('session.create', location, body));
     },
 
     // v1 answers before the prompt has started, and until then an interrupt would be lost.
