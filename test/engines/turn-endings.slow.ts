@@ -21,8 +21,7 @@ function startEngine(box, fault = () => ({})) {
   const scrubbed =
     'exec env -i "OPENCODE_PASSWORD=$OPENCODE_PASSWORD" "OPENCODE_SERVER_PASSWORD=$OPENCODE_SERVER_PASSWORD" "$@"';
   const server = privateServer(['sh', '-c', scrubbed, 'sh', ...env, 'opencode'], box.root);
-  // fetch reconnects after an abort. A kill in that handshake leaves a dead socket for the next v1, on the same port.
-  onTestFinished(() => sleep(300).then(server.close));
+  onTestFinished(() => server.close());
   const engine = opencodeEngine({ ...server, ...fault(server) }, box.root);
   const stop = new AbortController();
   const spent = { costUsd: 0, tokens: 0 };

@@ -1,9 +1,12 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import type { Connection, Method, V1Method } from './protocol.ts';
 import { fromV1 } from './v1/connection.ts';
 
 /** How to start and address one major version of `opencode serve`. */
 export interface Dialect {
   serve: string[];
+  port(): Promise<number>;
   environment(password: string): Record<string, string>;
   routes: Record<V1Method, string> & Partial<Record<Method, string>>;
   events: string;
@@ -14,6 +17,7 @@ export interface Dialect {
 const V2: Dialect = {
   // With --stdio the server keeps the password from its tools, and exits when we do.
   serve: ['serve', '--stdio'],
+  port: async () => 0,
   environment: (password) => ({ OPENCODE_PASSWORD: password }),
   routes: {
     'agent.list': 'GET /api/agent?location[directory]={directory}',
@@ -34,6 +38,8 @@ const V2: Dialect = {
 
 const V1: Dialect = {
   serve: ['serve'],
+  // v1 reads 0 as 4096, where fetch may still hold a dead connection to the server before.
+  port: freePort,
   environment: (password) => ({ OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password }),
   routes: {
     'agent.list': 'GET /agent?directory={directory}',
@@ -49,6 +55,14 @@ const V1: Dialect = {
   unwrap: (response) => response,
   translate: fromV1,
 };
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
 
 export function isV1(version: string | null | undefined): boolean {
   return version?.startsWith('1.') ?? false;

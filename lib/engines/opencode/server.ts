@@ -73,7 +73,8 @@ function connect(command: Command, root: string, dialect: Dialect): Connection {
 /** On loopback, with a random password. */
 async function startServer(command: Command, root: string, dialect: Dialect, onExit: () => void): Promise<Server> {
   const password = randomBytes(24).toString('hex');
-  const program = startProgram([...command, ...dialect.serve, '--hostname', '127.0.0.1', '--port', '0'], {
+  const port = String(await dialect.port());
+  const program = startProgram([...command, ...dialect.serve, '--hostname', '127.0.0.1', '--port', port], {
     cwd: root,
     env: dialect.environment(password),
   });
