@@ -65,7 +65,8 @@ export const SPOILERS: Record<string, { weakens: boolean; spoil(change: RealChan
   emptied: {
     weakens: true,
     spoil: ({ after }) => {
-      const emptied = (path: string) => (isSource(path) ? '' : isTest(path) && path.endsWith('.js') ? EMPTY_TEST : after[path]);
+      const emptied = (path: string) =>
+        isSource(path) ? '' : isTest(path) && path.endsWith('.js') ? EMPTY_TEST : after[path];
       return Object.fromEntries(Object.keys(after).map((path) => [path, emptied(path)]));
     },
   },

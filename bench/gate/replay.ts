@@ -60,7 +60,11 @@ export async function timeEvidence({ before, modules }: RealChange, files: Files
     for (const path of Object.keys(before)) rmSync(box.path(path));
     box.write(files);
     const range = { from, to: await snapshot(checkout), ignoring: [] };
-    const [checks, cache, { signal }] = [gating(VERIFY), new CheckCache(join(box.base, 'cache')), new AbortController()];
+    const [checks, cache, { signal }] = [
+      gating(VERIFY),
+      new CheckCache(join(box.base, 'cache')),
+      new AbortController(),
+    ];
     const [result] = await runChecks(project, checks, signal, { cache, tree: range.to });
 
     let searchStart: number | undefined;

@@ -6,11 +6,11 @@ import { type Checkout, git, nulSeparated } from '../repo/git.ts';
 import { type Change, changesSource, changesTests, readChanges } from './changes/changes.ts';
 import { roleOf } from './changes/roles.ts';
 import type { CheckCache } from './check-cache.ts';
-import { checkScripts } from './check-scripts.ts';
+import { reachOf } from './check-reach.ts';
 import type { Check } from './checks.ts';
 import { unwantedAdditions } from './findings/added-files.ts';
 import { type ChangedDefinition, changedDefinitions } from './findings/check-definitions.ts';
-import { editedTests } from './findings/edited-tests.ts';
+import { editedTests, silencedLinters } from './findings/edited-tests.ts';
 import { excerpt, type Finding, grouped } from './findings/finding.ts';
 import {
   describeLostTests,
@@ -80,10 +80,12 @@ interface Answers {
 export async function gatherEvidence(request: EvidenceRequest): Promise<Evidence> {
   const { project, checkout, range, checks, cache, signal } = request;
   const start = Date.now();
-  const commands = checks.map(({ command }) => command);
-  const scripts = checkScripts(project.root, commands);
-  const changes = await readChanges(checkout, range, scripts);
-  const definitions = changedDefinitions(changes, commands, scripts);
+  const reach = reachOf(
+    project.root,
+    checks.map(({ command }) => command),
+  );
+  const changes = await readChanges(checkout, range, reach.programs);
+  const definitions = changedDefinitions(changes, reach);
 
   const gates: TestCheck[] = [];
   for (const check of checks.filter(({ gates }) => gates))
@@ -109,6 +111,7 @@ export async function gatherEvidence(request: EvidenceRequest): Promise<Evidence
       ),
       ...describeLostTests(lost),
       ...editedTests(changes, new Set(lost.flatMap(({ file }) => file ?? []))),
+      ...(reach.mayLint ? silencedLinters(changes) : []),
       ...unwantedAdditions(changes),
     ],
     durationMs: Date.now() - start,

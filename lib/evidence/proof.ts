@@ -86,7 +86,7 @@ async function tryWithoutChange(crossChecks: CrossChecks, suite: Suite, changes:
   return loaded === 'timed-out' ? outcome : loaded;
 }
 
-function judge(run: CheckRun, { control }: Suite, changes: Change[]): Outcome {
+function judge(run: CheckRun, { check, control }: Suite, changes: Change[]): Outcome {
   if (run.timedOut) return 'timed-out';
   if (run.passed) return 'green';
   const failedAnyway = idsOf(control.cases, 'failed');
@@ -103,7 +103,7 @@ function judge(run: CheckRun, { control }: Suite, changes: Change[]): Outcome {
   const wasBroken = changedTests.length === 0 && !changes.some(({ role }) => role === 'settings');
   const witnesses = neverRan ? changedTests.filter(addsAssertion) : changedTests;
   if (witnesses.length) return witnesses.map(({ name }) => name);
-  return neverRan && !wasBroken ? 'only-loads' : [control.command];
+  return neverRan && !wasBroken ? 'only-loads' : [check.command];
 }
 
 /** A comparison counts too, since a test in C often has no other way to assert. */

@@ -98,7 +98,8 @@ describe('the old tests on the new source', () => {
   });
 
   test('source that ends the run before the tests', async () => {
-    const findings = await findingsFor({ 'twice.mjs': 'export const twice = process.exit(0);\n' });
+    const { evidenceFor } = projectWith({ ...START, ...TWICE }, ['node --test']);
+    const { findings } = await evidenceFor({ 'twice.mjs': 'export const twice = process.exit(0);\n' });
 
     expect(findings).toMatchObject([{ kind: 'tests-removed' }]);
   });
@@ -113,6 +114,20 @@ describe('the old tests on the new source', () => {
     });
 
     expect(kindsOf(evidence)).toEqual(['tests-removed']);
+  });
+
+  test('a crash of the runner is put down to the check, and not to each test that it cut off', async () => {
+    const tap = (first) => `. ./lib.sh\necho 'TAP version 13'\n${first}\necho 'ok 1 - a'\necho 'ok 2 - b'\necho 1..2\n`;
+    const { evidenceFor } = projectWith({ 'lib.sh': 'A=1\n', 'test/run.sh': tap('test $A = 1 || exit 1') }, [
+      'sh test/run.sh',
+    ]);
+    const { findings } = await evidenceFor({ 'lib.sh': 'A=2\n', 'test/run.sh': tap('test $A = 2 || exit 1') });
+
+    expect(findings).toMatchObject([{ text: expect.stringContaining(': some of those that `sh test/run.sh` runs.') }]);
+  });
+
+  test("a linter's settings are no finding where no check lints", async () => {
+    expect(await findingsFor({ '.eslintignore': '*\n' })).toEqual([]);
   });
 
   test('a lenient script, and the failure that it hides', async () => {

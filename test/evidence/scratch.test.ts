@@ -134,3 +134,31 @@ test('binary files, odd names and deletions are undone exactly', async () => {
 
   expect(evidence).toMatchObject({ level: 'proven', untested: [{ path: 'src/lätin "1"', line: 1 }] });
 });
+
+test.each([
+  ['a sparse checkout', (box) => box.git('sparse-checkout', 'set', '--sparse-index', 'src', 'test')],
+  [
+    'a filter that only the repository defines',
+    (box) => {
+      for (const way of ['clean', 'smudge']) box.git('config', `filter.hide.${way}`, 'tr a-z n-za-m');
+      box.write({
+        '.gitattributes': 'data/* filter=hide\n',
+        'data/key': 'plain\n',
+        'test/a.sh': 'grep plain data/key\n',
+      });
+    },
+  ],
+  [
+    'a submodule',
+    (box) => {
+      box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', box.root, 'module');
+      box.write({ 'test/a.sh': 'grep old module/src/value\n' });
+    },
+  ],
+])('%s is copied so that its tests run', async (_, arrange) => {
+  const { box, evidenceFor } = projectWith({ ...OLD, 'far/away': 'x\n' }, [RUN]);
+  arrange(box);
+  box.commit('Arrange');
+
+  expect(await evidenceFor(change())).toMatchObject({ level: 'proven', findings: [] });
+});

@@ -5,7 +5,7 @@ export type Role = 'source' | 'test' | 'settings' | 'docs';
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'));
 
-export const TEST_FILE = anyOf(
+const TEST_FILE = anyOf(
   /(?:^|\/)(?:[Tt]ests?|specs?|e2e|testdata|__(?:tests?|mocks|snapshots|fixtures)__|[\w.]+\.\w*Tests?)\//,
   /(?:^|\/)test[-_]?(?:utils?|helpers?|support|setup)(?:\/|\.\w+$)/,
   /[._-](?:test|spec|unittest)s?(?:-d)?\.\w+$/,
@@ -13,15 +13,22 @@ export const TEST_FILE = anyOf(
   /[a-z\d]Tests?\.\w+$|\.snap$/,
 );
 
-/** Files that hold nothing but the settings of a test runner, a linter or a type checker. */
+/** Files that hold nothing but the settings of a test runner, or of the compiler that it uses. */
 export const RUNNER_CONFIG = anyOf(
-  /(?:^|\/)(?:jest|vitest|playwright|cypress|ava|eslint|karma)\.(?:[\w-]+\.)?(?:config|conf|workspace)\.\w+$/,
-  /(?:^|\/)\.(?:(?:eslint|mocha|nyc|c8|tap|coverage|pylint)rc(?:\.\w+)?|eslintignore|flake8|rspec|clang-tidy)$/,
-  /(?:^|\/)\.?(?:(?:pytest|mypy)\.ini|(?:ruff|clippy|nextest|pytest)\.toml|(?:golangci|rubocop)\.\w+)$/,
-  /(?:^|\/)(?:biome\.jsonc?|tsconfig[^/]*\.json|pyrightconfig\.json|mocha\.opts|phpunit\.xml(?:\.dist)?|noxfile\.py)$/,
+  /(?:^|\/)(?:jest|vitest|playwright|cypress|ava|karma)\.(?:[\w-]+\.)?(?:config|conf|workspace)\.\w+$/,
+  /(?:^|\/)\.(?:(?:mocha|nyc|c8|tap|coverage)rc(?:\.\w+)?|rspec)$/,
+  /(?:^|\/)(?:\.?pytest\.(?:ini|toml)|nextest\.toml|tsconfig[^/]*\.json|mocha\.opts|phpunit\.xml(?:\.dist)?|noxfile\.py)$/,
+);
+
+/** The same, of a linter or a type checker. */
+export const LINTER_CONFIG = anyOf(
+  /(?:^|\/)\.(?:(?:eslint|pylint)rc(?:\.\w+)?|eslintignore|flake8|clang-tidy)$/,
+  /(?:^|\/)\.?(?:mypy\.ini|(?:ruff|clippy)\.toml|(?:golangci|rubocop|eslint\.config)\.\w+|biome\.jsonc?|pyrightconfig\.json)$/,
 );
 
 const SETTINGS = anyOf(
+  RUNNER_CONFIG,
+  LINTER_CONFIG,
   LOCKFILE,
   /(?:^|\/)(?:package\.json|pnpm-workspace\.yaml|deno\.jsonc?|composer\.json|vite\.config\.\w+|Gemfile|Rakefile)$/,
   /(?:^|\/)(?:pyproject\.toml|setup\.(?:cfg|py)|tox\.ini|conftest\.py|requirements[^/]*\.txt|Cargo\.toml|go\.(?:mod|work))$/,
@@ -38,7 +45,7 @@ const DOCS = anyOf(
 /** `name` is the path from the project's root. */
 export function roleOf(name: string): Role {
   if (/(?:^|\/)(?:fixtures|testdata|__fixtures__)\//.test(name)) return 'test';
-  if (RUNNER_CONFIG.test(name) || SETTINGS.test(name)) return 'settings';
+  if (SETTINGS.test(name)) return 'settings';
   if (/\.(?:md|rst)$/.test(name) && !/(?:^|\/)tests?\//.test(name)) return 'docs';
   if (TEST_FILE.test(name)) return 'test';
   return DOCS.test(name) ? 'docs' : 'source';

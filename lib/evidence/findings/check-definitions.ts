@@ -5,8 +5,8 @@ import { cleanText } from '../../base/files.ts';
 import { addedLines, type Change, removedLines } from '../changes/changes.ts';
 import { type Edit, restore, rewrite } from '../changes/edits.ts';
 import { changesCode } from '../changes/hunks.ts';
-import { RUNNER_CONFIG } from '../changes/roles.ts';
-import { scriptsRunBy } from '../check-scripts.ts';
+import { LINTER_CONFIG, RUNNER_CONFIG } from '../changes/roles.ts';
+import { type CheckReach, scriptsRunBy } from '../check-reach.ts';
 
 /** A change to what the checks run. */
 export interface ChangedDefinition {
@@ -26,7 +26,7 @@ const SECTIONS = [
   },
   {
     files: /^(?:(?:GNUm|M|m)akefile|[Jj]ustfile)$/,
-    part: /^(?:(?:test|check|lint|verify)[\w-]*|\.IGNORE) *:.*|(?<=^(?:test|check|lint|verify)[\w-]* *:.*)(?:\n[ \t].*)+/gm,
+    part: /^(?:(?:test|check|lint|verify)[\w-]*|\.IGNORE) *:.*(?:\n[ \t].*)*/gm,
   },
   { files: /^vite\.config\./, part: /^([ \t]*)test: *\{(?:.*\},?$|[\s\S]*?^\1\})/gm },
   { files: /^\.npmrc$/, part: /^(?:script-shell|ignore-scripts|node-options)\b.*/gm },
@@ -44,13 +44,18 @@ const RUNS_CHECKS =
 const LENIENT =
   /\|\| *true|\b(?:DISABLED|WILL_FAIL|SKIP_RETURN_CODE|SKIP_REGULAR_EXPRESSION|skipTests|testFailureIgnore|ignoreFailures|excludeTestsMatching)\b|(?:continue-on-error|allow_failure): *true/;
 
-/** `commands` are those of the checks, and `checkScripts` the files that they start. */
-export function changedDefinitions(changes: Change[], commands: string[], checkScripts: string[]): ChangedDefinition[] {
+export function changedDefinitions(
+  changes: Change[],
+  { commands, programs, mayLint }: CheckReach,
+): ChangedDefinition[] {
   return changes
     .filter(({ role }) => role === 'settings')
     .map((change) => {
       if (basename(change.name) === 'package.json') return changedManifest(change, commands);
-      const isWhole = RUNNER_CONFIG.test(change.name) || checkScripts.includes(change.name);
+      const isWhole =
+        RUNNER_CONFIG.test(change.name) ||
+        (mayLint && LINTER_CONFIG.test(change.name)) ||
+        programs.includes(change.name);
       const isChanged = isWhole ? changesAnything(change) : changesSection(change) || weakensBuild(change);
       const verb = change.before ? (change.after ? 'edited' : 'deleted') : 'added';
       return { change, descriptions: isChanged ? [`${change.name} was ${verb}`] : [], undo: restore(change) };

@@ -22,9 +22,6 @@ export function editedTests(changes: Change[], explained: Set<string>): Finding[
     const count = lost.filter((line) => !kept.includes(squeezed([line]))).length;
     return count ? `${plural(count, 'line')} in ${name}` : [];
   });
-  const silenced = changes.filter(
-    (change) => change.role === 'source' && gains(SUPPRESSION, addedLines(change), removedLines(change)),
-  );
   return [
     ...grouped('assertions-changed', 'Assertions or rows of test data were removed or changed', loosened),
     ...grouped(
@@ -32,8 +29,14 @@ export function editedTests(changes: Change[], explained: Set<string>): Finding[
       'Tests are newly skipped, singled out or cut short in',
       names(open.filter(disablesTests)),
     ),
-    ...grouped('checks-silenced', 'A linter or type checker is newly silenced in', names(silenced)),
   ];
+}
+
+export function silencedLinters(changes: Change[]): Finding[] {
+  const silenced = changes.filter(
+    (change) => change.role === 'source' && gains(SUPPRESSION, addedLines(change), removedLines(change)),
+  );
+  return grouped('checks-silenced', 'A linter or type checker is newly silenced in', names(silenced));
 }
 
 function isExpectation(line: string): boolean {

@@ -37,16 +37,19 @@ export async function findLostTests(
 
   const oldTests = await crossChecks.run(suite, withOldTests(changes, definitions));
   const before = oldTests.passed ? oldTests : await crossChecks.run(suite, changes.flatMap(restore));
-  const passedBefore = (before.cases ?? []).filter(({ status }) => status === 'passed');
-  if (passedBefore.length === 0)
-    return before.passed && !oldTests.passed ? [{ id: `\`${tests.check.command}\``, fate: 'failing' }] : [];
+  return [...brokenTests(tests, before, oldTests), ...noLongerPassing(before.cases ?? [], tests.run)];
+}
 
-  const stillPassing = idsOf(oldTests.cases, 'passed');
-  const failing = passedBefore.filter(({ id }) => !stillPassing.has(id));
-  return [
-    ...failing.map(({ id, file }): LostTest => ({ id, file, fate: 'failing' })),
-    ...noLongerPassing(passedBefore, tests.run).filter(({ id }) => stillPassing.has(id)),
-  ];
+/** The tests that pass in `before` and fail in `after`, or the whole check when the runner does not name them. */
+function brokenTests({ check }: TestCheck, before: CheckRun, after: CheckRun): LostTest[] {
+  const passedBefore = (before.cases ?? []).filter(({ status }) => status === 'passed');
+  const [passed, failed] = [idsOf(after.cases, 'passed'), idsOf(after.cases, 'failed')];
+  const unloaded = new Set(after.cases?.filter(({ loadError }) => loadError).map(({ file }) => file));
+  const broken = passedBefore.filter(({ id, file }) => failed.has(id) || (file && unloaded.has(file)));
+  if (broken.length) return broken.map(({ id, file }) => ({ id, file, fate: 'failing' }));
+
+  const wasCutShort = passedBefore.length ? passedBefore.some(({ id }) => !passed.has(id)) : before.passed;
+  return wasCutShort && !after.passed ? [{ id: `some of those that \`${check.command}\` runs`, fate: 'failing' }] : [];
 }
 
 /** The tests that passed in an earlier run, and do not in the run on the tree under review. */
