@@ -8,7 +8,7 @@ export { LemnosError, UsageError } from './base/errors.ts';
 export type { Operation, Progress } from './operations/operation.ts';
 export { loadOperations } from './operations/table.ts';
 export type { Overview } from './queries/overview.ts';
-export type { Issue, Outcome, Round, RunResult } from './runs/events.ts';
+export type { EvidenceSummary, Issue, Outcome, RequirementVerdict, Round, RunResult } from './runs/events.ts';
 
 export type Options = Omit<ContextOptions, 'chat'>;
 

@@ -1,9 +1,11 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LemnosError } from './errors.ts';
-import { listFolder, readText } from './files.ts';
+import { cleanText, type FileReader, listFolder, portablePath, readRaw } from './files.ts';
 import { packageRoot } from './package.ts';
 
-export type AssetKind = 'agents' | 'commands' | 'skills' | 'templates';
+const KINDS = ['agents', 'commands', 'skills', 'templates'] as const;
+export type AssetKind = (typeof KINDS)[number];
 
 export interface Asset {
   path: string;
@@ -11,16 +13,16 @@ export interface Asset {
 }
 
 /** A shipped Markdown file, or the project's file of the same name under `.lemnos/`. */
-function findAsset(root: string, kind: AssetKind, name: string): Asset | undefined {
-  return assetIn(join(root, '.lemnos'), kind, name) ?? findShippedAsset(kind, name);
+export function findAsset(root: string, kind: AssetKind, name: string, read?: FileReader): Asset | undefined {
+  return assetIn(join(root, '.lemnos'), kind, name, read) ?? findShippedAsset(kind, name);
 }
 
 export function findShippedAsset(kind: AssetKind, name: string): Asset | undefined {
   return assetIn(packageRoot, kind, name);
 }
 
-export function readAsset(root: string, kind: AssetKind, name: string): Asset {
-  const asset = findAsset(root, kind, name);
+export function readAsset(root: string, kind: AssetKind, name: string, read?: FileReader): Asset {
+  const asset = findAsset(root, kind, name, read);
   if (!asset) throw new LemnosError('missing-asset', `There is no ${kind}/${name}. Install lemnos again.`);
   return asset;
 }
@@ -31,8 +33,19 @@ export function listAssets(root: string, kind: AssetKind): string[] {
   return [...new Set(names)].filter((name) => !name.startsWith('.')).sort();
 }
 
-function assetIn(folder: string, kind: AssetKind, name: string): Asset | undefined {
+/** The paths, from the root, of the project's own agents, commands, skills and templates. */
+export function listOverrides(root: string): string[] {
+  return KINDS.flatMap((kind) => {
+    const folder = `.lemnos/${kind}`;
+    const files = listFolder(join(root, folder)).length ? readdirSync(join(root, folder), { recursive: true }) : [];
+    return files
+      .map((file) => portablePath(root, join(root, folder, String(file))))
+      .filter((path) => path.endsWith('.md'));
+  });
+}
+
+function assetIn(folder: string, kind: AssetKind, name: string, read: FileReader = readRaw): Asset | undefined {
   const path = join(folder, kind, kind === 'skills' ? `${name}/SKILL.md` : `${name}.md`);
-  const text = readText(path);
-  return text === undefined ? undefined : { path, text };
+  const raw = read(path);
+  return raw === undefined ? undefined : { path, text: cleanText(raw) };
 }

@@ -91,6 +91,11 @@ export const Config = z.strictObject({
   review: z
     .strictObject({
       threshold: z.number().min(0).max(100).default(90).describe('The lowest score that passes.'),
+      floor: z.number().min(0).max(100).default(75).describe('The lowest score that one criterion of code may have.'),
+      proof: z
+        .enum(['ask', 'require', 'off'])
+        .default('ask')
+        .describe('Whether code that no test needs goes back to the coder once, cannot pass, or is not looked for.'),
       maxRefinements: z.int().min(0).default(3).describe('Rounds of repair after the first.'),
       panels: z
         .strictObject({ plan: Panel.optional(), code: Panel.optional() })

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Config } from './config-schema.ts';
 import { describeIssues, UsageError } from './errors.ts';
-import { readRaw, readText, writeAtomic } from './files.ts';
+import { cleanText, type FileReader, readRaw, writeAtomic } from './files.ts';
 import { isObject, parseJsonc, withJsoncValue } from './jsonc.ts';
 
 type Settings = Record<string, unknown>;
@@ -20,13 +20,15 @@ export function userConfigPath(): string {
   return join(userConfigHome(), 'lemnos/config.json');
 }
 
+export const PROJECT_CONFIG = '.lemnos/config.json';
+
 export function projectConfigPath(root: string): string {
-  return join(root, '.lemnos/config.json');
+  return join(root, PROJECT_CONFIG);
 }
 
 /** Loads the config: the project's settings override the user's, which override the defaults. */
-export function loadConfig(root: string): Config {
-  return Config.parse(overlay(readSettings(userConfigPath()), readSettings(projectConfigPath(root))));
+export function loadConfig(root: string, read: FileReader = readRaw): Config {
+  return Config.parse(overlay(readSettings(userConfigPath()), readSettings(projectConfigPath(root), read)));
 }
 
 /** Loads the config, or the defaults if it is damaged, for code that must work even then. */
@@ -57,8 +59,8 @@ export function parseSettings(text: string, path: string): Settings {
   return settings;
 }
 
-function readSettings(path: string): Settings {
-  return parseSettings(readText(path) ?? '', path);
+function readSettings(path: string, read: FileReader = readRaw): Settings {
+  return parseSettings(cleanText(read(path) ?? ''), path);
 }
 
 /** The keys that are replaced rather than merged, because part of an engine or a panel makes no sense in another. */

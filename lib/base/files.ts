@@ -7,6 +7,9 @@ import { hasCode, UsageError } from './errors.ts';
 
 export const MAX_TEXT_BYTES = 1024 * 1024;
 
+/** `readRaw`, or a function that stands in for it. */
+export type FileReader = (path: string, maxBytes?: number) => string | undefined;
+
 /** The file exactly as saved, BOM and line endings included, or undefined when it is missing. */
 export function readRaw(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
   const size = statSync(path, { throwIfNoEntry: false })?.size;

@@ -3,11 +3,14 @@ import { dirname, join, resolve } from 'node:path';
 import { loadConfig } from './config.ts';
 import type { Config } from './config-schema.ts';
 import { UsageError } from './errors.ts';
+import type { FileReader } from './files.ts';
 
 /** The folder that holds `.task`, `.plan`, `.feature` and `.lemnos`: a repository, or a package inside one. */
 export interface Project {
   root: string;
   config: Config;
+  /** Reads the project's own agents, when they are not to be taken as they are on disk. */
+  read?: FileReader;
 }
 
 /** Holds a project's runs. git ignores it, so `git clean -x` deletes it. */

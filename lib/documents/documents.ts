@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { messageOf, UsageError } from '../base/errors.ts';
-import { listFolder, portablePath, readRaw } from '../base/files.ts';
+import { type FileReader, listFolder, portablePath, readRaw } from '../base/files.ts';
 import { splitFrontMatter } from '../base/front-matter.ts';
 import { type Dependencies, resolveDependencies } from './dependencies.ts';
 import { type Feature, isFeatureName, parseFeature } from './feature.ts';
@@ -21,8 +21,10 @@ export class Documents {
   readonly unreadable = new Map<string, string>();
   readonly #tasks = new Map<string, Task>();
   readonly #features = new Map<string, Feature>();
+  readonly #read: FileReader;
 
-  constructor(root: string) {
+  constructor(root: string, read: FileReader = readRaw) {
+    this.#read = read;
     this.root = root;
     this.taskNames = [...this.#names(OLD_TASK_FOLDER), ...this.#names(TASK_FOLDER)].sort(byName);
     this.featureNames = this.#names(FEATURE_FOLDER).filter(isFeatureName).sort(byName);
@@ -116,7 +118,7 @@ export class Documents {
   }
 
   readRaw(path: string): string | undefined {
-    const raw = readRaw(join(this.root, path), MAX_DOCUMENT_BYTES);
+    const raw = this.#read(join(this.root, path), MAX_DOCUMENT_BYTES);
     if (raw?.includes('\0')) throw new UsageError('not-text', `${path} is not UTF-8 text. Save it as UTF-8.`);
     return raw;
   }

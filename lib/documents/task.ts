@@ -56,10 +56,13 @@ export function parseTask(name: Named, text: string): Task {
   };
 }
 
-/** A document's title without its label: `Task 20: X`, `Task: 20 - X`, `Feature: X` and `X` all give X. */
 export function titleOf(markdown: Markdown, { slug, stem }: Named): string {
-  const title = markdown.title?.replace(/^(?:task|issue|feature)(?: +[\d_]+)? *[:：] *(?:[\d_]+ +[-–—] +)?/i, '');
-  return title || slug.replace(/[-_]/g, ' ') || stem;
+  return bareTitle(markdown.title ?? '') || slug.replace(/[-_]/g, ' ') || stem;
+}
+
+/** Strips a heading's label: `Task 20: X`, `Task: 20 - X`, `Feature: X` and `X` all give X. */
+export function bareTitle(heading: string): string {
+  return heading.replace(/^(?:task|issue|feature)(?: +[\d_]+)? *[:：] *(?:[\d_]+ +[-–—] +)?/i, '');
 }
 
 function oneOf<Choice extends string>(choices: readonly Choice[], value = ''): Choice | undefined {

@@ -1,6 +1,7 @@
 import Handlebars from 'handlebars';
-import { readAsset } from '../base/assets.ts';
+import { type Asset, readAsset } from '../base/assets.ts';
 import { LemnosError, messageOf } from '../base/errors.ts';
+import type { FileReader } from '../base/files.ts';
 import { splitFrontMatter } from '../base/front-matter.ts';
 import { oneLine } from '../base/text.ts';
 import { asProse, fenced } from './markdown.ts';
@@ -19,19 +20,38 @@ handlebars.registerHelper({
 
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 
+export interface RenderOptions {
+  read?: FileReader;
+  /** Parts to append if the template leaves them out, as a project's copy of an older template does. */
+  requiredParts?: string[];
+}
+
 /** Fills a shipped template, or the project's own. Values are inserted as they are, and never evaluated. */
-export function render(root: string, name: TemplateName, data: object): string {
-  const [kind, ...rest] = name.split('/');
-  const { path, text } = readAsset(root, kind === 'commands' ? kind : 'templates', rest.join('/'));
+export function render(root: string, name: TemplateName, data: object, options: RenderOptions = {}): string {
+  const included = new Set<string>();
+  const fillPart = (part: string) => {
+    included.add(part);
+    return fill(`templates/parts/${part}`).trimEnd();
+  };
+  const fill = (template: TemplateName): string => {
+    const [kind, ...rest] = template.split('/');
+    const asset = readAsset(root, kind === 'commands' ? kind : 'templates', rest.join('/'), options.read);
+    return evaluate(asset, data, fillPart);
+  };
+  const text = fill(name).trimEnd();
+  const missing = (options.requiredParts ?? []).filter((part) => !included.has(part)).map(fillPart);
+  return `${[text, ...missing].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** `include` is not a Handlebars partial, which would have to be registered before we know whose project this is. */
+function evaluate({ path, text }: Asset, data: object, include: (part: string) => string): string {
   const template =
     compiled.get(text) ??
     handlebars.compile(closeGaps(splitFrontMatter(text, path).body), { noEscape: true, strict: true });
   compiled.set(text, template);
-  // Parts are helpers, because Handlebars partials would have to be registered before the project is known.
-  const include = (part: string) => render(root, `templates/parts/${part}`, data).trimEnd();
   const paragraph = (part: string) => include(part).replace(/(?<=\S)$/, '\n\n');
   try {
-    return `${template(data, { helpers: { include, paragraph } }).trim()}\n`;
+    return template(data, { helpers: { include, paragraph } }).trim();
   } catch (error) {
     if (error instanceof LemnosError) throw error;
     throw new LemnosError(

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { listAssets, readAsset } from '../base/assets.ts';
+import { findAsset, listAssets, readAsset } from '../base/assets.ts';
 import { loadConfig } from '../base/config.ts';
 import { type Config, TIERS, Tier } from '../base/config-schema.ts';
+import type { FileReader } from '../base/files.ts';
 import { readDefinition } from '../base/front-matter.ts';
 import { Pack } from '../base/packs.ts';
 
@@ -20,12 +21,19 @@ const AgentFrontMatter = z.object({
 export type AgentDefinition = z.output<typeof AgentFrontMatter> & { name: string; body: string };
 
 /** The shipped agents, and the project's own in `.lemnos/agents`. */
-export function agentDefinitions(root: string, config: Config = loadConfig(root)): AgentDefinition[] {
-  return listAssets(root, 'agents').map((name) => {
-    const definition = readDefinition(readAsset(root, 'agents', name), AgentFrontMatter);
-    const { otherVendorThan, tier } = definition;
-    return { ...definition, name, tier: (otherVendorThan && tierOfAnotherVendor(otherVendorThan, config)) ?? tier };
-  });
+export function agentDefinitions(
+  root: string,
+  config: Config = loadConfig(root),
+  read?: FileReader,
+): AgentDefinition[] {
+  const exists = (name: string) => findAsset(root, 'agents', name, read);
+  return listAssets(root, 'agents')
+    .filter(exists)
+    .map((name) => {
+      const definition = readDefinition(readAsset(root, 'agents', name, read), AgentFrontMatter);
+      const { otherVendorThan, tier } = definition;
+      return { ...definition, name, tier: (otherVendorThan && tierOfAnotherVendor(otherVendorThan, config)) ?? tier };
+    });
 }
 
 /** In the order in which they are tried. */

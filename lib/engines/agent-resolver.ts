@@ -48,7 +48,7 @@ class AgentResolver {
     this.#project = project;
     this.#catalog = catalog;
     this.#currentModel = currentModel;
-    this.#definitions = agentDefinitions(project.root, project.config);
+    this.#definitions = agentDefinitions(project.root, project.config, project.read);
   }
 
   resolveRole({ agent, model }: Role, choices: string[]): Agent {

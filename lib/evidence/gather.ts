@@ -94,7 +94,7 @@ export async function gatherEvidence(request: EvidenceRequest): Promise<Evidence
   const candidates = reliable.filter(({ check }) => runsTests(project, check));
   const testChecks = (await hasTests(request, candidates, changes)) ? candidates : [];
 
-  const exemption = exemptionOf(changes, reliable, testChecks);
+  const exemption = exemptionOf(project, changes, reliable, testChecks);
   const { verdict, lost } = await crossCheck(request, { changes, definitions, testChecks, exemption });
   lost.push(...lostSinceBaseline(request, candidates));
   const { provingTests = [], untested = [], ...rest } = verdict;
@@ -131,9 +131,15 @@ async function hasTests(
   );
 }
 
-function exemptionOf(changes: Change[], reliable: TestCheck[], testChecks: TestCheck[]): Verdict | undefined {
+function exemptionOf(
+  { config }: Project,
+  changes: Change[],
+  reliable: TestCheck[],
+  testChecks: TestCheck[],
+): Verdict | undefined {
   const notNeeded = (reason: string): Verdict => ({ proof: 'not-needed', reason });
   if (reliable.length === 0) return notNeeded('No check could be relied on.');
+  if (config.review.proof === 'off') return notNeeded('No proof was looked for, because review.proof is "off".');
   if (!changes.some(changesSource)) return notNeeded('Only documentation, comments, tests or settings were changed.');
   return testChecks.length ? undefined : notNeeded('The checks run no tests.');
 }

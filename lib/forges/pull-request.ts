@@ -1,13 +1,17 @@
 import { LemnosError, UsageError } from '../base/errors.ts';
 import { withSection } from '../base/marked-section.ts';
 import type { Project } from '../base/project.ts';
-import { oneLine, plural } from '../base/text.ts';
+import { oneLine, plural, truncate } from '../base/text.ts';
+import { fenced } from '../documents/markdown.ts';
 import { type IntegrationReport, integrationReport } from '../fleet/merge-queue/report.ts';
 import { git, tryGit } from '../repo/git.ts';
 import { formatScore, formatUsage } from '../runs/describe.ts';
 import { openStore } from '../tickets/store.ts';
 import { connectForge } from '../toolpacks/forges/connect.ts';
 import { issueNumberOf } from './issues.ts';
+
+/** Forges refuse a description of over 65,536 characters. */
+const MAX_REPORTS_CHARS = 40_000;
 
 const MARKERS = { start: 'lemnos:start', end: 'lemnos:end' };
 
@@ -86,14 +90,22 @@ function describe(
     ticket.score === null ? '-' : formatScore(ticket.score),
     ticket.verified ? 'green' : 'unverified',
     formatUsage(ticket),
+    ticket.evidence ?? '-',
   ]);
-  const table = [['Commit', 'Change', 'Score', 'Checks', 'Cost'], Array(5).fill('---'), ...rows];
+  const table = [['Commit', 'Change', 'Score', 'Checks', 'Cost', 'Evidence'], Array(6).fill('---'), ...rows];
   return [
     table.map((cells) => `| ${cells.join(' | ')} |`).join('\n'),
     `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}. Models wrote and scored these changes.`,
+    ...reportsOf(tickets),
     checks.length ? `Checks: ${checks.map(code).join(', ')}` : 'The project has no checks.',
     ...closes.map((number) => `Closes #${number}`),
   ].join('\n\n');
+}
+
+/** The jobs' hand-overs, in code blocks, where a model's words mention nobody and close no issue. */
+function reportsOf(tickets: IntegrationReport['tickets']): string[] {
+  const share = Math.floor(MAX_REPORTS_CHARS / tickets.length);
+  return tickets.flatMap(({ id, report }) => (report ? `${code(id)}\n${fenced(truncate(report, share))}` : []));
 }
 
 /** Puts text in a code span, where a stranger's title mentions nobody and links nowhere. */

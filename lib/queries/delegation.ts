@@ -4,7 +4,8 @@ import { createEngine } from '../engines/index.ts';
 import { installedVersion } from '../engines/programs.ts';
 import { liveLine } from '../runs/describe.ts';
 import { findRun, statusOf } from '../runs/history.ts';
-import { type DelegateInput, delegationReportOf } from '../workflows/delegate.ts';
+import { DELEGATION_REPORT, delegateWorkflow } from '../workflows/delegate.ts';
+import { inputOf } from '../workflows/workflow.ts';
 
 const MAX_TEXT_CHARS = 5000;
 const MAX_FILE_DIFFS = 20;
@@ -13,7 +14,7 @@ const MAX_FILE_DIFFS = 20;
 export function reportOn(root: string, id: string) {
   const isRunning = statusOf(root, findRun(root, id)) === 'running';
   const state = findRun(root, id);
-  const { directory, note, sessionId } = state.start.input as DelegateInput;
+  const { directory, note, sessionId } = inputOf(delegateWorkflow, state) ?? {};
   const common = { run_id: state.id, directory, agent_used: state.turns.at(-1)?.agent, note };
   if (isRunning) {
     const next = 'Call again with action "status", this run_id and this directory.';
@@ -21,7 +22,7 @@ export function reportOn(root: string, id: string) {
   }
 
   const { result } = state;
-  const report = delegationReportOf(state);
+  const report = DELEGATION_REPORT.in(state);
   const passed = result?.outcome === 'passed';
   const error = passed ? undefined : (result?.message ?? 'The process that ran it was killed.');
   const stopped = result?.outcome === 'stopped';

@@ -3,10 +3,10 @@ import { readText } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { Documents } from '../documents/documents.ts';
 import type { Named } from '../documents/names.ts';
-import type { CheckResult } from '../evidence/checks.ts';
+import { JOB } from '../fleet/job/keys.ts';
 import { listJobRecords } from '../fleet/job/records.ts';
 import { homeOf } from '../fleet/repository.ts';
-import { FLEET_WORKFLOWS } from '../fleet/scheduler/control.ts';
+import { registrationOf } from '../registry.ts';
 import { reviewablePatch } from '../repo/diff.ts';
 import { openCheckout, revision } from '../repo/git.ts';
 import { NO_LIMIT } from '../runs/budget.ts';
@@ -15,7 +15,8 @@ import { findRun, readRun, runIds } from '../runs/history.ts';
 import { readEvents, runFiles } from '../runs/journal.ts';
 import type { RunState } from '../runs/state.ts';
 import { bookkeepingFolders } from '../workflows/bookkeeping.ts';
-import type { Assignment } from '../workflows/orch/assignment.ts';
+import { ASSIGNMENT, CHECKS, WORK } from '../workflows/orch/records.ts';
+import { inputOf } from '../workflows/workflow.ts';
 import { runOverview } from './overview.ts';
 
 const MAX_PROMPT_BYTES = 16 * 1024 * 1024;
@@ -51,7 +52,7 @@ export function runDetails(project: Project, id: string) {
     ...{ message, issues, files, next },
     lastEventAt: events.at(-1)?.at ?? state.startedAt,
     budgetUsd: budgetOf(project, state),
-    threshold: project.config.review.threshold,
+    threshold: ([...state.rounds.values()].at(-1)?.settings ?? project.config.review).threshold,
     turns: state.turns.map(({ reply, ...turn }) => ({ ...turn, replied: reply !== undefined })),
     checks: events.flatMap(checksIn),
     rounds: [...state.rounds.values()],
@@ -89,14 +90,14 @@ export function runRoots(project: Project): string[] {
 }
 
 /** A run's budget in dollars. Null for a job, which spends its fleet's, and for a run without a limit. */
-export function budgetOf({ config }: Project, { start, budgetUsd }: RunState): number | null {
-  if (start.workflow === 'job' || budgetUsd === NO_LIMIT) return null;
-  return budgetUsd ?? (FLEET_WORKFLOWS.includes(start.workflow) ? config.fleet : config).budgetUsd;
+export function budgetOf({ config }: Project, state: RunState): number | null {
+  if (inputOf(JOB, state) || state.budgetUsd === NO_LIMIT) return null;
+  return state.budgetUsd ?? (registrationOf(state).resume === 'as-fleet' ? config.fleet : config).budgetUsd;
 }
 
 /** A run's overview, under the title of the ticket or the document that it is about. */
 export function rowOf(root: string, state: RunState, documents = new Documents(root)) {
-  const { ticket } = (state.start.input ?? {}) as { ticket?: { title?: string } };
+  const ticket = inputOf(JOB, state)?.ticket;
   const overview = runOverview(root, state);
   const { subject, phase } = overview;
   const isSubject = ({ path }: Named) => path === subject;
@@ -113,16 +114,14 @@ function locate(project: Project, id: string) {
   return { root, state: findRun(root, id) };
 }
 
-function checksIn(event: RunEvent) {
-  if (event.type !== 'value' || !/(?:^|\/)checks(?:-\d+)?$/.test(event.key)) return [];
-  const results = event.value as CheckResult[];
-  return results.length ? [{ key: event.key, endedAt: event.at, results }] : [];
+function checksIn(event: RunEvent, index: number) {
+  const results = CHECKS.of(event);
+  return results?.length ? [{ key: `checks-${index}`, endedAt: event.at, results }] : [];
 }
 
-/** The range of a run's work: from the tree that it began on to its latest snapshot. */
-function rangeOf({ values }: RunState) {
-  const named = (name: RegExp) => [...values].flatMap(([key, value]) => (name.test(key) ? [value] : []));
-  const start = named(/(?:^|\/)assignment$/)[0] as Assignment | undefined;
-  const work = named(/(?:^|\/)work-\d+$/).at(-1) as { tree: string } | undefined;
-  return start && work && { from: start.tree, to: work.tree, ignoring: start.ignoring ?? [] };
+/** From where the work began to its latest snapshot. */
+function rangeOf(state: RunState) {
+  const [start] = ASSIGNMENT.all(state);
+  const work = WORK.all(state).at(-1);
+  return start && work && { from: work.base ?? start.tree, to: work.tree, ignoring: start.ignoring ?? [] };
 }

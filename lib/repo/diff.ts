@@ -56,9 +56,13 @@ export async function wholePatch(checkout: Checkout, range: TreeRange): Promise<
 }
 
 /** A unified diff for a reviewer. Lockfiles, and the largest files past the size limit, are named but not shown. */
-export async function reviewablePatch(checkout: Checkout, range: TreeRange): Promise<string> {
+export async function reviewablePatch(
+  checkout: Checkout,
+  range: TreeRange,
+  maxChars = MAX_PATCH_CHARS,
+): Promise<string> {
   const files = (await wholePatch(checkout, range)).map((text) => ({ text, header: text.split('\n', 1)[0] ?? '' }));
-  let room = MAX_PATCH_CHARS;
+  let room = maxChars;
   for (const file of files.toSorted((a, b) => a.text.length - b.text.length)) {
     if (!LOCKFILE.test(file.header) && file.text.length <= room) room -= file.text.length;
     else file.text = `${file.header}\n[${file.text.length} characters not shown. Read the file where it matters.]\n`;
@@ -76,6 +80,7 @@ export function diffTree(
   return git(directory, ['diff-tree', '-r', ...format, from, to, '--', ...paths], { settings: [SKIP_HUGE_FILES] });
 }
 
-function fromDirectory({ prefix }: Checkout, name: string): string {
+/** Turns a path from the top of the working tree into one from the checkout's directory. */
+export function fromDirectory({ prefix }: Checkout, name: string): string {
   return posix.relative(`/${prefix}`, `/${name}`);
 }

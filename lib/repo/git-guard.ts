@@ -1,35 +1,41 @@
-import { join } from 'node:path';
 import { LemnosError } from '../base/errors.ts';
 import { type Checkout, git, tryGit } from './git.ts';
-import { readIndex, type SavedIndex, withIndexCopy, writeIndex } from './snapshot.ts';
-
-/** Looks again, and returns what it put right. */
-export type GitGuard = () => Promise<string | undefined>;
-
-/**
- * Notes HEAD and the index before an agent's turn. Afterwards, a changed index is put back. A moved HEAD is only
- * reported: the commit could be the user's own, and Lemnos never rewrites their history. On a branch of
- * the fleet's it can only be the agent's, and is undone.
- */
-export async function guardGitState(checkout: Checkout, { isOurBranch }: { isOurBranch: boolean }): Promise<GitGuard> {
-  const [head, index] = await Promise.all([readHead(checkout), readIndex(checkout)]);
-  return async () => {
-    const [headNow, indexNow] = await Promise.all([readHead(checkout), readIndex(checkout)]);
-    if (isOurBranch && headNow.branch === head.branch && headNow.commit !== head.commit) {
-      await git(checkout.top, ['reset', '--quiet', '--soft', head.commit]);
-    } else if (headNow.commit !== head.commit || headNow.branch !== head.branch) {
-      throw new LemnosError('head-moved', headMovedMessage(head, headNow));
-    }
-    if (index && indexNow?.bytes.equals(index.bytes)) return undefined;
-    if ((await entries(checkout, index)) === (await entries(checkout, indexNow))) return undefined;
-    await writeIndex(join(checkout.gitDir, 'index'), index);
-    return 'Files were staged during the turn. The index is back as it was, and the files are unchanged.';
-  };
-}
+import { readIndex, type SavedIndex, withIndexCopy } from './snapshot.ts';
 
 interface Head {
   commit: string;
   branch: string;
+}
+
+/**
+ * Notes HEAD and the index of a fleet's worktree before an agent's turn. Whatever happens to them can only be the
+ * agent's doing, so the function that it returns undoes it.
+ */
+export async function guardOwnBranch(checkout: Checkout): Promise<() => Promise<void>> {
+  const [before, hasStaged] = await Promise.all([readHead(checkout), watchIndex(checkout)]);
+  return async () => {
+    const after = await readHead(checkout);
+    if (after.branch !== before.branch) throw headMoved(before, after);
+    if (after.commit !== before.commit || (await hasStaged()))
+      await git(checkout.top, ['reset', '--quiet', before.commit]);
+  };
+}
+
+/**
+ * Notes HEAD and the index of the user's checkout before an agent's turn. The user may stage and commit meanwhile, so
+ * nothing is undone: the function that it returns gives notes on what happened. It throws when the turn ended on
+ * another branch's commit, or when `isAllCommitted` says that a commit took all that the turn changed.
+ */
+export async function watchUserBranch(checkout: Checkout) {
+  const [before, hasStaged] = await Promise.all([readHead(checkout), watchIndex(checkout)]);
+  return async (isAllCommitted: () => Promise<boolean>): Promise<string[]> => {
+    const after = await readHead(checkout);
+    if (after.commit === before.commit)
+      return (await hasStaged()) ? ["Files were staged during the coder's turn, and are left staged."] : [];
+    const isFirstCommit = !before.commit;
+    if ((after.branch !== before.branch && !isFirstCommit) || (await isAllCommitted())) throw headMoved(before, after);
+    return [`${describeMove(before, after)} Whatever changed in that turn was reviewed, committed or not.`];
+  };
 }
 
 async function readHead({ top }: Checkout): Promise<Head> {
@@ -38,16 +44,27 @@ async function readHead({ top }: Checkout): Promise<Head> {
   return { commit: commit.slice(0, 12), branch };
 }
 
-/** The bytes alone would not do: `git status` rewrites them without staging anything. */
-function entries({ top }: Checkout, index: SavedIndex | undefined): Promise<string> {
-  return withIndexCopy(index, (env) => git(top, ['ls-files', '--stage'], { env }));
+/** Returns a function that says whether anything has been staged since. */
+async function watchIndex(checkout: Checkout): Promise<() => Promise<boolean>> {
+  const before = await readIndex(checkout);
+  const entries = (index: SavedIndex | undefined) =>
+    withIndexCopy(index, (env) => git(checkout.top, ['ls-files', '--stage'], { env }));
+  return async () => {
+    const after = await readIndex(checkout);
+    // Different bytes are not enough: `git status` rewrites them without staging anything.
+    return !(before && after?.bytes.equals(before.bytes)) && (await entries(before)) !== (await entries(after));
+  };
 }
 
-function headMovedMessage(before: Head, after: Head): string {
+function headMoved(before: Head, after: Head): LemnosError {
+  return new LemnosError('head-moved', `${describeMove(before, after)} Then resume.`);
+}
+
+function describeMove(before: Head, after: Head): string {
   const undo = !before.commit
     ? 'git update-ref -d HEAD'
     : before.branch === after.branch
       ? `git reset ${before.commit}`
       : `git switch ${before.branch}`;
-  return `HEAD moved to ${after.commit} on ${after.branch} during an agent's turn, and agents may not commit. If that was not you, undo it with \`${undo}\`, which keeps the files. Then resume.`;
+  return `HEAD moved to ${after.commit} on ${after.branch} during an agent's turn, and agents may not commit. If that was not you, undo it with \`${undo}\`, which keeps the files.`;
 }

@@ -45,7 +45,7 @@ export async function readIndex({ gitDir }: Checkout, path = join(gitDir, 'index
   }
 }
 
-export async function writeIndex(path: string, index: SavedIndex | undefined): Promise<void> {
+async function writeIndex(path: string, index: SavedIndex | undefined): Promise<void> {
   if (!index) return rm(path, { force: true });
   await writeFile(path, index.bytes);
   // git rereads only the files that are as new as its index, so a copy must not look newer than the original.

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { listFolder, readText } from '../base/files.ts';
 import { type Checkout, git } from './git.ts';
 
-/** Present while a branch is being deleted, for which git takes a lock that the user's own gits share. */
+/** Present while a ref is being deleted, for which git takes a lock that the user's own gits share. */
 const DELETING = 'lemnos/deleting';
 const DELETION_MS = 5000;
 
@@ -15,12 +15,23 @@ export async function clearBranchLock({ commonDir }: Checkout, branch: string): 
   if (existsSync(lock)) await rm(lock);
 }
 
-/** Call this, and `clearStaleLocks`, only while holding the lock on worktrees. */
+/** Removes the lock files of the refs under `prefix`. Only the one process that writes them may call this. */
+export async function clearRefLocks({ commonDir }: Checkout, prefix: string): Promise<void> {
+  const locks = listFolder(join(commonDir, prefix)).filter((name) => name.endsWith('.lock'));
+  await Promise.all(locks.map((name) => rm(join(commonDir, prefix, name), { force: true })));
+}
+
 export async function deleteBranch(repository: Checkout, branch: string): Promise<void> {
-  const marker = join(repository.commonDir, DELETING);
   await clearBranchLock(repository, branch);
+  await deleteRefs(repository, [`refs/heads/${branch}`]);
+}
+
+/** Call this, `deleteBranch` and `clearStaleLocks` only while holding the lock on worktrees. */
+export async function deleteRefs({ top, commonDir }: Checkout, refs: string[]): Promise<void> {
+  const marker = join(commonDir, DELETING);
   await writeFile(marker, '');
-  await git(repository.top, ['update-ref', '-d', `refs/heads/${branch}`]).finally(() => rm(marker));
+  const input = refs.map((ref) => `delete ${ref}\n`).join('');
+  await git(top, ['update-ref', '--stdin'], { input }).finally(() => rm(marker));
 }
 
 export async function clearStaleLocks({ commonDir }: Checkout): Promise<void> {

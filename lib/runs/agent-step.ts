@@ -18,6 +18,6 @@ export interface AgentStep<Answer> {
   read(reply: string): Answer;
   /** Makes one answer of two, where code can. Otherwise a third turn does. */
   reconcile?(first: Answer, second: Answer): Answer;
-  /** Called before each new turn. What it returns is called after the turn, and may give a note for the user. */
-  guard?(): Promise<() => Promise<string | undefined>>;
+  /** Called before each new turn. What it returns is called after the turn, however it ends. */
+  guard?(): Promise<() => Promise<void>>;
 }

@@ -1,6 +1,6 @@
 import { dollars, oneLine, plural, table, truncate } from '../base/text.ts';
 import type { Usage } from '../engines/engine.ts';
-import type { Issue, JobSummary, Round, RunEvent, RunResult } from './events.ts';
+import type { EvidenceSummary, Issue, JobSummary, Round, RunEvent, RunResult } from './events.ts';
 import type { RunState } from './state.ts';
 
 /** Cut and never rounded up, so that 89.96 does not read as a pass. */
@@ -41,19 +41,20 @@ export function logLine(event: RunEvent): string | undefined {
     case 'log':
       return event.text;
     case 'round':
-      return `  ${verdict(event.round)}`;
+      return `  ${describeVerdict(event.round)}`;
     default:
       return undefined;
   }
 }
 
-/** The closing summary. `spell` turns the next command into what the user types where they are. */
+/** The closing summary. `formatCommand` turns the next command into what the user types where they are. */
 export function summarize(result: RunResult, formatCommand: (command: string[]) => string): string {
   const { message, rounds, jobs = [], issues = [], files, diff, report, notes, attempts, next } = result;
   const turns = Object.entries(attempts).map(([step, count]) => `${step} ${count}`);
   const facts = [
     ...files.map((file, index) => [index ? '' : 'Files', file]),
     ...(turns.length ? [['Attempts', turns.join(', ')]] : []),
+    ...(result.reportFile ? [['Report', result.reportFile]] : []),
     ['Cost', formatUsage(result)],
     ['Run', result.runId],
     ...(next ? [['Next', formatCommand(next)]] : []),
@@ -68,8 +69,12 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
 }
 
 function jobTable(jobs: JobSummary[]): string {
-  const result = ({ outcome, verified }: JobSummary) =>
-    outcome === 'passed' ? `landed${verified ? '' : ', unverified'}` : outcome === 'stopped' ? outcome : 'blocked';
+  const result = ({ outcome, verified, evidence }: JobSummary) =>
+    outcome === 'passed'
+      ? `landed${!verified ? ', unverified' : evidence ? `, ${evidence.level}` : ''}`
+      : outcome === 'stopped'
+        ? outcome
+        : 'blocked';
   const rows = jobs.map((job) => [
     job.ticket,
     truncate(job.title, 40),
@@ -77,10 +82,17 @@ function jobTable(jobs: JobSummary[]): string {
     job.score === null ? '-' : formatScore(job.score),
     formatUsage(job),
   ]);
-  const blockers = jobs.flatMap(({ ticket, outcome, detail }) =>
-    outcome !== 'stopped' && detail ? `\n${ticket}: ${detail}` : [],
-  );
+  const blockers = jobs.flatMap(({ ticket, outcome, detail, evidence }) => {
+    const caveats = outcome === 'passed' && evidence ? caveatsOf(evidence) : [];
+    const text = [detail, ...caveats].filter(Boolean).join(' ');
+    return outcome !== 'stopped' && text ? `\n${ticket}: ${text}` : [];
+  });
   return jobs.length ? [table([['ticket', 'title', 'result', 'score', 'cost'], ...rows]), ...blockers].join('\n') : '';
+}
+
+/** What a person should know about work that passed: why it is less than proven, and the findings that were accepted. */
+function caveatsOf({ reason, findings }: EvidenceSummary): string[] {
+  return [...(reason ? [`Not proven: ${reason}`] : []), ...findings.map(({ text }) => `Accepted: ${text}`)];
 }
 
 function scoreTable(rounds: Round[]): string {
@@ -90,7 +102,7 @@ function scoreTable(rounds: Round[]): string {
     String(round.round),
     ...criteria.map((name) => cell(round.scores[name])),
     cell(round.score),
-    round.score === null ? verdict(round) : round.passed ? 'passed' : plural(round.issues.length, 'issue'),
+    round.score === null ? describeVerdict(round) : round.passed ? 'passed' : plural(round.issues.length, 'issue'),
   ]);
   const panels = rounds.flatMap(({ round, panel }) => {
     const members = Object.entries(panel ?? {}).map(([lens, score]) => `${lens} ${formatScore(score)}`);
@@ -99,7 +111,7 @@ function scoreTable(rounds: Round[]): string {
   return [table([['round', ...criteria, 'total'], ...rows]), ...panels].join('\n');
 }
 
-function verdict({ score, passed, issues }: Round): string {
+export function describeVerdict({ score, passed, issues }: Round): string {
   if (score === null) return truncate(oneLine(issues[0]?.text ?? 'not reviewed'), 80);
   return `score ${formatScore(score)}, ${passed ? 'passed' : plural(issues.length, 'issue')}`;
 }

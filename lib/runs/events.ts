@@ -1,7 +1,7 @@
 import type { Roles } from '../engines/agent-resolver.ts';
 import type { Usage } from '../engines/engine.ts';
 
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 export type Outcome = 'passed' | 'failed' | 'below-threshold' | 'stopped';
 
@@ -10,6 +10,8 @@ export const EXIT_CODES: Record<Outcome, number> = { passed: 0, failed: 1, 'belo
 /** All that is needed to run a workflow again from its start. */
 export interface RunStart {
   workflow: string;
+  /** The version of the workflow that began the run. */
+  workflowVersion?: number;
   /** What the run is about: a task's path, a ticket's id, or the first words of a request. */
   subject: string;
   input: unknown;
@@ -18,12 +20,19 @@ export interface RunStart {
   currentModel?: string;
   /** Only when given with --budget; otherwise the config decides, at each start. */
   budgetUsd?: number;
+  /** What an agent of an earlier run on the same work did to the files that judge it. */
+  tampered?: Tampered;
 }
+
+/** The text of files before and after an agent changed them, by path from the project's root. Null is no file. */
+export type Tampered = Record<string, { before: string | null; after: string | null }>;
 
 export interface Issue {
   text: string;
   blocking?: boolean;
   kind?: 'architecture' | 'implementation';
+  /** In a re-review of code: whether the issue was open already, was caused by the latest changes, or is neither. */
+  about?: 'open' | 'regression' | 'new';
 }
 
 /** One pass through a gate. */
@@ -38,6 +47,51 @@ export interface Round {
   issues: Issue[];
   /** Each lens's total, where a panel reviewed. */
   panel?: Record<string, number>;
+  /** The git tree that a round of the code gate judged. */
+  tree?: string;
+  /** What judged the round. Later changes to the config never apply to it. */
+  settings?: RoundSettings;
+}
+
+export interface RoundSettings {
+  threshold: number;
+  /** The lowest score that any one criterion may have. */
+  floor?: number;
+  panel?: { lenses: string[]; approvals?: number };
+  checks?: string[];
+}
+
+export type EvidenceLevel = 'proven' | 'checked' | 'unchecked';
+
+/** A finding with the reviewer's ruling. One that is not accepted fails its round at any score. */
+export interface RuledFinding {
+  id: string;
+  kind: string;
+  text: string;
+  accepted: boolean;
+  /** The reviewer's reason, where it ruled. */
+  reason?: string;
+}
+
+/** What code found out about the work by running things. */
+export interface EvidenceSummary {
+  level: EvidenceLevel;
+  findings: RuledFinding[];
+  /** Why the work is less than proven. */
+  reason?: string;
+  /** Tests that fail without the change. */
+  provingTests: string[];
+  /** Changes to the source that no test notices. */
+  untested: { path: string; line: number }[];
+}
+
+export interface RequirementVerdict {
+  id: string;
+  text: string;
+  /** Null when the reviewer left the requirement unanswered. */
+  met: boolean | null;
+  /** Where it is met and which test shows it, or what is missing. */
+  evidence?: string;
 }
 
 export interface JobSummary extends Usage {
@@ -47,6 +101,7 @@ export interface JobSummary extends Usage {
   /** Of the last code review. */
   score: number | null;
   verified: boolean;
+  evidence?: EvidenceSummary;
   /** On the integration branch. */
   commit?: string;
   /** Why it did not land, or what of it did not. */
@@ -71,8 +126,16 @@ export interface WorkflowResult {
   diff?: string;
   /** What the fleet did with each ticket. */
   jobs?: JobSummary[];
-  /** What a review or a delegated task has to say, for a person to read. */
+  /** What the run has to say to a person: a review's comments, a plan's decisions, or the hand-over of code. */
   report?: string;
+  /** Where the hand-over is saved as Markdown, from the project's root. */
+  reportFile?: string;
+  evidence?: EvidenceSummary;
+  requirements?: RequirementVerdict[];
+  /** The coder's own account of its work. */
+  summary?: string;
+  /** The code of the error that ended the run, such as `budget` or `stopped`. */
+  cause?: string;
 }
 
 export interface RunResult extends WorkflowResult, Usage {
@@ -119,6 +182,7 @@ export type NewEvent =
   | { type: 'log'; text: string }
   | { type: 'working'; label: string; quiet?: boolean }
   | { type: 'value'; key: string; value: unknown }
+  | { type: 'answer'; key: string; answer: unknown }
   | { type: 'round'; key: string; round: Round }
   | { type: 'note'; text: string }
   | { type: 'finished'; result: RunResult };

@@ -29,15 +29,16 @@ export async function finishRun(journal: Journal, work: () => Promise<WorkflowRe
 /** How a run ends when its work throws. */
 export function resultOfError(error: unknown, runId: string): WorkflowResult {
   if (!(error instanceof Stopped)) printStack(error);
+  const cause = error instanceof Error && 'code' in error ? String(error.code) : 'unexpected';
   return {
     outcome: error instanceof Stopped ? 'stopped' : 'failed',
     message: messageOf(error),
-    next: nextAfter(error, runId),
+    cause,
+    next: nextAfter(cause, runId),
   };
 }
 
-function nextAfter(error: unknown, id: string): string[] | undefined {
-  const code = error instanceof Error && 'code' in error ? error.code : undefined;
+function nextAfter(code: string, id: string): string[] | undefined {
   // Resuming would only meet the same cap.
   if (code === 'attempts-used') return undefined;
   return code === 'budget' ? ['resume', id, '--budget', '<dollars>'] : ['resume', id];

@@ -9,6 +9,7 @@ import { RUNS_FOLDER } from '../base/project.ts';
 import { JOURNAL_VERSION, type NewEvent, type RunEvent, type RunStart } from './events.ts';
 import { JournalFile } from './journal-file.ts';
 import { RunState } from './state.ts';
+import { upgradeEvent } from './upgrade.ts';
 
 /** Longer than anyone holds the lock just to see whether the run is alive. */
 const LOCK_WAIT_MS = 500;
@@ -35,6 +36,9 @@ export function runFiles(root: string, id: string) {
     lock: join(folder, 'lock'),
     /** Its presence asks the run to stop. */
     stop: join(folder, 'stop'),
+    /** Touched while an agent writes, so that edits made after a kill can be told from the agent's. */
+    heartbeat: join(folder, 'heartbeat'),
+    report: join(folder, 'report.md'),
     prompt: (turn: number) => join(folder, `prompt-${turn}.md`),
   };
 }
@@ -78,7 +82,7 @@ export function replay(id: string, [first, ...rest]: RunEvent[]): RunState | und
     throw new UsageError('newer-journal', `Run ${id} was written by a newer Lemnos. Upgrade to open it.`);
   }
   const state = new RunState(id, first);
-  for (const event of rest) state.apply(event);
+  for (const event of rest) state.apply(first.version === 1 ? upgradeEvent(event) : event);
   return state;
 }
 
@@ -103,12 +107,12 @@ export class Journal {
       const { events, bytes } = readEvents(root, id);
       const earlier = replay(id, events);
       if (earlier) rmSync(files.stop, { force: true });
-      const state = earlier ?? new RunState(id, { ...start, at: new Date().toISOString() });
+      const state = earlier ?? new RunState(id, { ...start, version: JOURNAL_VERSION, at: new Date().toISOString() });
       const journal = new Journal(root, state, bytes, release);
       journal.append(
         earlier
           ? { type: 'resumed', budgetUsd: start.budgetUsd }
-          : { type: 'started', version: JOURNAL_VERSION, ...start },
+          : { type: 'started', ...start, version: JOURNAL_VERSION },
       );
       return journal;
     } catch (error) {

@@ -1,14 +1,18 @@
 import { LemnosError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
-import { plural } from '../base/text.ts';
-import { render } from '../documents/templates.ts';
+import { Documents } from '../documents/documents.ts';
+import type { TemplateName } from '../documents/templates.ts';
 import type { AgentsByRole } from '../engines/agent-resolver.ts';
-import { type AgentStep, InvalidReply } from './agent-step.ts';
+import type { AgentStep } from './agent-step.ts';
+import { askUntilValid } from './ask.ts';
 import type { Round } from './events.ts';
-import { takeTurnWithFallback } from './fallback.ts';
-import type { TurnRecord } from './state.ts';
+import type { Key } from './key.ts';
+import type { RunState, TurnRecord } from './state.ts';
+import { renderIn, trustedReader } from './tampering.ts';
 import type { RunContext } from './turn.ts';
 import { askTwice } from './twice.ts';
+
+type StepName = Pick<AgentStep<unknown>, 'step' | 'round' | 'variant'>;
 
 /**
  * The durable steps that workflows are made of. A workflow is resumed by running it again from the top: each step
@@ -33,97 +37,90 @@ export class Run {
     return this.context.signal;
   }
 
+  get state(): RunState {
+    return this.context.journal.state;
+  }
+
   /** The same run, for a part whose step names may repeat those of other parts. */
   within(name: string, agentsByRole = this.agentsByRole): Run {
     return new Run(this.context, agentsByRole, `${this.#scope}${name}/`);
   }
 
   /** Does `work` once in the life of the run. Its result must be plain JSON. `label` shows while it is slow. */
-  async once<Value>(name: string, work: () => Value | Promise<Value>, label?: string): Promise<Value> {
-    const { journal } = this.context;
-    const key = this.#scope + name;
-    if (!journal.state.values.has(key)) {
+  async once<Value>(key: Key<Value>, work: () => Value | Promise<Value>, label?: string): Promise<Value> {
+    if (!key.isIn(this.state, this.#scope)) {
       this.signal.throwIfAborted();
-      if (label) journal.append({ type: 'working', label });
-      journal.append({ type: 'value', key, value: await work() });
+      if (label) this.showPhase(label);
+      this.record(key, await work());
     }
-    return journal.state.values.get(key) as Value;
+    return this.recall(key) as Value;
   }
 
-  /** Asks an agent until its reply can be read, at most `maxAttempts` times in the life of the run. */
-  ask<Answer>(agentStep: AgentStep<Answer>): Promise<Answer> {
-    if (!this.agentsByRole[agentStep.role]?.twice) return this.#askOnce(agentStep);
-    return askTwice(this.project.root, agentStep, (pass) => this.#askOnce(pass));
+  /** Records a value in place of any earlier one. */
+  record<Value>(key: Key<Value>, value: Value): void {
+    this.context.journal.append(key.event(value, this.#scope));
   }
 
-  async #askOnce<Answer>(agentStep: AgentStep<Answer>): Promise<Answer> {
-    const { maxAttempts } = this.project.config;
-    let problem: string | undefined;
-    for (let attempt = 1; attempt <= maxAttempts; attempt++) {
-      const turn = this.#finishedTurn(agentStep, attempt) ?? (await this.#newTurn(agentStep, attempt, problem));
-      problem = turn.error ?? turn.problem;
-      if (problem !== undefined) continue;
-      try {
-        return agentStep.read(turn.reply ?? '');
-      } catch (error) {
-        if (!(error instanceof InvalidReply)) throw error;
-        problem = error.message;
-        this.context.journal.append({ type: 'reply-rejected', turn: turn.turn, problem });
-      }
-    }
-    throw new LemnosError(
-      'attempts-used',
-      `The ${agentStep.step} step failed after ${plural(maxAttempts, 'attempt')}. The last: ${problem?.replace(/\.?$/, '.')} Name another agent or model, or raise maxAttempts in the config and resume.`,
-    );
+  recall<Value>(key: Key<Value>): Value | undefined {
+    return key.in(this.state, this.#scope);
+  }
+
+  /** An agent's parsed answer, which must be plain JSON. Once it is recorded, no setting or reader can change it. */
+  async ask<Answer>(agentStep: AgentStep<Answer>): Promise<Answer> {
+    const key = this.#keyOf(agentStep);
+    if (!this.state.answers.has(key))
+      this.context.journal.append({ type: 'answer', key, answer: await this.#getAnswer(agentStep) });
+    return this.state.answers.get(key) as Answer;
+  }
+
+  /** The turns that a step has begun, in all its variants. */
+  turnsOf(name: StepName): TurnRecord[] {
+    const key = this.#keyOf(name);
+    return this.state.turns.filter((turn) => turn.step === name.step && `${turn.key}-`.startsWith(`${key}-`));
   }
 
   recordRound(round: Round): void {
-    const key = `${this.#scope}${round.gate}-${round.round}`;
-    if (!this.context.journal.state.rounds.has(key)) this.context.journal.append({ type: 'round', key, round });
+    if (!this.recallRound(round.gate, round.round))
+      this.context.journal.append({ type: 'round', key: `${this.#scope}${round.gate}-${round.round}`, round });
   }
 
-  /** Something that the user should read in the summary. */
+  recallRound(gate: string, round: number): Round | undefined {
+    return this.state.rounds.get(`${this.#scope}${gate}-${round}`);
+  }
+
+  /** Fills a template as the user last left it, whatever an agent of this run has done to it. */
+  render(name: TemplateName, data: object, requiredParts?: string[]): string {
+    return renderIn(this.context, name, data, requiredParts);
+  }
+
+  /** The project's documents as the user last left them, whatever an agent of this run has done to them. */
+  documents(): Documents {
+    return new Documents(this.project.root, trustedReader(this.project.root, this.state));
+  }
+
+  /** Adds something that the user should read in the summary. */
   note(text: string): void {
-    if (!this.context.journal.state.notes.includes(text)) this.context.journal.append({ type: 'note', text });
+    if (!this.state.notes.includes(text)) this.context.journal.append({ type: 'note', text });
   }
 
-  #key({ step, round, variant }: AgentStep<unknown>): string {
+  showPhase(label: string): void {
+    this.context.journal.append({ type: 'working', label });
+  }
+
+  #keyOf({ step, round, variant }: StepName): string {
     return this.#scope + [step, round, variant].filter((part) => part !== undefined).join('-');
   }
 
-  #finishedTurn(agentStep: AgentStep<unknown>, attempt: number): TurnRecord | undefined {
-    const key = this.#key(agentStep);
-    return this.context.journal.state.turns.find(
-      (turn) => turn.key === key && turn.attempt === attempt && (turn.reply ?? turn.error) !== undefined,
-    );
-  }
-
-  async #newTurn(agentStep: AgentStep<unknown>, attempt: number, problem: string | undefined): Promise<TurnRecord> {
-    const { step, round, variant, role } = agentStep;
-    const { root, config } = this.project;
+  #getAnswer<Answer>(agentStep: AgentStep<Answer>): Promise<Answer> {
+    const { role } = agentStep;
     const agent = this.agentsByRole[role];
     if (!agent)
       throw new LemnosError('no-agent', `No agent plays the ${role}. Name one in the command's front matter.`);
-    const access = agentStep.access === 'research' && !config.web ? 'read' : agentStep.access;
-    const asked = await agentStep.prompt();
-    const prompt =
-      problem === undefined ? asked : render(root, 'templates/retry', { prompt: asked.trimEnd(), problem });
-    const label = [step, round && `round ${round}`, variant].filter(Boolean).join(', ');
+    const ask = <Part>(step: AgentStep<Part>) => askUntilValid(this.context, this.#keyOf(step), agent, step);
 
-    const lookAgain = await agentStep.guard?.();
-    try {
-      return await takeTurnWithFallback(this.context, {
-        key: this.#key(agentStep),
-        step,
-        label,
-        attempt,
-        agent,
-        access,
-        prompt,
-      });
-    } finally {
-      const note = await lookAgain?.();
-      if (note) this.note(note);
-    }
+    // A step that has begun keeps its number of passes, even if the agent's tier has been changed since.
+    const [begun] = this.turnsOf(agentStep);
+    const inTwoPasses = begun ? begun.key !== this.#keyOf(agentStep) : agent.twice;
+    return inTwoPasses ? askTwice(this.context, agentStep, ask) : ask(agentStep);
   }
 }

@@ -11,12 +11,16 @@ export interface TurnRecord extends TurnStart, TurnEnd, Usage {
 /** What a run's events add up to. */
 export class RunState {
   readonly id: string;
+  /** The format that the journal was begun in. */
+  readonly format: number;
   readonly start: RunStart;
   readonly startedAt: string;
   readonly turns: TurnRecord[] = [];
   /** The turns of other runs that this one pays for, as a fleet does for its jobs. */
   readonly charges = new Map<string, Usage>();
+  /** Read these through a `Key`, which knows the type of each. */
   readonly values = new Map<string, unknown>();
+  readonly answers = new Map<string, unknown>();
   readonly rounds = new Map<string, Round>();
   readonly notes: string[] = [];
   budgetUsd: number | undefined;
@@ -25,8 +29,9 @@ export class RunState {
   /** Undefined while the run goes on, and after it was killed. */
   result: RunResult | undefined;
 
-  constructor(id: string, start: RunStart & { at: string }) {
+  constructor(id: string, start: RunStart & { version: number; at: string }) {
     this.id = id;
+    this.format = start.version;
     this.start = start;
     this.startedAt = start.at;
     this.budgetUsd = start.budgetUsd;
@@ -71,7 +76,12 @@ export class RunState {
         this.phase = event.label;
         break;
       case 'value':
+        // Deleting first keeps the values in the order in which they were last recorded.
+        this.values.delete(event.key);
         this.values.set(event.key, event.value);
+        break;
+      case 'answer':
+        this.answers.set(event.key, event.answer);
         break;
       case 'round':
         this.rounds.set(event.key, event.round);

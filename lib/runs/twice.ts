@@ -1,11 +1,12 @@
 import { settleAll } from '../base/settle-all.ts';
-import { render } from '../documents/templates.ts';
 import type { AgentStep } from './agent-step.ts';
+import { renderIn } from './tampering.ts';
+import type { RunContext } from './turn.ts';
 
 type Ask = <Answer>(agentStep: AgentStep<Answer>) => Promise<Answer>;
 
 /** A step of the very-high tier: two passes, made into one answer. */
-export async function askTwice<Answer>(root: string, agentStep: AgentStep<Answer>, ask: Ask): Promise<Answer> {
+export async function askTwice<Answer>(context: RunContext, agentStep: AgentStep<Answer>, ask: Ask): Promise<Answer> {
   const pass = (name: string) => ({ ...agentStep, variant: [agentStep.variant, name].filter(Boolean).join(' ') });
   const asked = async () => (await agentStep.prompt()).trimEnd();
 
@@ -14,7 +15,7 @@ export async function askTwice<Answer>(root: string, agentStep: AgentStep<Answer
     await ask(pass('pass 1'));
     return ask({
       ...pass('pass 2'),
-      prompt: async () => render(root, 'templates/second-pass', { prompt: await asked() }),
+      prompt: async () => renderIn(context, 'templates/second-pass', { prompt: await asked() }),
     });
   }
 
@@ -26,6 +27,6 @@ export async function askTwice<Answer>(root: string, agentStep: AgentStep<Answer
   const replies = { first: first?.reply.trim(), second: second?.reply.trim() };
   return ask({
     ...pass('reconcile'),
-    prompt: async () => render(root, 'templates/reconcile', { prompt: await asked(), ...replies }),
+    prompt: async () => renderIn(context, 'templates/reconcile', { prompt: await asked(), ...replies }),
   });
 }

@@ -5,6 +5,7 @@ import { plural, today } from '../base/text.ts';
 import { Documents } from '../documents/documents.ts';
 import { companionPaths, type Feature } from '../documents/feature.ts';
 import { render } from '../documents/templates.ts';
+import { Key } from '../runs/key.ts';
 import type { Run } from '../runs/run.ts';
 import { checkGraph, draftTasks, ProposedTask } from './feature-tasks.ts';
 import { jsonReply } from './replies.ts';
@@ -12,16 +13,18 @@ import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';
 
 const MAX_TASKS = 10;
+const EXISTING_TASKS = new Key<number>('existing-tasks');
 const DecomposeReply = z.object({ tasks: z.array(ProposedTask).min(1).max(MAX_TASKS) });
 
 /** /feature_decompose: an agent proposes the tasks; code checks their graph, numbers them and writes them. */
 export const decomposeWorkflow: Workflow<{ feature: string }> = {
   name: 'decompose',
+  version: 1,
   async run(run, input) {
     const { root } = run.project;
     const before = new Documents(root);
     const feature = before.findFeature(input.feature);
-    const existing = await run.once('existing-tasks', () => before.tasksOf(feature).length);
+    const existing = await run.once(EXISTING_TASKS, () => before.tasksOf(feature).length);
     const files = existing ? [] : await writeTasks(run, before, feature);
 
     const documents = new Documents(root);

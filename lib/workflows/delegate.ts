@@ -5,16 +5,17 @@ import { agentDefinitions } from '../engines/agent-definitions.ts';
 import type { Agent, ToolCall } from '../engines/engine.ts';
 import { type FileChange, fileChanges } from '../repo/diff.ts';
 import { openCheckout } from '../repo/git.ts';
+import { holdTrees, releaseTrees } from '../repo/held-trees.ts';
 import { snapshot } from '../repo/snapshot.ts';
 import { takeTurnWithFallback } from '../runs/fallback.ts';
 import { resultOfError } from '../runs/finish.ts';
+import { Key } from '../runs/key.ts';
 import type { Run } from '../runs/run.ts';
-import type { RunState } from '../runs/state.ts';
 import type { Workflow } from './workflow.ts';
 
 const MAX_TOOL_RESULTS = 10;
 const MAX_TOOL_CHARS = 500;
-const ACCOUNT = 'account';
+export const DELEGATION_REPORT = new Key<DelegationReport>('account');
 
 export interface DelegateInput {
   prompt: string;
@@ -38,9 +39,11 @@ export interface DelegationReport {
 /** One turn of opencode for another agent, with no gate: within the budget, journaled, and stoppable. */
 export const delegateWorkflow: Workflow<DelegateInput> = {
   name: 'delegate',
+  version: 1,
   async run(run, input) {
     const checkout = await openCheckout(input.directory).catch(() => undefined);
     const before = checkout && (await snapshot(checkout));
+    if (checkout && before) await holdTrees(checkout, run.state.id, [before]);
     const report: DelegationReport = { sessionId: input.sessionId, timedOut: false, toolCalls: 0, lastToolCalls: [] };
     const deadline = timeoutSignal(input.timeoutSeconds * 1000);
     try {
@@ -49,18 +52,16 @@ export const delegateWorkflow: Workflow<DelegateInput> = {
     } catch (error) {
       report.timedOut = error === deadline.reason;
       const message = report.timedOut ? `Stopped after ${input.timeoutSeconds} s. Raise timeout.` : messageOf(error);
-      return { outcome: resultOfError(error, run.context.journal.state.id).outcome, message };
+      return { outcome: resultOfError(error, run.state.id).outcome, message };
     } finally {
-      if (checkout && before)
+      if (checkout && before) {
         report.changes = await fileChanges(checkout, { from: before, to: await snapshot(checkout), ignoring: [] });
-      run.context.journal.append({ type: 'value', key: ACCOUNT, value: report });
+        await releaseTrees(checkout, run.state.id);
+      }
+      run.record(DELEGATION_REPORT, report);
     }
   },
 };
-
-export function delegationReportOf({ values }: RunState): DelegationReport | undefined {
-  return values.get(ACCOUNT) as DelegationReport | undefined;
-}
 
 function work(
   { context, project, agentsByRole, signal }: Run,

@@ -40,6 +40,7 @@ export interface FeatureInput extends Request {
 /** /auto_feature: the feature, the research, and the short architecture that every task of it will carry. */
 export const featureWorkflow: Workflow<FeatureInput> = {
   name: 'feature',
+  version: 1,
   async run(run, input) {
     const { root, config } = run.project;
     const feature = await run.ask({

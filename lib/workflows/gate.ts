@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Issue, Round } from '../runs/events.ts';
+import type { Config } from '../base/config-schema.ts';
+import type { Issue, Round, RoundSettings } from '../runs/events.ts';
 import { Text } from './replies.ts';
 
 export interface Gate {
@@ -22,6 +23,10 @@ export interface Review {
   issues: Issue[];
   /** The plan's checklist items that were seen done. */
   completed?: string[];
+  /** The reviewer's verdict on each requirement that it answered. */
+  requirements?: { id: string; met: boolean; evidence?: string }[];
+  /** The reviewer's ruling on each finding that it answered. */
+  rulings?: { id: string; accepted: boolean; reason: string }[];
   /** Each lens's total, where a panel reviewed. */
   panel?: Record<string, number>;
 }
@@ -60,12 +65,33 @@ export function total({ weights }: Gate, { scores }: Review): number {
   return Number((weighted / 100).toFixed(8));
 }
 
+/** The settings that judge a round at this gate, as the config has them now. */
+export function settingsOf({ name }: Gate, { review }: Config): RoundSettings {
+  const { threshold, floor, panels } = review;
+  // A floor over the pass mark would take the pass mark's place.
+  return { threshold, floor: name === 'code' ? Math.min(floor, threshold) : undefined, panel: panels[name] };
+}
+
+/** The criteria that a review scores under the floor. */
+export function underFloor({ scores }: Review, { floor = 0 }: RoundSettings): string[] {
+  return Object.keys(scores).filter((criterion) => (scores[criterion] ?? 0) < floor);
+}
+
 /** Code, not the reviewer, adds up the scores and decides. */
-export function judge(gate: Gate, round: number, review: Review, threshold: number): ScoredRound {
-  const { scores, issues, panel } = review;
+export function judge(gate: Gate, round: number, review: Review, settings: RoundSettings): ScoredRound {
+  const { scores, panel } = review;
   const score = total(gate, review);
-  const passed = score >= threshold && !issues.some(({ blocking }) => blocking);
-  return { gate: gate.name, round, score, scores, issues, passed, panel };
+  const reachesMark = score >= settings.threshold;
+  const low = reachesMark ? underFloor(review, settings) : [];
+  const issues = [
+    ...review.issues,
+    ...low.map((name) => ({
+      text: `The review gave ${name} ${scores[name]}, and no criterion may be under ${settings.floor}.`,
+      blocking: true,
+    })),
+  ];
+  const passed = reachesMark && !issues.some(({ blocking }) => blocking);
+  return { gate: gate.name, round, score, scores, issues, passed, panel, settings };
 }
 
 /** A round that failed before it was worth a review. */

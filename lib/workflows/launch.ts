@@ -1,3 +1,4 @@
+import { loadConfig, PROJECT_CONFIG } from '../base/config.ts';
 import { UsageError } from '../base/errors.ts';
 import { type Release, tryAcquire } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
@@ -7,11 +8,13 @@ import { createEngine, prepareAgents } from '../engines/index.ts';
 import { LocalBudget } from '../runs/budget.ts';
 import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
 import { finishRun } from '../runs/finish.ts';
+import { readRun } from '../runs/history.ts';
 import { Journal, newRunId, projectLock } from '../runs/journal.ts';
 import { Run } from '../runs/run.ts';
 import type { RunState } from '../runs/state.ts';
 import { watchForStop } from '../runs/stop.ts';
-import type { Workflow } from './workflow.ts';
+import { readerWithout, tamperedFiles } from '../runs/tampering.ts';
+import { enter, type Workflow } from './workflow.ts';
 
 export interface LaunchOptions {
   project: Project;
@@ -27,7 +30,8 @@ export interface LaunchOptions {
 
 /** Runs a workflow to its end. Bad input throws before anything is recorded; every other ending is a result. */
 export async function launch(workflow: Workflow, start: RunStart, options: LaunchOptions): Promise<RunResult> {
-  const { project, runId = newRunId(workflow.name), askPermission, onChange } = options;
+  const { runId = newRunId(workflow.name), askPermission, onChange } = options;
+  const project = withoutTampering(options.project, start, runId);
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree ? lockTree(project) : undefined;
   try {
@@ -37,7 +41,7 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
       if (error instanceof UsageError) throw error;
     });
 
-    const journal = await Journal.open(project.root, runId, start);
+    const journal = await Journal.open(project.root, runId, { ...start, workflowVersion: workflow.version });
     const { state } = journal;
     onChange?.(state);
     journal.onEvent((event) => onChange?.(state, event));
@@ -45,12 +49,20 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const context = { project, journal, engine, budget, signal: stop.signal, askPermission };
-    const work = async () => workflow.run(new Run(context, await resolving), start.input);
+    const work = async () => enter(workflow, new Run(context, await resolving), start.input);
     return await withStopSignal(stop.signal, () => finishRun(journal, work)).finally(stop.close);
   } finally {
     await engine.close();
     release?.();
   }
+}
+
+/** The project with the settings that the user last gave it, whatever an agent on this work has made of them. */
+function withoutTampering({ root, config }: Project, start: RunStart, runId: string): Project {
+  const earlier = readRun(root, runId);
+  const tampered = earlier ? tamperedFiles(root, earlier) : (start.tampered ?? {});
+  const read = readerWithout(root, tampered);
+  return { root, config: PROJECT_CONFIG in tampered ? loadConfig(root, read) : config, read };
 }
 
 function lockTree({ root }: Project): Release {

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { render } from '../documents/templates.ts';
 import type { Run } from '../runs/run.ts';
 import { choice, documentReply } from './replies.ts';
 
@@ -31,7 +30,7 @@ export function research(run: Run, subject: string): Promise<string> {
     step: 'research',
     role: 'researcher',
     access: 'research',
-    prompt: () => render(run.project.root, 'templates/research', { subject }),
+    prompt: () => run.render('templates/research', { subject }),
     read: documentReply(SECTIONS),
   });
 }

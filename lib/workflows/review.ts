@@ -7,6 +7,7 @@ import { render } from '../documents/templates.ts';
 import { reviewablePatch, type TreeRange } from '../repo/diff.ts';
 import { openCheckout } from '../repo/git.ts';
 import type { ReviewScope } from '../repo/review-range.ts';
+import { Key } from '../runs/key.ts';
 import type { Run } from '../runs/run.ts';
 import { focusOf } from './panel.ts';
 import { choice, jsonReply, Text } from './replies.ts';
@@ -15,6 +16,9 @@ import type { Workflow } from './workflow.ts';
 
 const CATEGORIES = { security: 'Security', code: 'Code Quality', performance: 'Performance' };
 const SEVERITIES = ['error', 'warning', 'info'] as const;
+
+/** Recorded, so that a resumed review needs no snapshot that git may have collected. */
+const PATCH = new Key<string>('patch');
 
 const Comment = z.object({
   severity: choice(SEVERITIES),
@@ -40,9 +44,10 @@ interface Opinion {
 /** /review-changes, /review-staged and /review-branch: three reviewers at once, and one report. It is no gate. */
 export const reviewWorkflow: Workflow<ReviewInput> = {
   name: 'review',
+  version: 1,
   async run(run, { scope, range }) {
     const { root } = run.project;
-    const patch = await reviewablePatch(await openCheckout(root), range);
+    const patch = await run.once(PATCH, async () => reviewablePatch(await openCheckout(root), range));
     const opinions = await settleAll(
       Object.entries(CATEGORIES).map(async ([category, title]) => ({
         category,
@@ -70,15 +75,14 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
 };
 
 async function askOpinion(run: Run, scope: ReviewScope, category: string, patch: string) {
-  const { root } = run.project;
-  const data = { category, patch, focus: focusOf(root, category), isWorkingTree: scope === 'changes' };
+  const data = { category, patch, focus: focusOf(run, category), isWorkingTree: scope === 'changes' };
   try {
     const { comments } = await run.ask({
       step: 'review-changes',
       variant: category,
       role: `${category}-reviewer`,
       access: 'read',
-      prompt: () => render(root, 'commands/review-changes', data),
+      prompt: () => run.render('commands/review-changes', data),
       read: jsonReply(z.object({ comments: z.array(Comment) })),
     });
     const rank = ({ severity }: Comment) => SEVERITIES.indexOf(severity);

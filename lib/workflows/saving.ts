@@ -5,11 +5,15 @@ import { createNew, portablePath, writeAtomic } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { Documents } from '../documents/documents.ts';
 import { projectLock } from '../runs/journal.ts';
+import { Key } from '../runs/key.ts';
 import type { Run } from '../runs/run.ts';
 import type { Source } from './background.ts';
 
 /** Creating many files takes a while on a slow disk, and many runs may queue for a number. */
 const NUMBERING_WAIT_MS = 120_000;
+
+const DRAFTS = new Key<Source[]>('drafts');
+const CREATED = new Key<string[]>('created');
 
 /**
  * Numbers and creates new documents, all or none, and never over another file. `draft` is given the project as it
@@ -21,7 +25,7 @@ export function createDocuments(run: Run, draft: (documents: Documents) => Sourc
     const documents = new Documents(root);
     for (let tries = 1; ; tries++) {
       let isNew = false;
-      const files = await run.once(`drafts-${tries}`, () => {
+      const files = await run.once(DRAFTS.at(tries), () => {
         isNew = true;
         return draft(documents);
       });
@@ -32,7 +36,7 @@ export function createDocuments(run: Run, draft: (documents: Documents) => Sourc
       return files.map(({ path }) => path);
     }
   };
-  return run.once('created', () => withLock(projectLock(root, 'numbering'), create, NUMBERING_WAIT_MS));
+  return run.once(CREATED, () => withLock(projectLock(root, 'numbering'), create, NUMBERING_WAIT_MS));
 }
 
 async function createAll(root: string, files: Source[]): Promise<void> {
@@ -59,7 +63,7 @@ async function createAll(root: string, files: Source[]): Promise<void> {
 export async function replaceDocument(run: Run, { path, text }: Source, before: string | undefined): Promise<void> {
   const { root } = run.project;
   const aside = (version: string) => join(run.context.journal.files.folder, version, basename(path));
-  const current = new Documents(root).readRaw(path);
+  const current = run.documents().readRaw(path);
   if (current === text) return;
   if (current !== before) {
     await writeAtomic(aside('proposed'), text);

@@ -22,6 +22,7 @@ const TaskReply = z.object({
 /** /auto_task: an agent words the task, and code numbers and writes it. */
 export const taskWorkflow: Workflow<Request> = {
   name: 'task',
+  version: 1,
   async run(run, request) {
     const { root, config } = run.project;
     const task = await run.ask({

@@ -42,11 +42,12 @@ export const plan = (text = 'Add login.js.', items = ['[ ] Write login', '[ ] Te
 export const planReview = (score = 95, issues: object[] = []) =>
   JSON.stringify({ scores: { feasibility: score, alignment: score, completeness: score, integration: score }, issues });
 
-export const codeReview = (score = 95, issues: object[] = [], completed: string[] = []) =>
+export const codeReview = (score = 95, issues: object[] = [], completed: string[] = [], answers: object = {}) =>
   JSON.stringify({
     scores: { compliance: score, adherence: score, quality: score, safety: score, tests: score },
     issues,
     completed,
+    ...answers,
   });
 
 export const feature = (fields: object = {}) =>

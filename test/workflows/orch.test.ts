@@ -61,7 +61,7 @@ test.each([
     3,
     { outcome: 'below-threshold', score: null, verified: false },
   ]);
-  expect(agent.steps()).toEqual(['implement', 'fix', 'fix', 'fix']);
+  expect(agent.steps()).toEqual(['implement', 'fix', 'fix']);
 });
 
 test.each([
@@ -120,13 +120,13 @@ test('only what the reviewer confirms is ticked, and no other byte of the plan c
   expect(box.read(PLAN_PATH)).toBe(saved(plan().replace('[ ] Write', '[x] Write')));
 });
 
-test('what a coder stages is unstaged, and a commit ends the run', async () => {
+test('what is staged during a turn stays staged, and a commit of all the work ends the run', async () => {
   const { box } = project({ implement: { write: { 'login.js': '1' }, run: 'git add login.js' } });
   expect(await box.json('orch', '10')).toMatchObject({
     outcome: 'passed',
     notes: expect.arrayContaining([expect.stringContaining('staged')]),
   });
-  expect(box.git('diff', '--cached')).toBe('');
+  expect(box.git('diff', '--cached', '--name-only')).toBe('login.js');
 
   const head = box.git('rev-parse', '--short=12', 'HEAD');
   scriptAgent(box, { implement: { write: { 'more.js': '1' }, run: 'git add more.js && git commit -m sneaky' } });
@@ -190,8 +190,9 @@ test('a change inside a submodule is said to be unreviewed', async () => {
 
 test('too many changed files are refused before a review, and the run goes on once they are ignored', async () => {
   const box = sandbox(withPlan);
-  const run = 'mkdir built && cd built && seq 1001 | xargs touch && seq 9999999 > ../huge.txt';
-  const agent = scriptAgent(box, { implement: { run } });
+  const run = 'mkdir built && cd built && seq 1001 | xargs touch && seq 400000 > ../huge.txt';
+  const rulings = [{ id: 'F1', accepted: true, reason: 'The task needs the large file.' }];
+  const agent = scriptAgent(box, { implement: { run }, 'review-code': codeReview(95, [], [], { rulings }) });
   expect((await box.lemnos('orch', '10')).stdout).toMatch(/^1002 files have changed, such as built\/.*\.gitignore/);
   box.write({ '.gitignore': 'built\n' });
   expect(await box.json('resume')).toMatchObject({ outcome: 'passed', attempts: { implement: 1 } });

@@ -61,7 +61,7 @@ test.each([
   [['92%', '92', 92, 92], 92, true],
 ])('plan scores %j come to %d', ([feasibility, alignment, completeness, integration], score, passed) => {
   const scores = scoresOf(PLAN_GATE).parse({ feasibility, alignment, completeness, integration });
-  expect(judge(PLAN_GATE, 1, { scores, issues: [] }, 90)).toMatchObject({ score, passed });
+  expect(judge(PLAN_GATE, 1, { scores, issues: [] }, { threshold: 90 })).toMatchObject({ score, passed });
 });
 
 test.each([101, -1, null, '', 'high', '9/10', true, undefined])('%j is never taken for a score', (feasibility) => {

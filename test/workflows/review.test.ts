@@ -63,19 +63,14 @@ test('the reviewer is shown files outside the task, and tests and checks that go
     'package.json': cases('{ "scripts": {', '"lint": "true"', '} }'),
   };
   const agent = scriptAgent(box, { implement: { write, run: 'rm test/old*' } });
-  box.configure({ verify: ['true'] });
+  box.configure({ verify: ['true', 'echo npm run lint'], review: { maxRefinements: 0 } });
 
   await box.json('orch', '10', '--no-plan');
 
   const listed = (heading) =>
     agent.calls('review-code')[0].prompt.split(`## ${heading}`)[1].split('##')[0].match(/^- .*/gm);
   expect(listed('Outside')).toEqual(['- `package.json`', '- `src/login.json`']);
-  expect(listed('Tests and checks')).toEqual([
-    '- `package.json`: it changes what the checks run',
-    '- `test/old é.test.js`: the file was deleted',
-    '- `test/thin.test.js`: 1 assertion fewer',
-    '- `test_skip.py`: tests are newly skipped or singled out',
-  ]);
+  expect(listed('Findings').join('\n')).toMatch(/F1: .*package\.json.*F2: .*old é.*thin.*test_skip/s);
 });
 
 describe('the review commands', () => {

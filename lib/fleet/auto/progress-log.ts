@@ -10,6 +10,7 @@ import { render } from '../../documents/templates.ts';
 import { formatUsage } from '../../runs/describe.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { readActuals } from '../job/actuals.ts';
+import { isReport, reportOn } from '../job/report-comment.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 
 const MARKERS = { start: 'lemnos: rewritten from here', end: 'lemnos: to here' };
@@ -92,13 +93,16 @@ function describe(ticket: Ticket) {
   const { id, title, stage, comments, artifacts } = ticket;
   const spent = readActuals(comments);
   const evidence = [
-    ...comments.filter((comment) => comment.by === FLEET && !readActuals([comment])).map(({ text }) => text),
+    ...comments
+      .filter((comment) => comment.by === FLEET && !readActuals([comment]) && !isReport(comment))
+      .map(({ text }) => text),
     ...artifacts.filter(({ kind }) => kind === 'git').map(({ ref }) => `landed as ${ref.slice(0, 12)}`),
   ];
   return {
     id,
     stage,
     evidence,
+    report: reportOn(ticket),
     title: oneLine(title).replaceAll('|', '\\|'),
     state: stateOf(ticket),
     cost: spent ? formatUsage(spent) : '-',

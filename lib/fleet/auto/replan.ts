@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { LemnosError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Feature } from '../../documents/feature.ts';
 import { render } from '../../documents/templates.ts';
+import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { addComment, unblock, update } from '../../tickets/changes.ts';
 import type { Mapping } from '../../tickets/mapping/map-to-tickets.ts';
@@ -19,6 +21,10 @@ const MAX_NEW_TASKS = 4;
 
 /** On a ticket that was replanned or came of a replan, so that neither is replanned again. */
 const REPLANNED = 'replanned';
+
+const TICKET = new Key<Ticket>('ticket');
+const ADDED = new Key<string[]>('added');
+const LINKED = new Key<void>('linked');
 
 const ReplanReply = z.object({
   action: choice(['split', 'prerequisite']),
@@ -47,7 +53,7 @@ export async function retryOrReplan(run: Run, autoRun: AutoRunContext): Promise<
       ({ by, action }) => by === FLEET && action.startsWith(`blocked:${NEEDS_HUMAN}`),
     );
     // A replan that this run has begun is replayed, to finish it and to learn its tickets again.
-    const isOurs = run.context.journal.state.values.has(`replan-${id}/ticket`);
+    const isOurs = run.within(`replan-${id}`).recall(TICKET) !== undefined;
     const needsHelp = ticket.blocker?.startsWith(NEEDS_HUMAN) ?? false;
     if (needsHelp && failures.length === 1) {
       await progressLog.decide(`Try ${id} again`, `It failed once: ${ticket.blocker}`);
@@ -64,7 +70,7 @@ export async function retryOrReplan(run: Run, autoRun: AutoRunContext): Promise<
 
 async function replan(run: Run, autoRun: AutoRunContext, current: Ticket): Promise<string[]> {
   const { repository, ids, progressLog } = autoRun;
-  const ticket = await run.once('ticket', () => current);
+  const ticket = await run.once(TICKET, () => current);
   const plan = await propose(
     run,
     ticket,
@@ -73,10 +79,10 @@ async function replan(run: Run, autoRun: AutoRunContext, current: Ticket): Promi
   if (!plan) return [];
 
   const feature = new Documents(run.project.root).features().find(({ path }) => path === autoRun.file);
-  const added = await run.once('added', () =>
+  const added = await run.once(ADDED, () =>
     feature ? addTasks(run, autoRun, feature, plan) : addTickets(repository, ticket, plan),
   );
-  await run.once('linked', () => link(repository, ticket, added, plan));
+  await run.once(LINKED, () => link(repository, ticket, added, plan));
   const title =
     plan.action === 'split'
       ? `Split ${ticket.id} into ${added.join(', ')}`
@@ -116,26 +122,35 @@ async function addTasks(run: Run, { map }: AutoRunContext, feature: Feature, { t
   return (await map()).tickets.filter(({ source }) => paths.includes(source)).map(({ id }) => id);
 }
 
-/** A backlog is someone else's file, so its new tasks are tickets alone. */
+/** A backlog is someone else's file, so its new tasks are tickets alone. A second call finds those of the first. */
 function addTickets({ store }: FleetRepository, { id, epic, route }: Ticket, { tasks }: Replan): Promise<string[]> {
   return store.transact(
     (transaction) => {
+      const reason = `covered by the replan of ${id}`;
+      const isOurs = (ticket: Ticket) => ticket.history.some(({ action }) => action.endsWith(reason));
+      const namesakes = transaction
+        .all()
+        .filter((ticket) => tasks.some(({ title }) => ticket.title === oneLine(title)));
+      const earlier = namesakes.map((ticket) => transaction.get(ticket.id)).filter(isOurs);
       const created = tasks.map(({ title, problem, description, requirements, priority, files }) => {
         const fields = {
-          title,
+          title: oneLine(title),
           description: `${problem}\n\n${description}`,
           acceptance_criteria: requirements,
           priority,
           files,
         };
-        return transaction.create({ ...fields, epic, route, stage: 'system' });
+        return (
+          earlier.find((ticket) => ticket.title === oneLine(title)) ??
+          transaction.create({ ...fields, epic, route, stage: 'system' })
+        );
       });
       for (const [index, task] of tasks.entries()) {
         transaction.edit(created[index]?.id ?? '', (ticket) => {
           ticket.depends_on = dependenciesAmong(tasks, task).flatMap(
             (other) => created[tasks.indexOf(other)]?.id ?? [],
           );
-          pass(ticket, `covered by the replan of ${id}`);
+          if (!isOurs(ticket)) pass(ticket, reason);
         });
       }
       return created.map((ticket) => ticket.id);
@@ -159,7 +174,8 @@ function link({ store }: FleetRepository, old: Ticket, added: string[], { action
 
       extend(old.id, added, action === 'split' ? [REPLANNED, REPLACED] : [REPLANNED]);
       transaction.edit(old.id, (ticket) => {
-        addComment(ticket, `${action === 'split' ? 'replaced by' : 'waits for'} ${added.join(', ')}: ${reason}`);
+        const comment = `${action === 'split' ? 'replaced by' : 'waits for'} ${added.join(', ')}: ${reason}`;
+        if (!ticket.comments.some(({ text }) => text === comment)) addComment(ticket, comment);
         unblock(ticket);
         if (action === 'split') update(ticket, { status: 'done' });
       });

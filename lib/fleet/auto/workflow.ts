@@ -1,14 +1,17 @@
 import { Documents } from '../../documents/documents.ts';
+import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
-import { mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
+import { type Mapping, mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
 import { decomposeWorkflow } from '../../workflows/decompose.ts';
 import { featureWorkflow } from '../../workflows/feature.ts';
 import type { Request } from '../../workflows/request.ts';
-import type { Workflow } from '../../workflows/workflow.ts';
+import { enter, type Workflow } from '../../workflows/workflow.ts';
 import { fleetResult } from '../scheduler/result.ts';
 import { type FleetOptions, UNDER_FLEET_RULES, withFleet } from '../scheduler/workflow.ts';
 import { ProgressLog } from './progress-log.ts';
 import { retryOrReplan } from './replan.ts';
+
+const TICKETS = new Key<Mapping>('tickets');
 
 export interface AutoInput extends FleetOptions {
   /** A goal in words, or else the file to work from. */
@@ -19,13 +22,14 @@ export interface AutoInput extends FleetOptions {
 /** /auto_run: feature, tasks, tickets and fleet, with one more try and then one replan for each task that fails. */
 export const autoWorkflow: Workflow<AutoInput> = {
   name: 'auto',
+  version: 1,
   ...UNDER_FLEET_RULES,
   run: (run, input) =>
     withFleet(run, input, async (scheduler, repository) => {
       const { root } = run.project;
       const { file, written } = await documentsFor(run, input);
       const map = () => mapToTickets(repository.store, file, { root, full: input.full });
-      const mapping = await run.once('tickets', map);
+      const mapping = await run.once(TICKETS, map);
       for (const { id, dependency } of mapping.unresolved)
         run.note(`${id} has an unresolved dependency: ${dependency}`);
 
@@ -51,9 +55,9 @@ async function documentsFor(run: Run, { from }: AutoInput): Promise<{ file: stri
   const created =
     'file' in from
       ? undefined
-      : await featureWorkflow.run(run.within('feature'), { ...from, researchOnlyIfNeeded: true });
+      : await enter(featureWorkflow, run.within('feature'), { ...from, researchOnlyIfNeeded: true });
   const file = 'file' in from ? from.file : (created?.files?.[0] ?? '');
   const isFeature = new Documents(run.project.root).featureNames.some(({ path }) => path === file);
-  const tasks = isFeature ? await decomposeWorkflow.run(run.within('decompose'), { feature: file }) : undefined;
+  const tasks = isFeature ? await enter(decomposeWorkflow, run.within('decompose'), { feature: file }) : undefined;
   return { file, written: [...(created?.files ?? []), ...(tasks?.files ?? [])] };
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { withStopSignal } from '../../base/stop-scope.ts';
 import { oneLine, plural, truncate } from '../../base/text.ts';
+import { releaseTrees } from '../../repo/held-trees.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import type { JobSummary, WorkflowResult } from '../../runs/events.ts';
 import { finishRun, resultOfError } from '../../runs/finish.ts';
@@ -14,29 +15,28 @@ import type { RunContext } from '../../runs/turn.ts';
 import { moveBack } from '../../tickets/moves.ts';
 import { isStage, isVerification } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
-import type { Executor, JobContext, JobResult, JobSpec } from '../executors/executor.ts';
+import { inputOf } from '../../workflows/workflow.ts';
+import type { Executor, JobContext, JobSpec } from '../executors/executor.ts';
 import { isFatal, openJob } from '../executors/local/executor.ts';
 import { repairConflict } from '../merge-queue/conflict.ts';
 import type { MergeQueue } from '../merge-queue/merge-queue.ts';
 import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
-import { MOVE_KEY } from './moves.ts';
+import { JOB, LANDED, MOVE, RESULT } from './keys.ts';
 import { queuePermissions } from './permissions.ts';
 import { isUnfinished, type JobRecord } from './records.ts';
 import { type JobDefaults, specify } from './spec.ts';
 import { copiedMoves, stageAfter, TicketSync } from './ticket-sync.ts';
 import { JobView } from './view.ts';
 
-const RESULT = 'result';
-
 /** What the jobs of one fleet share. */
 export interface FleetContext {
   repository: FleetRepository;
-  /** The fleet's own. */
+  /** The context of the fleet's own run. */
   context: RunContext;
   executor: Executor;
   queue: MergeQueue;
   defaults: JobDefaults;
-  /** What jobs run under. */
+  /** The config that jobs run under, with the fleet's flags applied. */
   config: Project['config'];
 }
 
@@ -101,7 +101,7 @@ export class JobRun {
         earlierFailure,
       ));
     const journal = await Journal.open(repository.store.root, run_id, {
-      workflow: 'job',
+      workflow: JOB.name,
       subject: ticket_id,
       input: spec,
       roles: spec.roles,
@@ -110,9 +110,7 @@ export class JobRun {
     const ticketSync = new TicketSync(repository, spec, journal.state);
     view.follow(journal, spec);
     // A move that cannot be copied now is copied with the next, or with the job's end, which does not ignore failure.
-    journal.onEvent(
-      (event) => event.type === 'value' && event.key.startsWith(MOVE_KEY) && ticketSync.follow().catch(() => {}),
-    );
+    journal.onEvent((event) => MOVE.of(event) && ticketSync.follow().catch(() => {}));
     const onAsk = (title: string) => view.log(`asks permission: ${title}. See \`lemnos fleet permissions\`.`);
     const context: JobContext = {
       journal,
@@ -138,8 +136,8 @@ export class JobRun {
       }
     }).finally(stop.close);
 
-    const { outcome, message, score, verified = false, costUsd, tokens } = result;
-    const detail = outcome === 'passed' ? (journal.state.values.get(RESULT) as JobResult).caveat : message;
+    const { outcome, message, score, verified = false, evidence, costUsd, tokens } = result;
+    const detail = outcome === 'passed' ? RESULT.in(journal.state)?.caveat : message;
     const state = outcome === 'passed' ? 'MERGED' : outcome === 'stopped' ? 'STOPPED' : 'FAILED';
     view.set({ state, phase: '', activity: undefined, score, verified, detail });
     view.log(outcome === 'passed' ? 'landed' : outcome === 'stopped' ? 'stopped' : `blocked: ${message}`);
@@ -149,6 +147,7 @@ export class JobRun {
       outcome,
       score,
       verified,
+      evidence,
       costUsd,
       tokens,
       commit: view.record.commit,
@@ -166,6 +165,7 @@ export class JobRun {
     const { repository, executor, queue, context: fleet } = this.#fleet;
     const steps = new Run({ ...fleet, ...context }, {});
     const result = await steps.once(RESULT, () => executor.run(spec, context));
+    await releaseTrees(repository.checkout, context.journal.state.id);
     const { commit: work, completed = [], caveat: _, ...ending } = result;
     if (result.outcome !== 'passed' || !work) return this.#block(ending, context.journal, ticketSync);
 
@@ -184,14 +184,14 @@ export class JobRun {
       signal: context.signal,
       repair,
     };
-    const commit = await steps.once('landed', () => queue.land(candidate), 'merge queue');
+    const commit = await steps.once(LANDED, () => queue.land(candidate), 'merge queue');
 
     this.#view.set({ commit, score: result.score ?? null, verified: result.verified ?? false });
     // The work has landed, so no failure to tidy up may block the ticket.
     await removeWorktree(repository.checkout, this.#view.record.worktree, spec.branch).catch((error) =>
       isFatal(error) ? Promise.reject(error) : this.#view.log(`keeps its branch: ${messageOf(error)}`),
     );
-    await ticketSync.finish(commit, completed);
+    await ticketSync.finish(commit, completed, ending.report);
     return ending;
   }
 
@@ -200,7 +200,10 @@ export class JobRun {
     const cause = truncate(oneLine(result.message), 1200);
     // Tickets are committed, so the worktree's path on this machine stays out.
     const next = `See the work on ${branch}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
-    await ticketSync.release(`${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`);
+    await ticketSync.release(
+      `${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`,
+      result.report,
+    );
     return { ...result, message: cause };
   }
 }
@@ -212,11 +215,11 @@ function resumableSpec(
   earlier: JobRecord | undefined,
 ): JobSpec | undefined {
   const state = earlier && isUnfinished(earlier) ? readRun(store.root, earlier.run_id) : undefined;
-  if (!state || ticket.stale) return undefined;
-  const spec = state.start.input as JobSpec;
+  const spec = inputOf(JOB, state);
+  if (!state || !spec || ticket.stale) return undefined;
   // The journal of a worker's job does not fit a worktree here, or the other way round. The branch and the stage carry over.
-  if (spec.remote !== defaults.remote && !state.values.has(RESULT)) return undefined;
-  return stageAfter(spec, state, copiedMoves(ticket, spec)) === ticket.stage ? spec : undefined;
+  if (spec.remote !== defaults.remote && !RESULT.isIn(state)) return undefined;
+  return stageAfter(spec, state, copiedMoves(ticket, spec, state)) === ticket.stage ? spec : undefined;
 }
 
 /** Work that rests on a plan that has changed since is done again. */

@@ -27,8 +27,6 @@ export interface Move extends Verdict {
   plan?: { hash: string; checklist: string[] };
 }
 
-export const MOVE_KEY = 'move-';
-
 /** Where a verdict takes a ticket. `earlier` are the job's moves so far. */
 export function decide(
   ticket: Ticket,

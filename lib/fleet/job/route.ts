@@ -1,35 +1,72 @@
-import { tickedItems } from '../../documents/checklist.ts';
+import { LemnosError } from '../../base/errors.ts';
+import { canVerify } from '../../evidence/checks.ts';
 import type { Run } from '../../runs/run.ts';
-import { isStage, type Stage } from '../../tickets/stages.ts';
+import { isStage, isVerification, type Stage } from '../../tickets/stages.ts';
+import { Ticks } from '../../workflows/orch/ticks.ts';
+import type { Workflow } from '../../workflows/workflow.ts';
 import type { JobResult } from '../executors/executor.ts';
+import { hasPassedCodeGate, runCodeGate } from './code-gate.ts';
 import type { Job } from './job.ts';
-import { decide, MOVE_KEY, type Move } from './moves.ts';
-import { Stages } from './stages.ts';
+import { CODE_VERDICT, JOB, MOVE } from './keys.ts';
+import { decide, type Move } from './moves.ts';
+import { outcomeOf, type StageOutcome, workOnStage } from './stages.ts';
+import { upgradeFromVersion1 } from './upgrade.ts';
+
+/** How often a job may be ready to land and then find its worktree changed. */
+const MAX_LANDING_TRIES = 3;
 
 /** Takes a ticket through the rest of its route, by the verdict of each stage. A ticket without a stage is just implemented. */
-export async function walkRoute(run: Run, job: Job): Promise<JobResult> {
-  const { ticket, earlierFailure } = job.spec;
-  const stages = new Stages(job);
-  const moves: Move[] = [];
-  let stage: Stage = isStage(ticket.stage) ? ticket.stage : 'implementation';
-  let feedback = earlierFailure;
+export const routeWorkflow: Workflow<Job, JobResult> = {
+  name: JOB.name,
+  version: 2,
+  upgrade: upgradeFromVersion1,
+  async run(run, job) {
+    const { stage: first } = job.spec.ticket;
+    const moves: Move[] = [];
+    let stage: Stage = isStage(first) ? first : 'implementation';
+    for (let visit = 1; ; visit++) {
+      const from: Stage = stage;
+      const move: Move = await run.once(MOVE.at(visit), () =>
+        visitStage(run.within(`${visit}-${from}`), job, from, moves),
+      );
+      moves.push(move);
+      const { step } = move;
+      if (step.kind === 'block')
+        return { ...verdictOnCode(run, job), verified: false, outcome: 'below-threshold', message: step.cause };
+      if (step.kind !== 'land') stage = step.to;
+      else if (!run.recall(MOVE.at(visit + 1)) && (await hasPassedCodeGate(run, job))) return passed(run, job, move);
+    }
+  },
+};
 
-  for (;;) {
-    const visit = moves.length + 1;
-    const from: Stage = stage;
-    const { shortfall, ...outcome } = await stages.work(run.within(`${visit}-${from}`), from, feedback, moves.at(-1));
-    const { maxSendBacks } = run.project.config.fleet;
-    const step = shortfall
-      ? { kind: 'block' as const, cause: outcome.reason }
-      : decide(ticket, from, outcome, moves, maxSendBacks);
-    const move: Move = await run.once(`${MOVE_KEY}${visit}`, () => ({ ...outcome, from, step }));
-    moves.push(move);
+async function visitStage(run: Run, job: Job, from: Stage, moves: Move[]): Promise<Move> {
+  const { maxSendBacks } = run.project.config.fleet;
+  const moveFor = ({ shortfall, ...outcome }: StageOutcome): Move => ({
+    ...outcome,
+    from,
+    step: shortfall
+      ? { kind: 'block', cause: outcome.reason }
+      : decide(job.spec.ticket, from, outcome, moves, maxSendBacks),
+  });
+  if (moves.filter(({ step }) => step.kind === 'land').length >= MAX_LANDING_TRIES)
+    throw new LemnosError('tree-changing', 'The worktree changed after each review, so nothing was landed.');
 
-    const { score, verified } = stages.standing;
-    if (move.step.kind === 'block') return { outcome: 'below-threshold', message: move.step.cause, score };
-    if (move.step.kind === 'land')
-      return { outcome: 'passed', message: move.reason, score, verified, completed: tickedItems(stages.plan()) };
-    stage = move.step.to;
-    feedback = move.verdict === 'PASS' ? undefined : `${move.from} gave the verdict ${move.verdict}: ${move.reason}`;
-  }
+  const previous = moves.at(-1);
+  const move = previous?.step.kind === 'land' ? previous : moveFor(await workOnStage(run, job, from, previous));
+  if (move.step.kind !== 'land' || (await hasPassedCodeGate(run, job))) return move;
+
+  // Another stage, or a person, has written code that the gate has not seen.
+  const judged = outcomeOf(await runCodeGate(run.within('gate'), job, { judgeOnly: true }));
+  return judged.verdict === 'PASS' ? move : moveFor({ ...judged, shortfall: !isVerification(from) });
+}
+
+function passed(run: Run, job: Job, { reason }: Move): JobResult {
+  const documents = run.documents();
+  const ticks = new Ticks(documents.root, documents.planPath(documents.findTask(job.spec.task.path)));
+  return { ...verdictOnCode(run, job), outcome: 'passed', message: reason, completed: ticks.ticked() };
+}
+
+function verdictOnCode(run: Run, { spec }: Job) {
+  const { tree: _, ...verdict } = run.recall(CODE_VERDICT) ?? { score: null, verified: canVerify(spec.checks) };
+  return verdict;
 }

@@ -5,21 +5,29 @@ import { writeAtomic } from '../../base/files.ts';
 import { splitFrontMatter } from '../../base/front-matter.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Task } from '../../documents/task.ts';
-import { render } from '../../documents/templates.ts';
-import { failedGates, runChecks } from '../../evidence/checks.ts';
+import { failedGates } from '../../evidence/checks.ts';
 import { changedFiles, reviewablePatch, type TreeRange } from '../../repo/diff.ts';
-import { guardGitState } from '../../repo/git-guard.ts';
+import { guardOwnBranch } from '../../repo/git-guard.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
+import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
+import { trustedReader, watchForTampering } from '../../runs/tampering.ts';
 import { isVerification, pairOf, roleOf, type Stage, skillOf } from '../../tickets/stages.ts';
 import { type Source, taskSource } from '../../workflows/background.ts';
 import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
+import { checkCacheOf, currentChecks } from '../../workflows/orch/assignment.ts';
+import { checkWork } from '../../workflows/orch/checking.ts';
+import { WorkingTree } from '../../workflows/orch/working-tree.ts';
 import { choice, jsonReply, Text } from '../../workflows/replies.ts';
+import { baselineOf } from './code-gate.ts';
 import type { Job } from './job.ts';
+import { READ_BY_STAGE } from './keys.ts';
 import type { Move, Verdict, WrittenDocument } from './moves.ts';
 
 const MAX_REPORT_CHARS = 60_000;
+
+const SAVED = new Key<WrittenDocument>('saved');
 
 const VerdictReply = z.object({
   verdict: choice(['PASS', 'FAIL', 'UNCLEAR']),
@@ -34,18 +42,20 @@ export async function workAndJudge(
   stage: Stage,
   feedback: string | undefined,
 ): Promise<Omit<Move, 'from' | 'step'>> {
-  const { ticket, checks } = job.spec;
+  const { ticket } = job.spec;
+  const baseline = baselineOf(job);
+  const checks = currentChecks(baseline, run.project);
   const verifies = isVerification(stage);
   const promptData = () => ({ ...stageContext(run, job, stage), feedback, checks: verifies ? checks : [] });
 
   // On the light route, the last stage is only the verdict on the acceptance criteria.
   const report = verifies && ticket.route === 'light' ? undefined : await work(run, job, stage, promptData);
-  const documents = report && !verifies ? [await run.once('saved', () => saveSpecification(job, stage, report))] : [];
+  const documents = report && !verifies ? [await run.once(SAVED, () => saveSpecification(job, stage, report))] : [];
 
   if (report && verifies) {
-    const [failure] = failedGates(
-      await run.once('checks', () => runChecks(run.project, checks, run.signal), `checks for ${stage}`),
-    );
+    const workingTree = await WorkingTree.open(run, job.workspace.checkout, baseline);
+    await workingTree.look();
+    const [failure] = failedGates((await checkWork({ run, workingTree, cache: checkCacheOf(run) }, checks)).results);
     if (failure)
       return {
         verdict: 'FAIL',
@@ -58,12 +68,12 @@ export async function workAndJudge(
     step: 'review-stage',
     role: 'reviewer',
     access: 'read',
-    prompt: async () =>
-      render(run.project.root, 'templates/review-stage', {
-        ...promptData(),
-        report,
-        patch: await reviewablePatch(job.workspace.checkout, await rangeOf(job)),
-      }),
+    async prompt() {
+      const range = await rangeOf(job);
+      run.context.journal.append(READ_BY_STAGE.event({ tree: range.to }));
+      const patch = await reviewablePatch(job.workspace.checkout, range);
+      return run.render('templates/review-stage', { ...promptData(), report, patch });
+    },
     read: jsonReply(VerdictReply),
   });
   return { ...verdict, documents };
@@ -77,8 +87,8 @@ function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promi
     access: 'write',
     async prompt() {
       const files = isVerification(stage) ? await changedFiles(job.workspace.checkout, await rangeOf(job)) : [];
-      const { text, path } = readAsset(root, 'skills', skillOf(stage));
-      return render(root, 'templates/stage', {
+      const { text, path } = readAsset(root, 'skills', skillOf(stage), trustedReader(root, run.state));
+      return run.render('templates/stage', {
         ...promptData(),
         files,
         base: job.base,
@@ -93,12 +103,27 @@ function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promi
       }
       return reply.trim();
     },
-    guard: () => guardGitState(job.workspace.checkout, { isOurBranch: true }),
+    async guard() {
+      const restoreBranch = await guardOwnBranch(job.workspace.checkout);
+      const endWatch = watchForTampering(run.context, documentsOf(run, job));
+      return () => {
+        endWatch();
+        return restoreBranch();
+      };
+    },
   });
 }
 
+/** The paths of the documents that judge the job's work. */
+function documentsOf(run: Run, { spec }: Job): string[] {
+  const documents = run.documents();
+  const task = documents.findTask(spec.task.path);
+  const specifications = taskSource(task, documents).specifications.map(({ path }) => path);
+  return [task.path, documents.planPath(task), documents.architecturePath(task), ...specifications];
+}
+
 function stageContext(run: Run, { spec }: Job, stage: Stage) {
-  const documents = new Documents(run.project.root);
+  const documents = run.documents();
   const task = documents.findTask(spec.task.path);
   const { id, acceptance_criteria: criteria } = spec.ticket;
   const pair = isVerification(stage) ? pairOf(stage) : undefined;
@@ -112,7 +137,7 @@ function stageContext(run: Run, { spec }: Job, stage: Stage) {
   };
 }
 
-/** The document of a definition stage. Those of the first two travel with the task. */
+/** The document of a definition stage. The first two stages have none of their own: theirs come with the task. */
 function artifactOf(stage: Stage, task: Task, documents: Documents): Source | undefined {
   if (stage === 'requirements' || stage === 'system') return undefined;
   const path = stage === 'architecture' ? documents.architecturePath(task) : documents.planPath(task);

@@ -7,14 +7,16 @@ import { Documents } from '../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../documents/names.ts';
 import type { RunState } from '../../runs/state.ts';
 import { addArtifact, addComment, block, claim, log, update } from '../../tickets/changes.ts';
-import { advance, moveBack, readMove, retryStage } from '../../tickets/moves.ts';
+import { advance, moveBack, retryStage } from '../../tickets/moves.ts';
 import { roleOf } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import type { Change } from '../../tickets/transaction.ts';
 import type { JobSpec } from '../executors/executor.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 import { formatActuals, readActuals } from './actuals.ts';
-import { MOVE_KEY, type Move, type WrittenDocument } from './moves.ts';
+import { MOVE } from './keys.ts';
+import type { Move, WrittenDocument } from './moves.ts';
+import { addReport } from './report-comment.ts';
 
 export const NEEDS_HUMAN = 'NEEDS-HUMAN';
 /** Starts the comment on a job that ended in a block. */
@@ -49,11 +51,12 @@ export class TicketSync {
     return this.#edit((ticket) => Object.assign(ticket, { status, assignee: FLEET }));
   }
 
-  async finish(commit: string | undefined, completed: string[]): Promise<void> {
+  async finish(commit: string | undefined, completed: string[], report: string | undefined): Promise<void> {
     await this.#tickPlan(completed);
     await this.#edit((ticket) => {
-      const last = movesOf(this.#state).at(-1);
+      const last = MOVE.all(this.#state).at(-1);
       if (last) addComment(ticket, reviewComment(last));
+      addReport(ticket, report);
       for (const todo of ticket.todos) todo.done ||= completed.includes(todo.text);
       if (commit) addArtifact(ticket, 'git', commit, 'landed on the integration branch');
       this.#recordActuals(ticket);
@@ -62,11 +65,12 @@ export class TicketSync {
   }
 
   /** Hands the ticket back, blocked if a `blocker` is given. */
-  async release(blocker?: string): Promise<void> {
+  async release(blocker?: string, report?: string): Promise<void> {
     await this.#edit((ticket) => {
       this.#recordActuals(ticket);
       handBack(ticket);
       if (!blocker) return;
+      addReport(ticket, report);
       addComment(ticket, `${FAILED} ${blocker}`);
       block(ticket, `${NEEDS_HUMAN}: ${blocker}`);
     });
@@ -77,7 +81,7 @@ export class TicketSync {
     const { store } = this.#repository;
     const { id } = this.#spec.ticket;
     return this.#inTurn(async () => {
-      const moves = movesOf(this.#state).slice(copiedMoves(store.get(id), this.#spec));
+      const moves = MOVE.all(this.#state).slice(copiedMoves(store.get(id), this.#spec, this.#state));
       const kept = await this.#saveDocuments(moves.flatMap(({ documents }) => documents));
       const apply = (ticket: Ticket) => {
         for (const move of moves) this.#applyMove(ticket, move, kept);
@@ -97,8 +101,7 @@ export class TicketSync {
       ticket.plan_hash = move.plan.hash;
       if (ticket.todos.length === 0) ticket.todos = move.plan.checklist.map((text) => ({ text, done: false }));
     }
-    const { step, from } = move;
-    if (step.kind === 'land' || step.kind === 'block') return;
+    if (!('to' in move.step)) return;
 
     for (const { path } of move.documents.filter(({ path }) => kept.includes(path))) {
       addComment(
@@ -107,10 +110,7 @@ export class TicketSync {
       );
     }
     addComment(ticket, reviewComment(move));
-    Object.assign(ticket, { stage: from, role: roleOf(from), status: 'in-review', blocked: false, blocker: null });
-    if (step.kind === 'advance') advance(ticket);
-    else if (step.kind === 'back') moveBack(ticket, step.to, shortReason(move));
-    else retryStage(ticket, shortReason(move));
+    moveTicket(ticket, move);
   }
 
   /** Returns the paths that a person has changed in the meantime, which stay theirs. */
@@ -164,24 +164,38 @@ export function handBack(ticket: Ticket): void {
   log(ticket, `released by ${FLEET}`);
 }
 
-function movesOf({ values }: RunState): Move[] {
-  return [...values].flatMap(([key, value]) => (key.startsWith(MOVE_KEY) ? (value as Move) : []));
+function moveTicket(ticket: Ticket, move: Move): void {
+  const { step, from } = move;
+  Object.assign(ticket, { stage: from, role: roleOf(from), status: 'in-review', blocked: false, blocker: null });
+  if (step.kind === 'advance') advance(ticket);
+  if (step.kind === 'back') moveBack(ticket, step.to, shortReason(move));
+  if (step.kind === 'again') retryStage(ticket, shortReason(move));
 }
 
 /** The stage that the job is at after its first `count` moves. */
 export function stageAfter({ ticket }: JobSpec, state: RunState, count?: number): string | null {
   return (
-    movesOf(state)
+    MOVE.all(state)
       .slice(0, count)
       .flatMap(({ step }) => ('to' in step ? step.to : []))
       .at(-1) ?? ticket.stage
   );
 }
 
-/** By position in the history, never by clock. Each move adds one line, besides those of the stages that it skips. */
-export function copiedMoves({ history }: Ticket, spec: JobSpec): number {
-  const ours = history.slice(spec.ticket.history.length).filter(({ by }) => by === FLEET);
-  return ours.flatMap(({ action }) => readMove(action) ?? []).filter(({ kind }) => kind !== 'passed').length;
+/** How many of the job's moves the ticket shows. Each is recognised by the line that it adds to a ticket's history. */
+export function copiedMoves({ history }: Ticket, spec: JobSpec, state: RunState): number {
+  const lines = history.slice(spec.ticket.history.length).flatMap(({ by, action }) => (by === FLEET ? action : []));
+  let [copied, position] = [0, 0];
+  for (const [index, move] of MOVE.all(state).entries()) {
+    const trial: Ticket = { ...spec.ticket, history: [] };
+    moveTicket(trial, move);
+    const line = trial.history.at(-1)?.action;
+    if (line === undefined) continue;
+    position = lines.indexOf(line, position) + 1;
+    if (position === 0) break;
+    copied = index + 1;
+  }
+  return copied;
 }
 
 function reviewComment(move: Move): string {

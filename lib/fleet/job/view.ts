@@ -3,7 +3,7 @@ import { logLine } from '../../runs/describe.ts';
 import type { RunEvent } from '../../runs/events.ts';
 import type { Journal } from '../../runs/journal.ts';
 import type { JobSpec } from '../executors/executor.ts';
-import { MOVE_KEY, type Move } from './moves.ts';
+import { MOVE } from './keys.ts';
 import { type JobRecord, writeJobRecord } from './records.ts';
 import { stageAfter } from './ticket-sync.ts';
 
@@ -88,7 +88,8 @@ export class JobView {
 }
 
 function moveLine(event: RunEvent): string | undefined {
-  if (event.type !== 'value' || !event.key.startsWith(MOVE_KEY)) return undefined;
-  const { from, verdict, step } = event.value as Move;
+  const move = MOVE.of(event);
+  if (!move) return undefined;
+  const { from, verdict, step } = move;
   return `${from}: ${verdict}${'to' in step ? `, to ${step.to}` : ''}`;
 }

@@ -18,7 +18,7 @@ export function trailerIn(message: string, name: string): string | undefined {
 export function commitMessage(
   { id, type, title }: Ticket,
   project: string,
-  { score, verified }: JobResult,
+  { score, verified, evidence }: JobResult,
   runId: string,
 ): string {
   const trailers = [
@@ -26,6 +26,7 @@ export function commitMessage(
     `Lemnos-Project: ${project}`,
     ...(typeof score === 'number' ? [`Lemnos-Score: ${formatScore(score)}`] : []),
     `Lemnos-Verified: ${verified ? 'yes' : 'no'}`,
+    ...(evidence ? [`Lemnos-Evidence: ${evidence.level}`] : []),
     jobTrailer(runId),
   ];
   return `${TYPES[type] ?? 'feat'}(${id}): ${truncate(oneLine(title), 100)}\n\n${trailers.join('\n')}`;

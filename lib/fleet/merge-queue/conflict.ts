@@ -1,11 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { LemnosError, messageOf } from '../../base/errors.ts';
-import { Documents } from '../../documents/documents.ts';
-import { render } from '../../documents/templates.ts';
 import { mergeWithoutCommit } from '../../repo/commits.ts';
 import { git } from '../../repo/git.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
+import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { taskSource } from '../../workflows/background.ts';
 import type { JobSpec } from '../executors/executor.ts';
@@ -15,6 +14,9 @@ import type { Repository } from '../repository.ts';
 
 const MAX_CONFLICTS = 40;
 const MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
+
+const CONFLICTS = new Key<{ onto: string; files: string[]; unmarked?: string }>('conflicts');
+const REPAIRED = new Key<string>('repaired');
 
 export interface Conflict {
   spec: JobSpec;
@@ -33,7 +35,7 @@ export async function repairConflict(
 ): Promise<string> {
   const { top, prefix } = workspace.checkout;
   const startOver = () => git(top, ['reset', '--quiet', '--hard', commit]);
-  const { onto, files, unmarked } = await run.once('conflicts', async () => {
+  const { onto, files, unmarked } = await run.once(CONFLICTS, async () => {
     // A merge that was killed may have written files that the index does not know. This makes them known.
     await git(top, ['read-tree', '--reset', '-u', tip]);
     await startOver();
@@ -41,7 +43,7 @@ export async function repairConflict(
     return { onto: tip, files, unmarked: files.find((file) => !hasMarkers(join(top, file))) };
   });
 
-  return run.once('repaired', async () => {
+  return run.once(REPAIRED, async () => {
     try {
       if (files.length > MAX_CONFLICTS) throw new Error(`That is over the ${MAX_CONFLICTS} that an agent may repair.`);
       // Nothing would show whether an agent had resolved it.
@@ -51,8 +53,8 @@ export async function repairConflict(
         role: 'coder',
         access: 'write',
         async prompt() {
-          const documents = new Documents(run.project.root);
-          return render(run.project.root, 'templates/resolve-conflict', {
+          const documents = run.documents();
+          return run.render('templates/resolve-conflict', {
             task: taskSource(documents.findTask(spec.task.path), documents),
             files: files.map((file) => posix.relative(`/${prefix}`, `/${file}`)),
             landed: await git(top, ['log', '--format=- %s', '--max-count=20', `${commit}..${onto}`]),

@@ -7,6 +7,7 @@ import { type Checkout, git } from '../../repo/git.ts';
 import { sumUsage } from '../../runs/state.ts';
 import { openStore } from '../../tickets/store.ts';
 import { readActuals } from '../job/actuals.ts';
+import { reportOn } from '../job/report-comment.ts';
 import { INTEGRATION_BRANCH, openRepository } from '../repository.ts';
 import { trailerIn } from './commit-message.ts';
 import { integrationTip, unacceptedCommits } from './integration.ts';
@@ -18,6 +19,10 @@ export interface LandedTicket extends Usage {
   commit: string;
   score: number | null;
   verified: boolean;
+  /** The evidence level. It is null for work that an older release landed. */
+  evidence: string | null;
+  /** The job's hand-over, in Markdown. */
+  report: string | null;
 }
 
 /** What the integration branch holds that the user's branch does not. */
@@ -46,6 +51,7 @@ export async function integrationReport(project: Project, ticketProject?: string
     const [id, score] = [trailerIn(message, 'Ticket'), trailerIn(message, 'Score')];
     if (!id) return [];
     const store = openStore(project, { name: trailerIn(message, 'Project') ?? ticketProject });
+    const ticket = store.find(id);
     return {
       id,
       project: store.name,
@@ -53,7 +59,9 @@ export async function integrationReport(project: Project, ticketProject?: string
       commit,
       score: score ? Number(score) : null,
       verified: trailerIn(message, 'Verified') === 'yes',
-      ...(readActuals(store.find(id)?.comments ?? []) ?? { costUsd: 0, tokens: 0 }),
+      evidence: trailerIn(message, 'Evidence') ?? null,
+      report: (ticket && reportOn(ticket)) ?? null,
+      ...(readActuals(ticket?.comments ?? []) ?? { costUsd: 0, tokens: 0 }),
     };
   });
   return {

@@ -11,16 +11,18 @@ import { moveBack } from '../../tickets/moves.ts';
 import { isStage, isVerification } from '../../tickets/stages.ts';
 import type { TicketStore } from '../../tickets/store.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
+import { inputOf } from '../../workflows/workflow.ts';
+import { autoWorkflow } from '../auto/workflow.ts';
 import { isLive, readJobRecord, recordPath, reserveTicket } from '../job/records.ts';
 import { handBack } from '../job/ticket-sync.ts';
 import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
-import type { FleetInput } from './workflow.ts';
+import { fleetWorkflow } from './workflow.ts';
 
-export const FLEET_WORKFLOWS = ['fleet', 'auto'];
+export const FLEET_WORKFLOWS = [fleetWorkflow, autoWorkflow];
 
-/** Oldest first. */
+/** The ids of the fleets' runs, oldest first. */
 export function fleetRunIds(root: string): string[] {
-  return FLEET_WORKFLOWS.flatMap((workflow) => runIds(root, workflow)).sort();
+  return FLEET_WORKFLOWS.flatMap(({ name }) => runIds(root, name)).sort();
 }
 
 /** The fleets at work that were started in `root`, in any process. */
@@ -42,8 +44,8 @@ export function requireDispatchable(project: Project, store: TicketStore, ticket
   const { id } = ticket;
   const refuse = (cause: string) => new UsageError('not-dispatchable', `${id} ${cause}`);
   const record = readJobRecord(store.root, store.name, id);
-  const isDispatched = ({ start }: RunState) =>
-    start.subject === id && (start.input as FleetInput).project === store.name;
+  const isDispatched = (run: RunState) =>
+    run.start.subject === id && inputOf(fleetWorkflow, run)?.project === store.name;
   if ((record && isLive(record)) || runningFleets(project.root).some(isDispatched))
     throw refuse('is in flight already. See `lemnos fleet jobs`.');
   if (isDone(ticket) || ticket.archived) throw refuse('is done. Reopen it first.');

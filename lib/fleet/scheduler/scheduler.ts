@@ -4,6 +4,7 @@ import { LemnosError, messageOf } from '../../base/errors.ts';
 import { type Release, withLock } from '../../base/lock.ts';
 import { plural, progressBar } from '../../base/text.ts';
 import type { JobSummary } from '../../runs/events.ts';
+import { Key } from '../../runs/key.ts';
 import { Stopped, stoppedOnRequest } from '../../runs/stop.ts';
 import { isDone, type Ticket } from '../../tickets/ticket.ts';
 import { type FleetContext, type JobEnd, JobRun } from '../job/job-run.ts';
@@ -13,7 +14,7 @@ import { inScope, pickTogether, readyTickets, type Scope } from './selection.ts'
 
 /** How often to look for what other processes have changed. Our own jobs wake the fleet at once. */
 const POLL_MS = 1000;
-const JOB_KEY = 'job-';
+const ENDED_JOB = new Key<JobSummary>('job');
 
 /** Starts jobs as their tickets become ready, within the guardrails. */
 export class Scheduler {
@@ -37,9 +38,7 @@ export class Scheduler {
 
   /** How each ticket's latest job in this run ended, in the order they ended. */
   get jobs(): JobSummary[] {
-    const ended = [...this.#fleet.context.journal.state.values].flatMap(([key, job]) =>
-      key.startsWith(JOB_KEY) ? (job as JobSummary) : [],
-    );
+    const ended = ENDED_JOB.all(this.#fleet.context.journal.state);
     return [...new Map(ended.map((job) => [job.ticket, job])).values()];
   }
 
@@ -121,7 +120,7 @@ export class Scheduler {
 
   #settle({ summary, halt }: JobEnd): void {
     const { context, config } = this.#fleet;
-    context.journal.append({ type: 'value', key: `${JOB_KEY}${context.journal.state.values.size}`, value: summary });
+    context.journal.append(ENDED_JOB.at(context.journal.state.values.size).event(summary));
     if (summary.outcome === 'passed') {
       this.#failuresInARow = 0;
     } else if (summary.outcome !== 'stopped') {

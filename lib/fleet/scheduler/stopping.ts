@@ -23,7 +23,7 @@ export async function stopFleets(project: Project, warn: Warn): Promise<Stops> {
     roots.map((root) =>
       stopRuns(
         root,
-        FLEET_WORKFLOWS.flatMap((workflow) => runningIds(root, workflow)),
+        FLEET_WORKFLOWS.flatMap(({ name }) => runningIds(root, name)),
       ),
     ),
   );

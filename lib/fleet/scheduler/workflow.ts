@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Config } from '../../base/config-schema.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
+import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { closeSprint, planSprint } from '../../tickets/sprints.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
@@ -37,10 +38,12 @@ export const UNDER_FLEET_RULES = {
   stopFiles: ({ root }) => [join(root, '.lemnos/stop')],
 } satisfies Partial<Workflow>;
 
-export const WAVE_KEY = 'wave-';
+/** The sprint of each wave. Null says that nothing was left to plan. */
+export const WAVE = new Key<string | null>('wave');
 
 export const fleetWorkflow: Workflow<FleetInput> = {
   name: 'fleet',
+  version: 1,
   ...UNDER_FLEET_RULES,
   run: (run, input) =>
     withFleet(run, input, async (scheduler, repository) => {
@@ -67,10 +70,10 @@ export async function withFleet(
     : localExecutor(repository, context.engine);
   let queue: MergeQueue | undefined;
   try {
-    context.journal.append({ type: 'working', label: 'trying the checks in a fresh worktree' });
+    run.showPhase('trying the checks in a fresh worktree');
     const settings = await uncommittedSettings(repository);
     queue = await MergeQueue.open(repository, run, options.allowUnverified ?? false);
-    const { roles, currentModel } = context.journal.state.start;
+    const { roles, currentModel } = run.state.start;
     const { checks, byproducts } = queue;
     const defaults = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
     return await use(
@@ -103,7 +106,7 @@ async function workInWaves(
       : null;
   };
   for (let wave = 1; ; wave++) {
-    const sprint = await run.once(`${WAVE_KEY}${wave}`, () => (wave === 1 && first) || plan(wave));
+    const sprint = await run.once(WAVE.at(wave), () => (wave === 1 && first) || plan(wave));
     if (!sprint) return;
     await scheduler.work({ sprint, includeStale });
     if (scheduler.halt || scheduler.jobs.some(({ outcome }) => outcome === 'stopped')) return;

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
-import { type FleetInput, WAVE_KEY } from '../../fleet/scheduler/workflow.ts';
+import { type FleetInput, fleetWorkflow, WAVE } from '../../fleet/scheduler/workflow.ts';
 import { NO_LIMIT } from '../../runs/budget.ts';
 import { isRunning, listRuns, stopRun } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { openStore } from '../../tickets/store.ts';
+import { inputOf } from '../../workflows/workflow.ts';
 import { defineOperation, type Operation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { presentFields } from './present-fields.ts';
@@ -83,23 +84,21 @@ function loopOperations(mode: Loop): Operation[] {
 }
 
 function latest({ root }: Project, name: string, modes: string[]): RunState | undefined {
-  return listRuns(root, 'fleet').find(({ start }) => {
-    const { mode, project } = start.input as FleetInput;
-    return modes.includes(mode) && project === name;
+  return listRuns(root, 'fleet').find((run) => {
+    const input = inputOf(fleetWorkflow, run);
+    return input && modes.includes(input.mode) && input.project === name;
   });
 }
 
 function statusOf(project: Project, name: string | undefined, mode: Loop) {
   const store = openStore(project, { name });
   const run = latest(project, store.name, [mode]);
-  const waves = [...(run?.values ?? [])].flatMap(([key, sprint]) =>
-    key.startsWith(WAVE_KEY) && sprint ? String(sprint) : [],
-  );
+  const waves = run ? WAVE.all(run).filter((sprint) => sprint !== null) : [];
   return {
     enabled: project.config.fleet.enabled,
     running: run !== undefined && isRunning(project.root, run.id),
     project: store.name,
-    sprint: (run?.start.input as FleetInput | undefined)?.scope.sprint ?? null,
+    sprint: inputOf(fleetWorkflow, run)?.scope.sprint ?? null,
     ...(mode === 'waves' && { wave: waves.at(-1) ?? null, waves_planned: waves.length }),
     stop_reason: run ? stopReason(run) : null,
     budget_usd: run?.budgetUsd === NO_LIMIT ? 0 : (run?.budgetUsd ?? project.config.fleet.budgetUsd),
@@ -111,8 +110,8 @@ function statusOf(project: Project, name: string | undefined, mode: Loop) {
 
 function stopReason({ result }: RunState): string | null {
   if (!result) return null;
-  if (result.next?.includes('--budget')) return 'BUDGET_EXHAUSTED';
-  return result.next?.[0] === 'resume' ? 'STOPPED' : 'NOTHING_PLANNABLE';
+  if (result.cause === 'budget') return 'BUDGET_EXHAUSTED';
+  return result.cause ? 'STOPPED' : 'NOTHING_PLANNABLE';
 }
 
 export const loops: Operation[] = [...loopOperations('auto'), ...loopOperations('waves')];

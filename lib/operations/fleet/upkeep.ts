@@ -101,9 +101,11 @@ function presentAcceptance({
     ticket.score === null ? '-' : formatScore(ticket.score),
     ticket.verified ? 'green' : 'unverified',
     formatUsage(ticket),
+    ticket.evidence ?? '-',
   ]);
   return [
-    table([['COMMIT', 'CHANGE', 'SCORE', 'CHECKS', 'COST'], ...rows]),
+    table([['COMMIT', 'CHANGE', 'SCORE', 'CHECKS', 'COST', 'EVIDENCE'], ...rows]),
+    ...tickets.flatMap(({ id, report }) => (report ? `${id}\n${report}` : [])),
     `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}.`,
     merged ? 'Merged into your branch. Nothing was pushed.' : `Not merged. To read it first: git diff HEAD...${branch}`,
   ].join('\n\n');

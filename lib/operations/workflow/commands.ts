@@ -5,7 +5,7 @@ import { openCheckout } from '../../repo/git.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { checkDecomposable, decomposeWorkflow } from '../../workflows/decompose.ts';
 import { featureWorkflow } from '../../workflows/feature.ts';
-import { unfinishedWork } from '../../workflows/orch/assignment.ts';
+import { unfinishedWork } from '../../workflows/orch/unfinished.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { readPlanContext } from '../../workflows/plan/steps.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
@@ -88,14 +88,12 @@ const orch = defineOperation({
         `${task.path} has no plan. Write one with /auto_plan ${id} (lemnos plan ${id}), or add --no-plan.`,
       );
     }
-    const [, earlier] = await Promise.all([
-      openCheckout(project.root),
-      fresh ? undefined : unfinishedWork(project, task.path),
-    ]);
+    const checkout = await openCheckout(project.root);
+    const { earlier, tampered } = fresh ? {} : await unfinishedWork(project, checkout, task.path);
     const roles = rolesOf(project.root, 'orch', { coder, reviewer });
     return startRun(
       orchWorkflow,
-      { subject: task.path, input: { task: task.path, plan, earlier }, roles, budgetUsd },
+      { subject: task.path, input: { task: task.path, plan, earlier }, roles, budgetUsd, tampered },
       context,
     );
   },

@@ -1,37 +1,14 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
-import { autoWorkflow } from '../../fleet/auto/workflow.ts';
 import { requireEnabled } from '../../fleet/scheduler/control.ts';
 import { fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
+import { registrationOf } from '../../registry.ts';
 import type { RunResult } from '../../runs/events.ts';
 import { findRun, findRunId, isRunning, listRuns, runningIds, stopRuns } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
-import { decomposeWorkflow } from '../../workflows/decompose.ts';
-import { featureWorkflow } from '../../workflows/feature.ts';
-import { orchWorkflow } from '../../workflows/orch/workflow.ts';
-import { planWorkflow } from '../../workflows/plan/workflow.ts';
-import { reviewWorkflow } from '../../workflows/review.ts';
-import { taskWorkflow } from '../../workflows/task.ts';
-import type { Workflow } from '../../workflows/workflow.ts';
 import { endsInFleetOutput, type FleetOutput, runFleet } from '../fleet/running.ts';
 import { defineOperation } from '../operation.ts';
 import { budget, endsInStops, runWorkflow } from './running.ts';
-
-const WORKFLOWS: Workflow[] = [
-  taskWorkflow,
-  planWorkflow,
-  orchWorkflow,
-  featureWorkflow,
-  decomposeWorkflow,
-  reviewWorkflow,
-];
-
-const FLEETS: Workflow[] = [fleetWorkflow, autoWorkflow];
-
-const RESUMED_ELSEWHERE: Record<string, string> = {
-  job: 'a job of the fleet. `lemnos fleet run` goes on with it.',
-  delegate: 'a delegated task. The action "session" of the opencode tool goes on with it.',
-};
 
 export const resume = defineOperation({
   ...endsInFleetOutput,
@@ -50,13 +27,14 @@ export const resume = defineOperation({
     const result = finalResult(state);
     if (result) return { ...result, notes: [...result.notes, 'This run had already ended, so nothing was done.'] };
     const start = { ...state.start, budgetUsd };
-    const isNamed = ({ name }: Workflow) => name === start.workflow;
-    const [workflow, fleet] = [WORKFLOWS.find(isNamed), FLEETS.find(isNamed)];
-    if (workflow) return runWorkflow(workflow, start, context, { runId: state.id });
-    if (!fleet) throw new UsageError('not-resumable', `${state.id} is ${RESUMED_ELSEWHERE[start.workflow]}`);
-    if (fleet === fleetWorkflow) requireEnabled(context.project);
+    const registration = registrationOf(state);
+    if (registration.resume === 'elsewhere')
+      throw new UsageError('not-resumable', `${state.id} is ${registration.advice}`);
+    const { workflow } = registration;
+    if (registration.resume === 'here') return runWorkflow(workflow, start, context, { runId: state.id });
+    if (workflow === fleetWorkflow) requireEnabled(context.project);
     const again = { operation: 'orch_resume', input: { run: state.id, budget: budgetUsd } };
-    return runFleet({ workflow: fleet, start, runId: state.id, again }, context);
+    return runFleet({ workflow, start, runId: state.id, again }, context);
   },
 });
 
@@ -76,7 +54,7 @@ function finalResult({ result }: RunState): RunResult | undefined {
 
 /** The latest unfinished run that no later run of the same workflow and subject has superseded, or else the latest. */
 function latestToResume(root: string): RunState {
-  const runs = listRuns(root).filter(({ start }) => !(start.workflow in RESUMED_ELSEWHERE));
+  const runs = listRuns(root).filter((run) => registrationOf(run).resume !== 'elsewhere');
   const isSuperseded = ({ start }: RunState, index: number) =>
     runs
       .slice(0, index)

@@ -1,95 +1,108 @@
-import { plural } from '../../base/text.ts';
-import { Documents } from '../../documents/documents.ts';
-import { canVerify, failedGates } from '../../evidence/checks.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { LemnosError } from '../../base/errors.ts';
 import { openCheckout } from '../../repo/git.ts';
-import { formatScore } from '../../runs/describe.ts';
-import type { Round, WorkflowResult } from '../../runs/events.ts';
-import type { Run } from '../../runs/run.ts';
-import { CODE_GATE, unreviewed } from '../gate.ts';
+import { settleTampering } from '../../runs/tampering.ts';
 import type { Workflow } from '../workflow.ts';
-import { type Assignment, type OrchInput, takeAssignment } from './assignment.ts';
-import { type LastReview, OrchSteps, type Repair } from './steps.ts';
+import { checkCacheOf, currentChecks, takeAssignment } from './assignment.ts';
+import { coderStep } from './coder.ts';
+import type { OrchContext } from './context.ts';
+import { handOver } from './hand-over.ts';
+import { bestOf, isStuck } from './progress.ts';
+import { CODE_ROUND, type CodeRound, KEPT_ROUND, type OrchInput } from './records.ts';
+import { playRound } from './round.ts';
+import { Ticks } from './ticks.ts';
+import { upgradeFromVersion1 } from './upgrade.ts';
+import { WorkingTree } from './working-tree.ts';
 
-const NOTHING_CHANGED = 'No file was changed. The work must be in the working tree, not only in the reply.';
+/** How often in a row a passed tree may change and be judged again before the run gives up waiting for it to settle. */
+const MAX_REJUDGINGS = 2;
 
-/** /orch: implement, check, review and fix, until the work passes or the cap is reached. It commits nothing. */
+/** /orch: implement, check, review and fix, until the work passes or gets no further. It commits nothing. */
 export const orchWorkflow: Workflow<OrchInput> = {
   name: 'orch',
+  version: 2,
   editsTree: true,
+  upgrade: upgradeFromVersion1,
   async run(run, input) {
     const checkout = await openCheckout(run.project.root);
+    settleTampering(run.context);
     const assignment = await takeAssignment(run, checkout, input);
-    const steps = new OrchSteps(run, checkout, assignment);
-
-    let repair: Repair | undefined = input.earlier?.issues.length
-      ? { issues: input.earlier.issues, failures: [] }
-      : undefined;
-    let lastReview: LastReview | undefined;
-    for (let round = 1; ; round++) {
-      const { tree, files } = await steps.code(round, repair);
-      const results = files.length ? await steps.check(round) : [];
-      const failures = failedGates(results);
-
-      let verdict: Round;
-      if (files.length === 0) {
-        verdict = unreviewed(CODE_GATE, round, [NOTHING_CHANGED]);
-      } else if (failures.length) {
-        verdict = unreviewed(
-          CODE_GATE,
-          round,
-          failures.map(({ command }) => `The check \`${command}\` fails.`),
-        );
-      } else {
-        verdict = await steps.review(round, { tree, files, results, lastReview, carried: input.earlier?.issues ?? [] });
-        lastReview = { tree, issues: verdict.issues };
-      }
-      run.recordRound(verdict);
-
-      if (verdict.passed || round > run.project.config.review.maxRefinements) {
-        return resultOf(run, assignment, {
-          verdict,
-          lastReview,
-          files,
-          checked: files.length > 0 && failures.length === 0,
-        });
-      }
-      repair = {
-        issues: failures.length ? [] : verdict.issues,
-        failures,
-        scores: verdict.score === null ? undefined : verdict.scores,
-      };
-    }
+    const context: OrchContext = {
+      run,
+      input,
+      assignment,
+      workingTree: await WorkingTree.open(run, checkout, assignment),
+      ticks: new Ticks(run.project.root, assignment.plan?.path),
+      cache: checkCacheOf(run),
+      rounds: [],
+    };
+    await playRounds(context);
+    return handOver(context, await keepBest(context));
   },
 };
 
-interface Ending {
-  verdict: Round;
-  lastReview: LastReview | undefined;
-  files: string[];
-  checked: boolean;
+async function playRounds(context: OrchContext): Promise<void> {
+  const { run, rounds, workingTree } = context;
+  let rejudgings = 0;
+  for (;;) {
+    const key = CODE_ROUND.at(rounds.length + 1);
+    let round = run.recall(key);
+    const isNew = !round;
+    if (!round) {
+      const next = await nextStep(context);
+      if (next === 'end') return;
+      rejudgings = next === 'judge' && rounds.at(-1)?.verdict.passed ? rejudgings + 1 : 0;
+      if (rejudgings > MAX_REJUDGINGS)
+        throw new LemnosError(
+          'tree-changing',
+          'The working tree changed during each review, so no verdict is true of it. Resume when it is still.',
+        );
+      const coded = next === 'code';
+      round = await run.once(key, () => playRound(context, { coded, isLast: !mayRefine(context, Number(coded)) }));
+    }
+    rounds.push(round);
+    run.recordRound(round.verdict);
+    if (isNew && round.review) await workingTree.look({ afterReview: true });
+  }
 }
 
-function resultOf(
-  run: Run,
-  { task, plan, checks, unverifiable }: Assignment,
-  { verdict, lastReview, files, checked }: Ending,
-): WorkflowResult {
-  const { score, passed, round } = verdict;
-  const verified = checked && canVerify(checks) && !unverifiable;
-  if (passed) {
-    const message = `The code passed ${verified ? 'its checks and ' : ''}review with ${formatScore(score ?? 0)}${verified ? '' : ', but is unverified'}. It is in your working tree, uncommitted.`;
-    return { outcome: 'passed', message, score, files, verified, next: ['git', 'status'] };
+/** Whether the next round gives the coder a turn or only judges the tree, or whether there is none. */
+async function nextStep(context: OrchContext): Promise<'code' | 'judge' | 'end'> {
+  const { run, input, assignment, workingTree, rounds } = context;
+  const last = rounds.at(-1);
+  if (!last) return input.judgeOnly ? 'judge' : 'code';
+  if (run.recall(KEPT_ROUND)) return 'end';
+  if (last.verdict.passed)
+    return (await workingTree.isSame(last.tree, (await workingTree.look()).tree)) ? 'end' : 'judge';
+
+  const turns = run.turnsOf(coderStep(context));
+  if (turns.some(({ reply }) => reply !== undefined)) return 'code';
+  // The checks that failed have been corrected since, so the coder may have nothing to fix.
+  const failedOn = last.evidence || last.review ? undefined : last.results.map(({ command }) => command);
+  const commands = currentChecks(assignment, run.project).map(({ command }) => command);
+  if (failedOn?.length && !isDeepStrictEqual(failedOn, commands)) return 'judge';
+  return turns.length || (mayRefine(context) && !isStuck(rounds)) ? 'code' : 'end';
+}
+
+/** Whether the coder may have another turn after those so far, and `more`. */
+function mayRefine({ run, input, rounds }: OrchContext, more = 0): boolean {
+  const turns = rounds.filter(({ coded }) => coded).length + more;
+  return !input.judgeOnly && turns <= run.project.config.review.maxRefinements;
+}
+
+/** Returns the round whose work the run leaves, and puts that work back if a later round did worse. */
+async function keepBest({ run, workingTree, rounds }: OrchContext): Promise<CodeRound> {
+  const last = rounds.at(-1) as CodeRound;
+  if (last.verdict.passed) return last;
+  const work = await workingTree.look();
+  const isUntouched = work.outsideEdits === last.outsideEdits;
+  const number = await run.once(KEPT_ROUND, () => ((isUntouched && bestOf(rounds)) || last).verdict.round);
+  const best = rounds[number - 1] ?? last;
+  if (best !== last && isUntouched && !(await workingTree.isSame(best.tree, work.tree))) {
+    run.note(
+      `Round ${number} did best, so its work was put back. To have round ${last.verdict.round}'s instead, run this at the top of the working tree: git diff --binary ${best.tree.slice(0, 12)} ${last.tree.slice(0, 12)} | git apply`,
+    );
+    await workingTree.restore(best);
   }
-  // What a review found stays open until another review clears it.
-  const issues = score === null ? [...verdict.issues, ...(lastReview?.issues ?? [])] : verdict.issues;
-  const standing = score === null ? '' : `, at ${formatScore(score)}`;
-  return {
-    outcome: 'below-threshold',
-    message: `The code fell short after ${plural(round - 1, 'refinement')}${standing}. The work so far is in your working tree.`,
-    score,
-    files,
-    verified,
-    issues,
-    next: ['orch', new Documents(run.project.root).shortName(task.path), ...(plan ? [] : ['--no-plan'])],
-  };
+  return best;
 }

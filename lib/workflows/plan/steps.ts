@@ -2,12 +2,12 @@ import * as z from 'zod';
 import type { Project } from '../../base/project.ts';
 import { readChecklist, tickedItems, withTicks } from '../../documents/checklist.ts';
 import { Documents } from '../../documents/documents.ts';
-import { render, type TemplateName } from '../../documents/templates.ts';
+import type { TemplateName } from '../../documents/templates.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
 import type { Issue } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
 import { backgroundOf, type Source, taskSource } from '../background.ts';
-import { issueList, judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf } from '../gate.ts';
+import { issueList, judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf, settingsOf } from '../gate.ts';
 import { askReviewers } from '../panel.ts';
 import { choice, documentReply, jsonReply } from '../replies.ts';
 import { research } from '../research.ts';
@@ -69,8 +69,11 @@ export interface Draft {
   plan: string;
 }
 
-export function readPlanContext({ root, config }: Project, input: PlanInput): PlanContext {
-  const documents = new Documents(root);
+export function readPlanContext(
+  { root, config }: Project,
+  input: PlanInput,
+  documents = new Documents(root),
+): PlanContext {
   const task = documents.findTask(input.task);
   const target = (path: string) => ({
     path,
@@ -117,13 +120,16 @@ export class PlanSteps {
   }
 
   async review(draft: Draft, round: number): Promise<ScoredRound> {
-    const review = await askReviewers(this.#run, PLAN_GATE, {
+    const finished = this.#run.recallRound(PLAN_GATE.name, round);
+    if (finished) return { ...finished, score: finished.score ?? 0 };
+    const settings = settingsOf(PLAN_GATE, this.#run.project.config);
+    const review = await askReviewers(this.#run, PLAN_GATE, settings, {
       step: 'review-plan',
       round,
       prompt: (values) => this.#prompt('templates/review-plan', { ...draft, ...values })(),
       read: jsonReply(PlanReview),
     });
-    const judged = judge(PLAN_GATE, round, review, this.#run.project.config.review.threshold);
+    const judged = judge(PLAN_GATE, round, review, settings);
     this.#run.recordRound(judged);
     return judged;
   }
@@ -183,6 +189,6 @@ export class PlanSteps {
 
   #prompt(template: TemplateName, data: object): () => string {
     const { task, background, wish } = this.#context;
-    return () => render(this.#run.project.root, template, { task, background, wish, ...data });
+    return () => this.#run.render(template, { task, background, wish, ...data });
   }
 }

@@ -4,11 +4,17 @@ import { tickedItems } from '../../documents/checklist.ts';
 import { Documents } from '../../documents/documents.ts';
 import { formatPlan } from '../../documents/plan.ts';
 import { formatScore } from '../../runs/describe.ts';
+import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
-import type { ScoredRound } from '../gate.ts';
+import { PLAN_GATE, type ScoredRound } from '../gate.ts';
 import { replaceDocument } from '../saving.ts';
 import type { Workflow } from '../workflow.ts';
+import { mainDecisions } from './decisions.ts';
 import { type Draft, type PlanContext, type PlanInput, PlanSteps, readPlanContext } from './steps.ts';
+
+const CONTEXT = new Key<PlanContext>('brief');
+const IS_LAST = new Key<boolean>('is-last');
+const SAVED = new Key<string[]>('saved');
 
 interface Version extends Draft {
   review: ScoredRound;
@@ -17,17 +23,27 @@ interface Version extends Draft {
 /** /auto_plan: architecture, plan, then review and repair until it passes or the cap is reached. */
 export const planWorkflow: Workflow<PlanInput> = {
   name: 'plan',
+  version: 2,
+  upgrade(run) {
+    // Version 1 did not record whether a round was the last. What it did next shows that.
+    for (let round = 1; run.recallRound(PLAN_GATE.name, round); round++) {
+      const wentOn = ['refine-architecture', 'refine-plan'].some((step) => run.turnsOf({ step, round }).length);
+      if (wentOn || run.recall(SAVED)) run.record(IS_LAST.at(round), !wentOn);
+    }
+  },
   async run(run, input) {
-    const { threshold, maxRefinements } = run.project.config.review;
-    const context = await run.once('brief', () => readPlanContext(run.project, input));
+    const context = await run.once(CONTEXT, () => readPlanContext(run.project, input, run.documents()));
     const steps = new PlanSteps(run, context);
 
     let draft = await steps.firstDraft();
     let best: Version | undefined;
-    for (let round = 1; ; round++) {
+    let rounds = 0;
+    for (;;) {
+      const round = ++rounds;
       const review = await steps.review(draft, round);
       if (!best || review.passed || review.score >= best.review.score) best = { ...draft, review };
-      if (review.passed || round > maxRefinements) break;
+      const isLast = () => review.passed || round > run.project.config.review.maxRefinements;
+      if (await run.once(IS_LAST.at(round), isLast)) break;
       draft = await steps.refine(draft, review);
     }
 
@@ -35,6 +51,7 @@ export const planWorkflow: Workflow<PlanInput> = {
     const files = await save(run, context, best, steps.research);
     const task = new Documents(run.project.root).shortName(input.task);
     const diff = changesTo(context, best);
+    const report = run.render('templates/plan-summary', { decisions: mainDecisions(best) }).trim() || undefined;
     if (passed) {
       return {
         outcome: 'passed',
@@ -42,12 +59,14 @@ export const planWorkflow: Workflow<PlanInput> = {
         score,
         files,
         diff,
+        report,
         next: ['orch', task],
       };
     }
+    const { threshold } = best.review.settings ?? run.project.config.review;
     const why = score < threshold ? `${threshold} is needed` : 'an issue blocks it';
-    const message = `The plan fell short after ${plural(maxRefinements, 'refinement')}. Round ${round} scored best and is kept: ${formatScore(score)}, but ${why}.`;
-    return { outcome: 'below-threshold', message, score, files, diff, issues, next: ['plan', task] };
+    const message = `The plan fell short after ${plural(rounds - 1, 'refinement')}. Round ${round} scored best and is kept: ${formatScore(score)}, but ${why}.`;
+    return { outcome: 'below-threshold', message, score, files, diff, report, issues, next: ['plan', task] };
   },
 };
 
@@ -57,7 +76,7 @@ function save(
   { architecture, plan, review }: Version,
   research: string | undefined,
 ): Promise<string[]> {
-  return run.once('saved', async () => {
+  return run.once(SAVED, async () => {
     const outcome = review.passed ? 'passed' : 'below-threshold';
     const planText = formatPlan(
       plan,

@@ -1,17 +1,22 @@
 import { join, posix } from 'node:path';
+import { listOverrides } from '../../../base/assets.ts';
 import { printStack } from '../../../base/debug.ts';
 import { isDiskFull } from '../../../base/disk.ts';
 import { messageOf } from '../../../base/errors.ts';
-import { writeAtomic } from '../../../base/files.ts';
+import { readRaw, writeAtomic } from '../../../base/files.ts';
 import { Documents } from '../../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../../documents/names.ts';
 import { resolveAgents } from '../../../engines/agent-resolver.ts';
 import { type Catalog, type Engine, EngineError } from '../../../engines/engine.ts';
 import { mergeWithoutCommit } from '../../../repo/commits.ts';
-import { git } from '../../../repo/git.ts';
+import { git, tryGit } from '../../../repo/git.ts';
+import type { Tampered } from '../../../runs/events.ts';
 import { Run } from '../../../runs/run.ts';
 import { Stopped } from '../../../runs/stop.ts';
-import { walkRoute } from '../../job/route.ts';
+import { settleTampering } from '../../../runs/tampering.ts';
+import { enter } from '../../../workflows/workflow.ts';
+import { BASE } from '../../job/keys.ts';
+import { routeWorkflow } from '../../job/route.ts';
 import { isSetting } from '../../job/uncommitted.ts';
 import { Workspace } from '../../job/workspace.ts';
 import { type Repository, worktreeOf } from '../../repository.ts';
@@ -42,8 +47,13 @@ export async function workOn(
 ): Promise<JobResult> {
   const save = () => workspace.commit(`wip(${spec.ticket.id}): ${spec.ticket.title}`);
   try {
-    const base = await run.once('base', () => begin(repository, workspace, spec));
-    return { ...(await walkRoute(run, { spec, workspace, base })), commit: await save() };
+    settleTampering(run.context);
+    const base = await run.once(BASE, async () => {
+      const commit = await begin(repository, workspace, spec);
+      settleTampering(run.context, await overridesChangedSince(commit, workspace));
+      return commit;
+    });
+    return { ...(await enter(routeWorkflow, run, { spec, workspace, base })), commit: await save() };
   } catch (error) {
     const commit = await save();
     if (isFatal(error)) throw error;
@@ -71,7 +81,7 @@ export async function openJob(
     start: spec.base,
     bring: [...spec.bring, ...config.fleet.copy],
     // Once a job has begun, its own documents are the newer ones.
-    refresh: !context.journal.state.values.has('base'),
+    refresh: !BASE.isIn(context.journal.state),
     signal: context.signal,
   });
   await writeTicketDocuments(workspace, spec);
@@ -89,6 +99,18 @@ export async function writeTicketDocuments(
   if (task.text) await writeAtomic(join(root, task.path), task.text);
   if (notes) await writeAtomic(join(root, new Documents(root).specificationPath(name, 'notes')), notes);
   workspace.exclude(byproducts);
+}
+
+/** The templates, and other overrides, that an earlier job's agent changed in the work that it left. */
+async function overridesChangedSince(base: string, { project: { root }, excludedPaths }: Workspace): Promise<Tampered> {
+  const overrides = listOverrides(root).filter((path) => !excludedPaths.includes(path));
+  const changed: Tampered = {};
+  for (const path of overrides) {
+    if ((await tryGit(root, ['--literal-pathspecs', 'diff', '--quiet', base, 'HEAD', '--', path])).ok) continue;
+    const { ok, stdout } = await tryGit(root, ['cat-file', 'blob', `${base}:./${path}`]);
+    changed[path] = { before: ok ? stdout : null, after: readRaw(join(root, path)) ?? null };
+  }
+  return changed;
 }
 
 /** The commit that the job's changes are measured from. Work kept from an earlier job is first brought up to date. */

@@ -1,8 +1,10 @@
 import { messageOf } from '../../../base/errors.ts';
 import type { Project } from '../../../base/project.ts';
 import { readRun } from '../../../runs/history.ts';
+import { inputOf } from '../../../workflows/workflow.ts';
+import { autoWorkflow } from '../../auto/workflow.ts';
 import type { JobRecord } from '../../job/records.ts';
-import type { FleetOptions } from '../../scheduler/workflow.ts';
+import { fleetWorkflow } from '../../scheduler/workflow.ts';
 import { loadCoordinator } from './index.ts';
 
 /** Ends those of `jobs` that workers still have, though their coordinator was killed. Returns the ids of their runs. */
@@ -14,7 +16,8 @@ export async function stopOrphans(
   const orphans = jobs.filter(({ state }) => state === 'INTERRUPTED');
   const stopped = [];
   for (const fleet of new Set(orphans.map(({ fleet_run_id }) => fleet_run_id))) {
-    const { temporal } = (readRun(project.root, fleet)?.start.input ?? {}) as FleetOptions;
+    const run = readRun(project.root, fleet);
+    const temporal = (inputOf(fleetWorkflow, run) ?? inputOf(autoWorkflow, run))?.temporal;
     if (!temporal) continue;
     const ids = orphans.flatMap(({ fleet_run_id, run_id }) => (fleet_run_id === fleet ? run_id : []));
     try {

@@ -4,6 +4,7 @@ import { serial } from '../../../../base/serial.ts';
 import { git, revision } from '../../../../repo/git.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
 import { readEvents } from '../../../../runs/journal.ts';
+import { Key } from '../../../../runs/key.ts';
 import type { JobContext, JobSpec } from '../../executor.ts';
 import { isSentToWorkers, readFiles } from '../files.ts';
 import { commitPayload, contentOf, documentsOf } from '../payload.ts';
@@ -15,8 +16,8 @@ import type { CoordinatorContext } from './context.ts';
 import { RemoteBudget } from './remote-budget.ts';
 
 /** The keys under which a session keeps its state in the job's journal. Each value replaces the one before. */
-const LEASE = 'lease';
-const CHECKPOINT = 'checkpoint';
+const LEASE = new Key<Lease>('lease');
+const CHECKPOINT = new Key<string>('checkpoint');
 
 interface RemoteJob {
   jobRef: JobRef;
@@ -37,7 +38,7 @@ export class JobSession {
   constructor(coordinator: CoordinatorContext, job: RemoteJob) {
     this.#coordinator = coordinator;
     this.#job = job;
-    const lease = job.context.journal.state.values.get(LEASE) as Lease | undefined;
+    const lease = LEASE.in(job.context.journal.state);
     if (lease?.execution === job.execution) {
       const budget = new RemoteBudget(job.context);
       const received = receivedAmong(this.#events());
@@ -72,7 +73,7 @@ export class JobSession {
     if (this.#closed.signal.aborted || lease.execution !== execution) return null;
     if (lease.attempt > (this.#holder?.lease.attempt ?? 0)) {
       this.#holder?.budget.close();
-      context.journal.append({ type: 'value', key: LEASE, value: lease });
+      context.journal.append(LEASE.event(lease));
       this.#holder = { lease, budget: new RemoteBudget(context), received: 0 };
       context.onWorker?.(lease.worker);
     }
@@ -125,12 +126,12 @@ export class JobSession {
     await remote.fetch(leaseRef(jobRef, lease, 'checkpoint'), this.#closed.signal);
     const { work, events } = await contentOf<Checkpoint>(repository, payloadCommit);
     await git(repository.checkout.top, ['update-ref', '--', `refs/heads/${spec.branch}`, work]);
-    context.journal.append({ type: 'value', key: CHECKPOINT, value: payloadCommit });
+    context.journal.append(CHECKPOINT.event(payloadCommit));
     return events;
   }
 
   async #latest() {
-    const payloadCommit = this.#job.context.journal.state.values.get(CHECKPOINT) as string | undefined;
+    const payloadCommit = CHECKPOINT.in(this.#job.context.journal.state);
     return payloadCommit === undefined
       ? undefined
       : { payloadCommit, ...(await contentOf<Checkpoint>(this.#coordinator.repository, payloadCommit)) };
@@ -148,8 +149,7 @@ export class JobSession {
 
 /** The events that the latest worker has delivered: all since it joined, except those that the coordinator added. */
 function receivedAmong(events: NewEvent[]): NewEvent[] {
-  const isValue = (event: NewEvent, key: string) => event.type === 'value' && event.key === key;
   return events
-    .slice(events.findLastIndex((event) => isValue(event, LEASE)) + 1)
-    .filter((event) => !isValue(event, CHECKPOINT) && event.type !== 'resumed' && event.type !== 'finished');
+    .slice(events.findLastIndex((event) => LEASE.of(event)) + 1)
+    .filter((event) => !CHECKPOINT.of(event) && event.type !== 'resumed' && event.type !== 'finished');
 }

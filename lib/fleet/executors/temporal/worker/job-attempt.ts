@@ -10,11 +10,13 @@ import { withStopSignal } from '../../../../base/stop-scope.ts';
 import { resolveAgents } from '../../../../engines/agent-resolver.ts';
 import type { Engine } from '../../../../engines/engine.ts';
 import { OWN_BRANCHES } from '../../../../repo/git.ts';
+import { releaseTrees } from '../../../../repo/held-trees.ts';
 import { removeWorktree } from '../../../../repo/worktrees.ts';
 import { logLine } from '../../../../runs/describe.ts';
 import { Journal, runFiles } from '../../../../runs/journal.ts';
 import { Run } from '../../../../runs/run.ts';
 import { Stopped } from '../../../../runs/stop.ts';
+import { JOB } from '../../../job/keys.ts';
 import { uncommittedSettings } from '../../../job/uncommitted.ts';
 import { Workspace } from '../../../job/workspace.ts';
 import { type Repository, worktreeOf } from '../../../repository.ts';
@@ -190,7 +192,12 @@ export class JobAttempt {
   async #copyJournal({ journal: events, spec }: JobPayload): Promise<Journal> {
     const [root, id] = [this.#journalRoot(), this.#jobRef.job];
     await writeAtomic(runFiles(root, id).journal, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
-    const journal = await Journal.open(root, id, { workflow: 'job', subject: spec.ticket.id, input: spec, roles: {} });
+    const journal = await Journal.open(root, id, {
+      workflow: JOB.name,
+      subject: spec.ticket.id,
+      input: spec,
+      roles: {},
+    });
     journal.onEvent((event) => {
       const text = logLine(event);
       if (text) this.#log(text);
@@ -201,6 +208,7 @@ export class JobAttempt {
   async #cleanUp(): Promise<void> {
     const { repository, remote } = this.#worker;
     await removeWorktree(repository.checkout, worktreeOf(repository, this.#branch), this.#branch);
+    await releaseTrees(repository.checkout, this.#jobRef.job);
     await rm(this.#journalRoot(), { recursive: true, force: true });
     await remote.forget(leaseRef(this.#jobRef, this.#lease, 'brief'));
   }

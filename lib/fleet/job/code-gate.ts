@@ -1,0 +1,50 @@
+import { snapshot } from '../../repo/snapshot.ts';
+import { editsIn } from '../../repo/tree-edits.ts';
+import type { Issue, WorkflowResult } from '../../runs/events.ts';
+import type { Run } from '../../runs/run.ts';
+import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
+import { type Baseline, CODE_ROUND } from '../../workflows/orch/records.ts';
+import { orchWorkflow } from '../../workflows/orch/workflow.ts';
+import { enter } from '../../workflows/workflow.ts';
+import type { Job } from './job.ts';
+import { CODE_VERDICT, READ_BY_STAGE } from './keys.ts';
+
+export function baselineOf({ spec, workspace, base }: Job): Baseline {
+  return { tree: base, head: base, checks: spec.checks, ignoring: workspace.excludedPaths };
+}
+
+/** Runs /orch on the job's work, and records its verdict for the whole job. */
+export async function runCodeGate(
+  run: Run,
+  job: Job,
+  { issues = [], judgeOnly }: { issues?: Issue[]; judgeOnly?: true },
+): Promise<WorkflowResult> {
+  const documents = run.documents();
+  const task = documents.findTask(job.spec.task.path);
+  const rounds = CODE_ROUND.all(run.state);
+  const earlier = {
+    baseline: baselineOf(job),
+    issues,
+    reviewed: rounds.findLast(({ review }) => review),
+    readByStage: judgeOnly && READ_BY_STAGE.in(run.state)?.tree,
+    askedForProof: rounds.some(({ askedForProof }) => askedForProof),
+  };
+  const result = await enter(orchWorkflow, run, {
+    task: task.path,
+    plan: documents.planOf(task)?.path,
+    earlier,
+    judgeOnly,
+  });
+  const { outcome, score, verified, evidence, requirements, summary, report } = result;
+  const tree = outcome === 'passed' ? CODE_ROUND.all(run.state).at(-1)?.tree : undefined;
+  run.context.journal.append(CODE_VERDICT.event({ tree, score, verified, evidence, requirements, summary, report }));
+  return result;
+}
+
+/** Whether the worktree holds just what passed the code gate, or nothing to land. */
+export async function hasPassedCodeGate(run: Run, { workspace, base }: Job): Promise<boolean> {
+  const { checkout, project, excludedPaths } = workspace;
+  const from = CODE_VERDICT.in(run.state)?.tree ?? base;
+  const range = { from, to: await snapshot(checkout), ignoring: [...bookkeepingFolders(project), ...excludedPaths] };
+  return (await editsIn(checkout, range)).length === 0;
+}

@@ -1,0 +1,85 @@
+import { portablePath, writeAtomic } from '../../base/files.ts';
+import { plural } from '../../base/text.ts';
+import { canVerify, failedGates } from '../../evidence/checks.ts';
+import { formatScore } from '../../runs/describe.ts';
+import type { EvidenceSummary, WorkflowResult } from '../../runs/events.ts';
+import { isRefactoring } from './assignment.ts';
+import type { OrchContext } from './context.ts';
+import { isStuck } from './progress.ts';
+import type { CodeRound } from './records.ts';
+
+/** The result of a run that leaves the work of `kept`, with its report. */
+export async function handOver(context: OrchContext, kept: CodeRound): Promise<WorkflowResult> {
+  const { run, assignment, workingTree } = context;
+  const { verdict, files, results, requirements, summary } = kept;
+  const isCurrent = workingTree.work.outsideEdits === kept.outsideEdits || verdict.passed;
+  const isGreen = isCurrent && files.length > 0 && failedGates(results).length === 0;
+  const verified = isGreen && canVerify(results) && !assignment.unverifiable;
+  const evidence = evidenceOf(context, kept, isGreen);
+  const report = reportOn(context, kept, evidence);
+
+  const file = run.context.journal.files.report;
+  await writeAtomic(file, `${report}\n`);
+  const reportFile = run.context.ticket ? undefined : portablePath(run.project.root, file);
+  const facts = { score: verdict.score, files, verified, evidence, requirements, summary, report, reportFile };
+  if (!verdict.passed) return { ...facts, ...shortfall(context, kept) };
+
+  await workingTree.release();
+  const passed = `The code passed ${verified ? 'its checks and ' : ''}review with ${formatScore(verdict.score ?? 0)}`;
+  const isUnneeded = kept.evidence?.proof === 'unproven';
+  const caveats = [!verified && 'is unverified', isUnneeded && 'no test needs this change'].filter(Boolean);
+  const message = `${passed}${caveats.length ? `, but ${caveats.join(', and ')}` : ''}. It is in your working tree, uncommitted.`;
+  return { ...facts, outcome: 'passed', message, next: ['git', 'status'] };
+}
+
+function shortfall({ run, assignment, rounds }: OrchContext, { verdict }: CodeRound): WorkflowResult {
+  const refinements = Math.max(0, rounds.filter(({ coded }) => coded).length - 1);
+  const isEarly = refinements < run.project.config.review.maxRefinements && isStuck(rounds);
+  const standing = verdict.score === null ? '' : `, at ${formatScore(verdict.score)}`;
+  // What a review found stays open until another review clears it.
+  const stillOpen = verdict.score === null ? rounds.findLast(({ review }) => review)?.review?.issues : undefined;
+  return {
+    outcome: 'below-threshold',
+    message: `The code fell short after ${plural(refinements, 'refinement')}${standing}${isEarly ? ', and the last two brought no progress' : ''}. The work so far is in your working tree.`,
+    issues: [...verdict.issues, ...(stillOpen ?? [])],
+    next: ['orch', run.documents().shortName(assignment.task.path), ...(assignment.plan ? [] : ['--no-plan'])],
+  };
+}
+
+function evidenceOf(
+  { assignment }: OrchContext,
+  { evidence, findings, files, results }: CodeRound,
+  isGreen: boolean,
+): EvidenceSummary {
+  const none = { findings, provingTests: [], untested: [] };
+  if (!isGreen) {
+    const why = failedGates(results).length ? 'The checks fail.' : 'The tree has changed since it was checked.';
+    return { ...none, level: 'unchecked', reason: files.length ? why : 'There is no change to check.' };
+  }
+  // Only a round of an older release is green and has no evidence.
+  if (!evidence)
+    return { ...none, level: canVerify(results) ? 'checked' : 'unchecked', reason: 'No cross-check was run.' };
+  const { level, provingTests, untested, proof } = evidence;
+  const excuse = proof === 'unproven' && isRefactoring(assignment) && 'The task is a refactoring, so none has to.';
+  const reason = [evidence.reason, excuse].filter(Boolean).join(' ') || undefined;
+  return { level, reason, findings, provingTests, untested };
+}
+
+function reportOn({ run, rounds, ticks }: OrchContext, kept: CodeRound, evidence: EvidenceSummary): string {
+  const { verdict, results, requirements, summary } = kept;
+  const remarks = [...rounds.flatMap((round) => round.remarks), ...(verdict.passed ? verdict.issues : [])];
+  const data = {
+    ...evidence,
+    summary,
+    results,
+    untestedNote: kept.evidence?.untestedNote,
+    requirements: requirements.map((each) => ({
+      ...each,
+      state: each.met ? 'met' : each.met === null ? 'unconfirmed' : 'not met',
+    })),
+    accepted: evidence.findings.filter(({ accepted }) => accepted),
+    unticked: ticks.unticked(),
+    remarks: [...new Set(remarks.map(({ text }) => text))],
+  };
+  return run.render('templates/hand-over', data).trim();
+}

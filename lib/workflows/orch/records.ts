@@ -1,0 +1,100 @@
+// What /orch keeps in its journal.
+import type { Check, CheckResult } from '../../evidence/checks.ts';
+import type { Evidence } from '../../evidence/gather.ts';
+import type { Issue, RequirementVerdict, Round, RuledFinding } from '../../runs/events.ts';
+import { Key } from '../../runs/key.ts';
+import type { Source, TaskSource } from '../background.ts';
+import type { Review } from '../gate.ts';
+
+/** Where a piece of work began. */
+export interface Baseline {
+  /** The working tree then, the user's own edits included. Changes are measured from it. */
+  tree: string;
+  head: string | undefined;
+  checks: Check[];
+  /** The checks came from the config, and were not detected. */
+  configured?: boolean;
+  /** Paths that differ from `tree` and are no part of the work, such as those copied into a worktree. */
+  ignoring?: string[];
+  /** The id of the run whose refs hold the work's trees, when that is an earlier run. */
+  holder?: string;
+}
+
+/** Work that an earlier run, or an earlier stage of a job, left to go on with. */
+export interface EarlierWork {
+  baseline: Baseline;
+  issues: Issue[];
+  /** The last round that was reviewed. Its review is used again if nothing has changed since. */
+  reviewed?: CodeRound;
+  /** A tree that the reviewer of a later stage has read. Tests that it adds to `reviewed` need no further review. */
+  readByStage?: string;
+  /** The coder has been asked once for a test that needs the change. */
+  askedForProof?: boolean;
+}
+
+export interface OrchInput {
+  task: string;
+  /** The plan's path. It is absent with --no-plan. */
+  plan?: string;
+  earlier?: EarlierWork;
+  /** Judges the work as it is, and gives the coder no turn. */
+  judgeOnly?: boolean;
+}
+
+/** All that the coder and the reviewer are held to, read once so that an agent cannot change it. */
+export interface Assignment extends Baseline {
+  task: TaskSource;
+  plan: Source | undefined;
+  architecture: Source | undefined;
+  background: Source[];
+  /** The files that the task says it will change, if it says. */
+  expectedFiles?: string[];
+  /** The task changes a user interface, and nothing can check one. */
+  unverifiable: boolean;
+}
+
+/** The working tree as the run last saw it. */
+export interface Work {
+  tree: string;
+  /** The baseline with the user's later edits in it, so that the diff from here is the coder's work alone. */
+  base: string;
+  /** True during a coder's turn, and so also after a kill in one. */
+  isCoding?: boolean;
+  /** How often the tree has changed while neither a coder nor a check was at work. */
+  outsideEdits: number;
+  /** The first of the files that changed so. */
+  editedOutside: string[];
+  /** The diff of the latest such change, if it was made during a review and so might be the reviewer's. */
+  patchDuringReview?: string;
+}
+
+/** A finished round: the tree, all that was found out about it, and the verdict. */
+export interface CodeRound extends Pick<Work, 'tree' | 'base' | 'outsideEdits'> {
+  verdict: Round;
+  /** The coder had a turn in it. Otherwise the round only judged the tree again. */
+  coded: boolean;
+  /** The coder's latest account of its work. */
+  summary?: string;
+  files: string[];
+  results: CheckResult[];
+  evidence?: Evidence;
+  /** The round sent the work back for a test that needs it. */
+  askedForProof?: boolean;
+  review?: Review;
+  /** A fingerprint of all that the review depended on, apart from the tree. */
+  basis?: string;
+  findings: RuledFinding[];
+  requirements: RequirementVerdict[];
+  /** New remarks of a re-review, which go to the report and block nothing. */
+  remarks: Issue[];
+}
+
+export const BASELINE = new Key<Baseline>('baseline');
+export const ASSIGNMENT = new Key<Assignment>('assignment');
+export const WORK = new Key<Work>('work');
+export const CHECKS = new Key<CheckResult[]>('checks');
+/** The tree that a round last put before its reviewers, and how many trees it has put before them. */
+export const UNDER_REVIEW = new Key<{ tree: string; count: number }>('under-review');
+export const CODE_ROUND = new Key<CodeRound>('code-round');
+/** The run has decided to end, and leaves the work of this round. */
+export const KEPT_ROUND = new Key<number>('kept-round');

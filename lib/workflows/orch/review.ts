@@ -1,0 +1,126 @@
+import { readChecklist } from '../../documents/checklist.ts';
+import type { CheckResult } from '../../evidence/checks.ts';
+import type { Evidence } from '../../evidence/gather.ts';
+import { outsideScope } from '../../evidence/scope.ts';
+import { changedFiles, reviewablePatch } from '../../repo/diff.ts';
+import type { Issue, RoundSettings, RuledFinding } from '../../runs/events.ts';
+import type { Run } from '../../runs/run.ts';
+import { CODE_GATE, type Review } from '../gate.ts';
+import { askReviewers } from '../panel.ts';
+import { requirementsOf } from './assignment.ts';
+import type { OrchContext } from './context.ts';
+import { type CodeRound, UNDER_REVIEW, type Work } from './records.ts';
+import { readCodeReview, readRulings } from './review-reply.ts';
+
+/** The parts that a project's copy of an older template lacks. */
+const REQUIRED_PARTS = ['evidence', 'answers'];
+
+/** All that a round puts before its reviewers. */
+export interface Submission {
+  round: number;
+  work: Work;
+  files: string[];
+  summary: string | undefined;
+  results: CheckResult[];
+  evidence: Evidence;
+  findings: Pick<RuledFinding, 'id' | 'kind' | 'text'>[];
+  settings: RoundSettings;
+}
+
+/** Asks for the review, and once more for any ruling that it lacks. Sets apart the remarks that may not block. */
+export async function reviewWork(
+  context: OrchContext,
+  submission: Submission,
+): Promise<{ review: Review; remarks: Issue[] }> {
+  const { round, settings, findings } = submission;
+  const run = await scopeFor(context, submission);
+  const last = context.rounds.findLast(({ review }) => review);
+  const prompt = async (values: object) =>
+    run.render(
+      'templates/review-code',
+      { ...(await promptData(context, submission, last)), ...values },
+      REQUIRED_PARTS,
+    );
+  const review = await askReviewers(run, CODE_GATE, settings, {
+    step: 'review-code',
+    round,
+    prompt,
+    read: readCodeReview,
+  });
+
+  const rulings = [...(review.rulings ?? [])];
+  const unanswered = findings.filter(({ id }) => !rulings.some((ruling) => ruling.id === id));
+  if (unanswered.length) {
+    const late = await run.within('rulings').ask({
+      step: 'review-code',
+      round,
+      role: 'reviewer',
+      access: 'read',
+      prompt: async () => {
+        const asked = await prompt({ ...settings, lens: undefined });
+        return run.render('templates/rule-on-findings', { prompt: asked.trimEnd(), findings: unanswered });
+      },
+      read: readRulings,
+      reconcile: (first, second) => [...first, ...second],
+    });
+    rulings.push(...late.filter(({ id }) => unanswered.some((finding) => finding.id === id)));
+  }
+
+  const isRemark = await remarkTest(context, submission, last);
+  const remarks = review.issues.filter(isRemark).map(({ text }) => ({ text }));
+  return { review: { ...review, rulings, issues: review.issues.filter((issue) => !isRemark(issue)) }, remarks };
+}
+
+/** Whether the round has already paid a reviewer to look at this tree. */
+export async function isUnderReview({ run, workingTree }: OrchContext, round: number, tree: string): Promise<boolean> {
+  const earlier = run.recall(UNDER_REVIEW.at(round));
+  return earlier !== undefined && workingTree.isSame(earlier.tree, tree);
+}
+
+/** An answer belongs to the tree that it was given on, so each further tree of one round gets steps of its own. */
+async function scopeFor(context: OrchContext, { round, work: { tree } }: Submission): Promise<Run> {
+  const { run } = context;
+  const key = UNDER_REVIEW.at(round);
+  if (!(await isUnderReview(context, round, tree))) run.record(key, { tree, count: (run.recall(key)?.count ?? 0) + 1 });
+  const count = run.recall(key)?.count;
+  return count === 1 ? run : run.within(`tree-${count}`);
+}
+
+async function promptData(context: OrchContext, submission: Submission, last: CodeRound | undefined) {
+  const { assignment, workingTree, input } = context;
+  const { work, files, results, evidence } = submission;
+  // The changes since the last review would show the user's edits as the coder's.
+  const since = last?.outsideEdits === work.outsideEdits && last.base === work.base ? last : undefined;
+  return {
+    ...assignment,
+    ...submission,
+    ...work,
+    checks: results,
+    unexpected: outsideScope(files, assignment.expectedFiles ?? []),
+    // Older templates list these. Findings have taken their place.
+    weakened: [],
+    results: results.map((result) => ({ ...result, shown: result.evidence || !result.passed })),
+    isProven: evidence.proof === 'proven',
+    requirements: requirementsOf(assignment),
+    isReReview: since !== undefined,
+    issues: last?.review?.issues ?? input.earlier?.issues ?? [],
+    hasChecklist: readChecklist(assignment.plan?.text ?? '').length > 0,
+    patch: await reviewablePatch(workingTree.checkout, workingTree.range(since?.tree ?? work.base, work.tree)),
+  };
+}
+
+/**
+ * A re-review may block only on what was open and on what has changed since. The reviewer says which an issue is.
+ * Where it does not, an issue is a remark if it names only files that are unchanged and that no open issue names.
+ */
+async function remarkTest({ workingTree }: OrchContext, { work, files }: Submission, last: CodeRound | undefined) {
+  if (!last?.review || last.outsideEdits !== work.outsideEdits) return () => false;
+  const open = last.verdict.issues.map(({ text }) => text);
+  const changed = await changedFiles(workingTree.checkout, workingTree.range(last.tree, work.tree));
+  const isSettled = (file: string) => !changed.includes(file) && !open.some((text) => text.includes(file));
+  return ({ text, about }: Issue) => {
+    if (about || open.includes(text)) return about === 'new' && !open.includes(text);
+    const named = files.filter((file) => text.includes(file));
+    return named.length > 0 && named.every(isSettled);
+  };
+}

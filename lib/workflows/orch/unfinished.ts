@@ -1,0 +1,62 @@
+import type { Project } from '../../base/project.ts';
+import { type Checkout, revision } from '../../repo/git.ts';
+import { snapshot } from '../../repo/snapshot.ts';
+import { editsIn, withEdits } from '../../repo/tree-edits.ts';
+import type { Tampered } from '../../runs/events.ts';
+import { listRuns } from '../../runs/history.ts';
+import type { RunState } from '../../runs/state.ts';
+import { tamperedFiles } from '../../runs/tampering.ts';
+import { bookkeepingFolders } from '../bookkeeping.ts';
+import { inputOf } from '../workflow.ts';
+import { BASELINE, type Baseline, CODE_ROUND, type EarlierWork, KEPT_ROUND, WORK } from './records.ts';
+import { orchWorkflow } from './workflow.ts';
+
+/** What the last /orch on a task left to go on with, unless it passed. */
+export async function unfinishedWork(
+  project: Project,
+  checkout: Checkout,
+  task: string,
+): Promise<{ earlier?: EarlierWork; tampered?: Tampered }> {
+  const last = listRuns(project.root, orchWorkflow.name).find(
+    ({ start, turns }) => start.subject === task && turns.length > 0,
+  );
+  if (!last || last.result?.outcome === 'passed') return {};
+  const tampered = tamperedFiles(project.root, last);
+  const carried = inputOf(orchWorkflow, last)?.earlier;
+  const baseline = carried?.baseline ?? BASELINE.in(last);
+  const tree = baseline && (await baseNow(project, checkout, last, baseline));
+  if (!tree) return { tampered };
+
+  const rounds = CODE_ROUND.all(last).slice(0, KEPT_ROUND.in(last));
+  const earlier = {
+    baseline: { ...baseline, tree, holder: baseline.holder ?? last.id },
+    issues: last.result?.issues ?? [...last.rounds.values()].at(-1)?.issues ?? carried?.issues ?? [],
+    reviewed: rounds.findLast(({ review }) => review) ?? carried?.reviewed,
+    askedForProof: carried?.askedForProof || rounds.some(({ askedForProof }) => askedForProof),
+  };
+  return { earlier, tampered };
+}
+
+/** The tree to measure from, with the user's edits since the run in it. There is none once the work is gone or committed. */
+async function baseNow(
+  project: Project,
+  checkout: Checkout,
+  run: RunState,
+  baseline: Baseline,
+): Promise<string | undefined> {
+  const range = (from: string, to: string) => ({ from, to, ignoring: bookkeepingFolders(project) });
+  const exists = (tree: string) => revision(checkout.top, `${tree}^{tree}`);
+  const [now, head] = await Promise.all([snapshot(checkout), revision(checkout.top, 'HEAD')]);
+  const seen = WORK.in(run) ?? { tree: baseline.tree, base: baseline.tree, isCoding: true };
+  if (!(await exists(seen.base)) || !(await exists(seen.tree))) return undefined;
+  // Without a record of where the coder stopped, the user's commits could not be told from its work.
+  if (seen.isCoding && head !== baseline.head) return undefined;
+
+  const since = range(seen.tree, now);
+  const base = seen.isCoding ? seen.base : await withEdits(checkout, seen.base, since, await editsIn(checkout, since));
+  const work = await editsIn(checkout, range(base, now));
+  const uncommitted = head ? await editsIn(checkout, range(head, now)) : work;
+  const isCommitted =
+    head !== baseline.head && !work.some(({ path }) => uncommitted.some((edit) => edit.path === path));
+  return work.length && !isCommitted ? base : undefined;
+}

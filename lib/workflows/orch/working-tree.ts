@@ -1,0 +1,186 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LemnosError } from '../../base/errors.ts';
+import { listed } from '../../base/text.ts';
+import { changedFiles, fromDirectory, reviewablePatch, type TreeRange } from '../../repo/diff.ts';
+import { type Checkout, revision } from '../../repo/git.ts';
+import { guardOwnBranch, watchUserBranch } from '../../repo/git-guard.ts';
+import { holdTrees, releaseTrees } from '../../repo/held-trees.ts';
+import { dirtySubmodules, snapshot } from '../../repo/snapshot.ts';
+import { checkOutTree, type Edit, editsIn, withEdits } from '../../repo/tree-edits.ts';
+import type { Run } from '../../runs/run.ts';
+import { Stopped } from '../../runs/stop.ts';
+import { bookkeepingFolders } from '../bookkeeping.ts';
+import { BASELINE, type Baseline, WORK, type Work } from './records.ts';
+
+const MAX_NAMED = 20;
+
+/** Follows the working tree through a run, and knows who made each change: the coder, a check or the user. */
+export class WorkingTree {
+  readonly checkout: Checkout;
+  readonly #run: Run;
+  readonly #baseline: Baseline;
+  readonly #held = new Set<string>();
+  /** In a job's worktree all that differs from the baseline will land, so all of it counts as work. */
+  readonly #isUsers: boolean;
+
+  static async open(run: Run, checkout: Checkout, baseline: Baseline): Promise<WorkingTree> {
+    const tree = new WorkingTree(run, checkout, baseline);
+    if (!(await revision(checkout.top, `${tree.work.base}^{tree}`)))
+      throw new LemnosError(
+        'trees-gone',
+        'git no longer has the tree that this work began from. Start it again with --fresh.',
+      );
+    await tree.#hold(tree.work.base);
+    return tree;
+  }
+
+  private constructor(run: Run, checkout: Checkout, baseline: Baseline) {
+    this.#run = run;
+    this.checkout = checkout;
+    this.#baseline = baseline;
+    this.#isUsers = run.context.ticket === undefined;
+  }
+
+  /** The tree as it was last seen. Work that is taken over from elsewhere counts as the coder's. */
+  get work(): Work {
+    const { tree } = this.#baseline;
+    const isCoding = this.#run.recall(BASELINE) === undefined;
+    return this.#run.recall(WORK) ?? { tree, base: tree, isCoding, outsideEdits: 0, editedOutside: [] };
+  }
+
+  range(from: string, to: string): TreeRange {
+    return { from, to, ignoring: [...bookkeepingFolders(this.#run.project), ...(this.#baseline.ignoring ?? [])] };
+  }
+
+  files({ base, tree }: Work): Promise<string[]> {
+    return changedFiles(this.checkout, this.range(base, tree));
+  }
+
+  async isSame(a: string, b: string): Promise<boolean> {
+    return (await this.#edits(a, b)).length === 0;
+  }
+
+  /** Looks at the tree between turns, when a change is the user's. Throws, and records nothing, if the work is gone. */
+  async look({ afterReview = false } = {}): Promise<Work> {
+    const seen = this.work;
+    const tree = await snapshot(this.checkout);
+    if (seen.isCoding) return this.#record({ ...seen, tree, isCoding: false });
+    const edits = await this.#edits(seen.tree, tree);
+    if (edits.length === 0) return seen;
+
+    const base = await this.#leaveOut(seen, tree, edits);
+    await this.#requireWork(seen, base, tree);
+    const names = this.#names(edits);
+    const fate = this.#isUsers ? 'are taken for your own edits' : 'were reviewed with the rest';
+    this.#run.note(`Changes to ${listed(names)} were made while no coder was at work, and ${fate}.`);
+    return this.#record({
+      tree,
+      base,
+      outsideEdits: seen.outsideEdits + 1,
+      editedOutside: [...new Set([...names, ...seen.editedOutside])].slice(0, MAX_NAMED),
+      patchDuringReview:
+        afterReview && this.#isUsers ? await reviewablePatch(this.checkout, this.range(seen.tree, tree)) : undefined,
+    });
+  }
+
+  /** Call it before a coder's turn, and what it returns after. */
+  async beginTurn(): Promise<() => Promise<void>> {
+    const before = await this.look();
+    const lookAtGit = await (this.#isUsers ? watchUserBranch : guardOwnBranch)(this.checkout);
+    this.#run.record(WORK, { ...before, isCoding: true });
+    return async () => {
+      const [{ tree }, submodules] = await Promise.all([this.look(), dirtySubmodules(this.checkout)]);
+      for (const path of submodules) this.#run.note(`The submodule ${path} has changes, which were not reviewed.`);
+      const isAllCommitted = async () => !this.#run.signal.aborted && (await this.#isCommitted(before.tree, tree));
+      for (const note of (await lookAtGit(isAllCommitted)) ?? []) this.#run.note(note);
+    };
+  }
+
+  /** Looks at the tree after the checks. New files are left out of the work. Returns the files that were rewritten. */
+  async afterChecks(): Promise<string[]> {
+    const seen = this.work;
+    let tree = await snapshot(this.checkout);
+    const edits = await this.#edits(seen.tree, tree);
+    if (edits.length === 0) return [];
+
+    const added = edits.filter(({ isNew }) => isNew);
+    const base = await this.#leaveOut(seen, tree, added);
+    if (!this.#isUsers) {
+      await Promise.all(added.map(({ path }) => rm(join(this.checkout.top, path), { force: true, recursive: true })));
+      tree = await snapshot(this.checkout);
+    }
+    await this.#requireWork(seen, base, tree);
+    const rewritten = this.#names(edits.filter(({ isNew }) => !isNew));
+    if (added.length)
+      this.#run.note(`${listed(this.#names(added))} appeared while the checks ran, and did not count as work.`);
+    if (rewritten.length)
+      this.#run.note(`${listed(rewritten)} changed while the checks ran, and the result went to review.`);
+    await this.#record({ ...seen, tree, base });
+    return rewritten;
+  }
+
+  /** Puts the files back as they were in `tree`. A kill in the middle leaves changes that count as the coder's. */
+  async restore({ tree, base }: Pick<Work, 'tree' | 'base'>): Promise<void> {
+    const seen = this.work;
+    // Files that the checks have left behind since are in the later base, and stay.
+    const leftBehind = this.#names(await this.#edits(base, seen.base));
+    const range = this.range(seen.tree, tree);
+    this.#run.record(WORK, { ...seen, isCoding: true });
+    await checkOutTree(this.checkout, { ...range, ignoring: [...range.ignoring, ...leftBehind] });
+    await this.look();
+  }
+
+  /** Lets git collect the snapshots. A job releases its own when it ends. */
+  async release(): Promise<void> {
+    if (this.#isUsers) await releaseTrees(this.checkout, this.#holder);
+  }
+
+  get #holder(): string {
+    return this.#baseline.holder ?? this.#run.state.id;
+  }
+
+  async #record(work: Work): Promise<Work> {
+    await this.#hold(work.tree, work.base);
+    this.#run.record(WORK, work);
+    return this.work;
+  }
+
+  async #hold(...trees: string[]): Promise<void> {
+    const loose = trees.filter((tree) => !this.#held.has(tree));
+    // A job's baseline is a commit, and a ref to it would show in `git log --all`.
+    const wanted = loose.filter((tree) => this.#isUsers || tree !== this.#baseline.tree);
+    if (wanted.length) await holdTrees(this.checkout, this.#holder, wanted);
+    for (const tree of loose) this.#held.add(tree);
+  }
+
+  /** The base from which `edits` do not show as work. */
+  async #leaveOut({ base, tree: from }: Work, to: string, edits: Edit[]): Promise<string> {
+    return this.#isUsers && edits.length ? withEdits(this.checkout, base, this.range(from, to), edits) : base;
+  }
+
+  async #requireWork(seen: Work, base: string, tree: string): Promise<void> {
+    if (!(await this.isSame(base, tree))) return;
+    const lost = this.#names(await this.#edits(seen.base, seen.tree));
+    if (lost.length === 0) return;
+    const cause = `The work on ${listed(lost)} is gone from the working tree, so nothing more was spent.`;
+    if (!this.#isUsers) throw new LemnosError('work-gone', cause);
+    throw new Stopped(
+      'work-gone',
+      `${cause} Bring it back, as with \`git stash pop\`, and resume. Or start the task again.`,
+    );
+  }
+
+  async #isCommitted(from: string, to: string): Promise<boolean> {
+    const [changed, uncommitted] = await Promise.all([this.#edits(from, to), this.#edits('HEAD', to)]);
+    return changed.length > 0 && !changed.some(({ path }) => uncommitted.some((edit) => edit.path === path));
+  }
+
+  #edits(from: string, to: string): Promise<Edit[]> {
+    return editsIn(this.checkout, this.range(from, to));
+  }
+
+  #names(edits: Edit[]): string[] {
+    return edits.map(({ path }) => fromDirectory(this.checkout, path));
+  }
+}
