@@ -8,7 +8,7 @@ export { LemnosError, UsageError } from './base/errors.ts';
 export type { Operation, Progress } from './operations/operation.ts';
 export { loadOperations } from './operations/table.ts';
 export type { Overview } from './queries/overview.ts';
-export type { EvidenceSummary, Issue, Outcome, RequirementVerdict, Round, RunResult } from './runs/events.ts';
+export type { EvidenceSummary, Issue, Outcome, Question, RequirementVerdict, Round, RunResult } from './runs/events.ts';
 
 export type Options = Omit<ContextOptions, 'chat'>;
 
@@ -35,6 +35,7 @@ export function createLemnos(options: Options = {}) {
     feature: (input: { text: string } & Budgeted) => call<RunResult>('auto_feature', input),
     decompose: (input: { feature: string; planner?: string } & Budgeted) => call<RunResult>('feature_decompose', input),
     resume: (input: { run?: string } & Budgeted = {}) => call<RunResult>('orch_resume', input),
+    answer: (input: { text: string; run?: string } & Budgeted) => call<RunResult>('orch_answer', input),
     auto: (input: { goal: string } & Budgeted) => call<RunResult>('auto_run', input),
     stop: (input: { run?: string } = {}) => call<{ stopped: string[]; stopping: string[] }>('workflow_stop', input),
     status: () => call<Overview>('workflow_status'),

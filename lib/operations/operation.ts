@@ -5,6 +5,7 @@ import { isObject } from '../base/jsonc.ts';
 import type { Project } from '../base/project.ts';
 import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
+import type { AskPerson } from '../runs/questions.ts';
 
 /** What is happening now, for a host to show while an operation works. */
 export interface Progress {
@@ -23,6 +24,7 @@ export interface Chat {
   /** Runs turns where the user can see them. */
   engine: Engine;
   askPermission: AskPermission;
+  askPerson?: AskPerson;
   conversation(): Promise<string>;
   currentModel(): Promise<string | undefined>;
 }
@@ -48,6 +50,8 @@ export interface Context {
   /** Tells the user something that does not change the result. */
   warn(message: string): void;
   chat?: Chat;
+  /** Puts a run's questions to a person. Absent when nobody is there. */
+  askPerson?: AskPerson;
   /** True when the host cannot wait for hours, so that fleet work goes to a process of its own. */
   detach?: boolean;
   /** The model that the user is chatting with. */

@@ -1,6 +1,6 @@
 import { dollars, oneLine, plural, table, truncate } from '../base/text.ts';
 import type { Usage } from '../engines/engine.ts';
-import type { EvidenceSummary, Issue, JobSummary, Round, RunEvent, RunResult } from './events.ts';
+import type { EvidenceSummary, Issue, JobSummary, Question, Round, RunEvent, RunResult } from './events.ts';
 import type { RunState } from './state.ts';
 
 /** Cut and never rounded up, so that 89.96 does not read as a pass. */
@@ -15,6 +15,11 @@ export function formatUsage({ costUsd, tokens, unpricedTokens }: Usage & { unpri
 
 export function formatIssue({ text, blocking }: Issue): string {
   return `${blocking ? '(blocking) ' : ''}${oneLine(text)}`;
+}
+
+/** A question with its numbered options. */
+export function formatQuestion({ text, options = [] }: Question): string {
+  return [text, ...options.map((option, index) => `  ${index + 1}. ${option}`)].join('\n');
 }
 
 /** Phase, round, latest score and spend. */
@@ -63,7 +68,8 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
   const gates = [...new Set(rounds.map(({ gate }) => gate))].map((gate) =>
     scoreTable(rounds.filter((round) => round.gate === gate)),
   );
-  return [message, report, diff?.trimEnd(), ...gates, jobTable(jobs), open, notes.join('\n'), table(facts)]
+  const asked = (result.questions ?? []).map(formatQuestion);
+  return [message, report, diff?.trimEnd(), ...gates, jobTable(jobs), open, notes.join('\n'), ...asked, table(facts)]
     .filter(Boolean)
     .join('\n\n');
 }

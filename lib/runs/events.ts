@@ -94,6 +94,14 @@ export interface RequirementVerdict {
   evidence?: string;
 }
 
+/** What a run asks of a person. */
+export interface Question {
+  id: string;
+  text: string;
+  /** Suggested answers. Any other text is an answer too. */
+  options?: string[];
+}
+
 export interface JobSummary extends Usage {
   ticket: string;
   title: string;
@@ -134,6 +142,8 @@ export interface WorkflowResult {
   requirements?: RequirementVerdict[];
   /** The coder's own account of its work. */
   summary?: string;
+  /** What the run waits to be told. */
+  questions?: Question[];
   /** The code of the error that ended the run, such as `budget` or `stopped`. */
   cause?: string;
 }

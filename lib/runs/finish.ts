@@ -2,6 +2,7 @@ import { printStack } from '../base/debug.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
 import type { RunResult, WorkflowResult } from './events.ts';
 import type { Journal } from './journal.ts';
+import { WaitsForAnswer } from './questions.ts';
 import { type RunState, unpricedTokens } from './state.ts';
 import { Stopped } from './stop.ts';
 
@@ -34,6 +35,7 @@ export function resultOfError(error: unknown, runId: string): WorkflowResult {
     outcome: error instanceof Stopped ? 'stopped' : 'failed',
     message: messageOf(error),
     cause,
+    questions: error instanceof WaitsForAnswer ? error.questions : undefined,
     next: nextAfter(cause, runId),
   };
 }
@@ -41,6 +43,7 @@ export function resultOfError(error: unknown, runId: string): WorkflowResult {
 function nextAfter(code: string, id: string): string[] | undefined {
   // Resuming would only meet the same cap.
   if (code === 'attempts-used') return undefined;
+  if (code === 'question') return ['answer', '<text>', '--run', id];
   return code === 'budget' ? ['resume', id, '--budget', '<dollars>'] : ['resume', id];
 }
 

@@ -40,6 +40,14 @@ export function listRuns(root: string, workflow?: string, warn: (message: string
   return runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
 }
 
+/** Whether one of `runs` began later, with the same workflow and subject. */
+export function isSuperseded({ start, startedAt }: RunState, runs: RunState[]): boolean {
+  return runs.some(
+    (other) =>
+      other.startedAt > startedAt && other.start.workflow === start.workflow && other.start.subject === start.subject,
+  );
+}
+
 /** A run by its id, or by any part of it that no other id has. */
 export function findRun(root: string, name: string): RunState {
   const matches = runIds(root).filter((id) => id.includes(name));

@@ -7,6 +7,7 @@ import type { AgentStep } from './agent-step.ts';
 import { askUntilValid } from './ask.ts';
 import type { Round } from './events.ts';
 import type { Key } from './key.ts';
+import { askOnce, type Question } from './questions.ts';
 import type { RunState, TurnRecord } from './state.ts';
 import { renderIn, trustedReader } from './tampering.ts';
 import type { RunContext } from './turn.ts';
@@ -71,6 +72,14 @@ export class Run {
     if (!this.state.answers.has(key))
       this.context.journal.append({ type: 'answer', key, answer: await this.#getAnswer(agentStep) });
     return this.state.answers.get(key) as Answer;
+  }
+
+  /**
+   * A person's answers, one for each question. Without them, the run stops until `lemnos answer` gives them. Optional
+   * questions never stop it: a skipped one has a blank answer, and the result is undefined when none was answered.
+   */
+  askPerson(name: string, questions: Question[], options: { optional?: boolean } = {}): Promise<string[] | undefined> {
+    return askOnce(this.context, `${this.#scope}${name}/`, questions, options.optional ?? false);
   }
 
   /** The turns that a step has begun, in all its variants. */

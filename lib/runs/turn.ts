@@ -12,6 +12,7 @@ import {
 import type { Budget } from './budget.ts';
 import type { TurnEnd, TurnStart } from './events.ts';
 import type { Journal } from './journal.ts';
+import type { AskPerson } from './questions.ts';
 import type { TurnRecord } from './state.ts';
 import { Stopped } from './stop.ts';
 import { startWatchdog } from './watchdog.ts';
@@ -27,6 +28,8 @@ export interface RunContext {
   ticket?: string;
   /** Absent when there is nobody to ask. */
   askPermission?: AskPermission;
+  /** Absent when nobody is there to answer a question. */
+  askPerson?: AskPerson;
   onActivity?(activity: Activity): void;
 }
 

@@ -10,6 +10,7 @@ import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
 import { finishRun } from '../runs/finish.ts';
 import { readRun } from '../runs/history.ts';
 import { Journal, newRunId, projectLock } from '../runs/journal.ts';
+import type { AskPerson } from '../runs/questions.ts';
 import { Run } from '../runs/run.ts';
 import type { RunState } from '../runs/state.ts';
 import { watchForStop } from '../runs/stop.ts';
@@ -24,13 +25,14 @@ export interface LaunchOptions {
   /** The opencode that the user is chatting in, which then serves instead of a private one. */
   opencode?: Engine;
   askPermission?: AskPermission;
+  askPerson?: AskPerson;
   /** Called once without an event when the run has begun, then for each event. */
   onChange?(state: RunState, event?: RunEvent): void;
 }
 
 /** Runs a workflow to its end. Bad input throws before anything is recorded; every other ending is a result. */
 export async function launch(workflow: Workflow, start: RunStart, options: LaunchOptions): Promise<RunResult> {
-  const { runId = newRunId(workflow.name), askPermission, onChange } = options;
+  const { runId = newRunId(workflow.name), askPermission, askPerson, onChange } = options;
   const project = withoutTampering(options.project, start, runId);
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree ? lockTree(project) : undefined;
@@ -48,7 +50,7 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const stop = watchForStop(options.signal, [journal.files.stop, ...(workflow.stopFiles?.(project) ?? [])]);
     const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
-    const context = { project, journal, engine, budget, signal: stop.signal, askPermission };
+    const context = { project, journal, engine, budget, signal: stop.signal, askPermission, askPerson };
     const work = async () => enter(workflow, new Run(context, await resolving), start.input);
     return await withStopSignal(stop.signal, () => finishRun(journal, work)).finally(stop.close);
   } finally {

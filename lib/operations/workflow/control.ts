@@ -4,7 +4,7 @@ import { requireEnabled } from '../../fleet/scheduler/control.ts';
 import { fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
 import { registrationOf } from '../../registry.ts';
 import type { RunResult } from '../../runs/events.ts';
-import { findRun, findRunId, isRunning, listRuns, runningIds, stopRuns } from '../../runs/history.ts';
+import { findRun, findRunId, isRunning, isSuperseded, listRuns, runningIds, stopRuns } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { endsInFleetOutput, type FleetOutput, runFleet } from '../fleet/running.ts';
 import { defineOperation } from '../operation.ts';
@@ -55,11 +55,7 @@ function finalResult({ result }: RunState): RunResult | undefined {
 /** The latest unfinished run that no later run of the same workflow and subject has superseded, or else the latest. */
 function latestToResume(root: string): RunState {
   const runs = listRuns(root).filter((run) => registrationOf(run).resume !== 'elsewhere');
-  const isSuperseded = ({ start }: RunState, index: number) =>
-    runs
-      .slice(0, index)
-      .some((later) => later.start.workflow === start.workflow && later.start.subject === start.subject);
-  const open = runs.find((run, index) => !finalResult(run) && !isRunning(root, run.id) && !isSuperseded(run, index));
+  const open = runs.find((run) => !finalResult(run) && !isRunning(root, run.id) && !isSuperseded(run, runs));
   const chosen = open ?? runs[0];
   if (!chosen)
     throw new UsageError('no-runs', 'There is no run to resume. Start one with `lemnos task`, `plan` or `orch`.');

@@ -38,6 +38,7 @@ export function runWorkflow(
     runId,
     opencode: chat?.engine,
     askPermission: chat?.askPermission,
+    askPerson: context.askPerson ?? chat?.askPerson?.bind(chat),
     onChange(state, event) {
       onState?.(state);
       onProgress({ runId: state.id, live: [liveLine(state)], log: event && logLine(event) });

@@ -9,11 +9,14 @@ import { budget } from './running.ts';
 // A workflow outlasts any client's call timeout, so as a tool it is started, then polled.
 
 const StartInput = z.object({
-  workflow: z.enum(['task', 'plan', 'orch', 'feature', 'decompose', 'resume']),
+  workflow: z.enum(['task', 'plan', 'orch', 'feature', 'decompose', 'resume', 'answer']),
   target: z
     .string()
     .min(1)
-    .describe('task, feature: the request. plan, orch: a task. decompose: a feature. resume: a run id'),
+    .describe(
+      'task, feature: the request. plan, orch: a task. decompose: a feature. resume: a run id. answer: what the user said',
+    ),
+  run: z.string().optional().describe('answer: which run, when several wait'),
   agent: z.string().optional().describe('the planner or coder'),
   reviewer: z.string().optional(),
   revise: z.string().optional().describe('plan: what to change'),
@@ -62,6 +65,7 @@ export const poll = defineOperation({
 function operationFor({
   workflow,
   target,
+  run,
   agent,
   reviewer,
   revise,
@@ -80,5 +84,7 @@ function operationFor({
       return ['orch', { task: target, coder: agent, reviewer, plan: !no_plan }];
     case 'resume':
       return ['orch_resume', { run: target }];
+    case 'answer':
+      return ['orch_answer', { text: target, run }];
   }
 }
