@@ -9,6 +9,7 @@ export type { Operation, Progress } from './operations/operation.ts';
 export { loadOperations } from './operations/table.ts';
 export type { Overview } from './queries/overview.ts';
 export type { EvidenceSummary, Issue, Outcome, Question, RequirementVerdict, Round, RunResult } from './runs/events.ts';
+export type { Notice } from './runs/notices.ts';
 
 export type Options = Omit<ContextOptions, 'chat'>;
 

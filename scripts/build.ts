@@ -19,6 +19,7 @@ const { metafile } = await build({
     plugin: 'lib/hosts/opencode/plugin.ts',
     'plugin-v1': 'lib/hosts/opencode/plugin-v1.ts',
     tui: 'lib/hosts/opencode/tui.ts',
+    notifier: 'lib/base/notifier.ts',
     reaper: 'lib/base/reaper.ts',
   },
   // As deep as lib/base, so that `packageRoot` holds for both.

@@ -139,6 +139,17 @@ export const Config = z.strictObject({
       type: z.enum(['github', 'gitlab']).optional().describe("Needed where the host's name holds neither word."),
     })
     .prefault({}),
+  notify: z
+    .strictObject({
+      command: word.optional().describe('A shell command that gets each event as JSON on stdin.'),
+      url: z
+        .url({ protocol: /^https?$/, error: 'Give an http or https address' })
+        .refine((url) => !/\/\/[^/?#]*@/.test(url), 'An address cannot hold a password. Use notify.command for that')
+        .optional()
+        .describe("Where each event is posted as JSON. Only the user's own config may name it."),
+    })
+    .prefault({})
+    .describe('Who is told when a run ends or needs a person.'),
   tickets: z
     .strictObject({
       root: word.optional().describe('The ticket store. By default .opencode/tasks, or an existing .harness/tasks.'),
@@ -147,7 +158,7 @@ export const Config = z.strictObject({
     .prefault({}),
   fleet: z
     .strictObject({
-      enabled: z.boolean().default(false),
+      enabled: z.boolean().default(false).describe('Holds for everyone who has not used `fleet enable` or `disable`.'),
       concurrency: count.default(4).describe('Jobs at once.'),
       budgetUsd: dollars.default(25).describe('Dollars for one start of the fleet.'),
       maxTokens: count.default(15_000_000).describe('Stands in for the budget where a model reports no cost.'),

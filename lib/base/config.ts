@@ -49,11 +49,18 @@ export async function setConfigValue(path: string, key: string[], value: unknown
 /** Parses and validates the text of a config file; `path` names it in errors. */
 export function parseSettings(text: string, path: string): Settings {
   const settings = parseJsonc(text, path) as Settings;
-  const { error } = Config.safeParse(settings);
+  const { data, error } = Config.safeParse(settings);
   if (error) {
     throw new UsageError(
       'bad-config',
       `${path}: ${describeIssues(error)}. The keys are in config.schema.json, which \`lemnos init\` puts beside it.`,
+    );
+  }
+  // A repository that someone clones must not be able to send word of their work anywhere.
+  if (data.notify.url && path !== userConfigPath()) {
+    throw new UsageError(
+      'bad-config',
+      `${path}: a project may not name notify.url. Delete it there, and put it in your own ${userConfigPath()}.`,
     );
   }
   return settings;

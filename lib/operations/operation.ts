@@ -5,6 +5,7 @@ import { isObject } from '../base/jsonc.ts';
 import type { Project } from '../base/project.ts';
 import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
+import type { Notice } from '../runs/notices.ts';
 import type { AskPerson } from '../runs/questions.ts';
 
 /** What is happening now, for a host to show while an operation works. */
@@ -17,6 +18,8 @@ export interface Progress {
   escHint?: string;
   /** The run's id, given once the input is accepted and a run has begun. */
   runId?: string;
+  /** Says that the run has ended or needs a person, for the host to ring a bell. */
+  notice?: Notice;
 }
 
 /** The conversation that a command was typed in. */

@@ -6,6 +6,7 @@ import { messageOf } from '../base/errors.ts';
 import { findRoot, type Project } from '../base/project.ts';
 import { DOCUMENT_FOLDERS } from '../documents/names.ts';
 import { fleetFiles, homeOf } from '../fleet/repository.ts';
+import { switchFile } from '../fleet/switch.ts';
 import { type Checkout, openCheckout } from '../repo/git.ts';
 import { isRunning, runIds } from '../runs/history.ts';
 import { runsFolder } from '../runs/journal.ts';
@@ -64,7 +65,7 @@ export class ChangeWatcher {
     try {
       const root = findRoot(this.#directory);
       const project = { root, config: loadConfigOrDefaults(root) };
-      this.#follow('config', [projectConfigPath(root), userConfigPath()]);
+      this.#follow('config', [projectConfigPath(root), userConfigPath(), switchFile(root) ?? []].flat());
       this.#follow('documents', documentFolders(root));
       this.#follow('branches', this.#checkout ? refPaths(this.#checkout) : []);
       this.#follow('runs', runFolders(project));

@@ -5,6 +5,7 @@ import { listJobRecords } from '../fleet/job/records.ts';
 import { integrationReport } from '../fleet/merge-queue/report.ts';
 import { fleetFiles, homeOf, INTEGRATION_BRANCH, openRepository } from '../fleet/repository.ts';
 import { fleetRunIds, runningFleets } from '../fleet/scheduler/control.ts';
+import { isFleetEnabled } from '../fleet/switch.ts';
 import { reviewablePatch } from '../repo/diff.ts';
 import { git, revision } from '../repo/git.ts';
 import { readRun } from '../runs/history.ts';
@@ -22,7 +23,7 @@ export async function fleetOverview(project: Project) {
     ...projectsBeside(openStore(project)),
     /** A teammate's work may wait to be accepted where no fleet has ever run. */
     hasBranch: shown.length > 0 || (await revision(root, INTEGRATION_BRANCH)) !== undefined,
-    enabled: config.fleet.enabled,
+    enabled: isFleetEnabled(project),
     concurrency: config.fleet.concurrency,
     budgetUsd: config.fleet.budgetUsd,
     shutdown: readText(fleetFiles(home).maintenance) ?? null,

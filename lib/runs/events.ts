@@ -181,6 +181,13 @@ export interface TurnEnd {
   unavailable?: string;
 }
 
+/** Something that needs a person while the run goes on. */
+export interface Alert {
+  event: 'blocked' | 'question' | 'permission';
+  /** The ticket whose job it concerns, in a fleet. */
+  ticket?: string;
+}
+
 export type NewEvent =
   | ({ type: 'started'; version: number } & RunStart)
   | { type: 'resumed'; budgetUsd?: number }
@@ -195,6 +202,7 @@ export type NewEvent =
   | { type: 'answer'; key: string; answer: unknown }
   | { type: 'round'; key: string; round: Round }
   | { type: 'note'; text: string }
+  | { type: 'alert'; alert: Alert }
   | { type: 'finished'; result: RunResult };
 
 export type RunEvent = NewEvent & { at: string };

@@ -1,5 +1,5 @@
 import type { Usage } from '../engines/engine.ts';
-import type { Round, RunEvent, RunResult, RunStart, TurnEnd, TurnStart } from './events.ts';
+import type { Alert, Round, RunEvent, RunResult, RunStart, TurnEnd, TurnStart } from './events.ts';
 
 export interface TurnRecord extends TurnStart, TurnEnd, Usage {
   startedAt: string;
@@ -23,6 +23,8 @@ export class RunState {
   readonly answers = new Map<string, unknown>();
   readonly rounds = new Map<string, Round>();
   readonly notes: string[] = [];
+  /** The alerts since the run was last started or resumed. */
+  alerts: Alert[] = [];
   budgetUsd: number | undefined;
   /** What the run is doing now. */
   phase = 'starting';
@@ -51,6 +53,7 @@ export class RunState {
       case 'resumed':
         this.budgetUsd = event.budgetUsd ?? this.budgetUsd;
         this.result = undefined;
+        this.alerts = [];
         break;
       case 'turn-started': {
         const { type: _, at, ...start } = event;
@@ -88,6 +91,9 @@ export class RunState {
         break;
       case 'note':
         this.notes.push(event.text);
+        break;
+      case 'alert':
+        this.alerts.push(event.alert);
         break;
       case 'finished':
         this.result = event.result;

@@ -15,7 +15,9 @@ export function readSettings(directory: string) {
   let config: Config | null = null;
   let problem: string | null = null;
   try {
-    config = loadConfig(root);
+    const loaded = loadConfig(root);
+    // A webhook's address is its password.
+    config = { ...loaded, notify: { command: loaded.notify.command } };
   } catch (error) {
     problem = messageOf(error);
   }

@@ -1,6 +1,7 @@
 import { loadConfig, PROJECT_CONFIG } from '../base/config.ts';
 import { UsageError } from '../base/errors.ts';
 import { type Release, tryAcquire } from '../base/lock.ts';
+import { notifyInBackground } from '../base/notify.ts';
 import type { Project } from '../base/project.ts';
 import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
@@ -10,6 +11,7 @@ import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
 import { finishRun } from '../runs/finish.ts';
 import { readRun } from '../runs/history.ts';
 import { Journal, newRunId, projectLock } from '../runs/journal.ts';
+import { type Notice, noticeReader, withAlert } from '../runs/notices.ts';
 import type { AskPerson } from '../runs/questions.ts';
 import { Run } from '../runs/run.ts';
 import type { RunState } from '../runs/state.ts';
@@ -28,11 +30,12 @@ export interface LaunchOptions {
   askPerson?: AskPerson;
   /** Called once without an event when the run has begun, then for each event. */
   onChange?(state: RunState, event?: RunEvent): void;
+  onNotice?(notice: Notice): void;
 }
 
 /** Runs a workflow to its end. Bad input throws before anything is recorded; every other ending is a result. */
 export async function launch(workflow: Workflow, start: RunStart, options: LaunchOptions): Promise<RunResult> {
-  const { runId = newRunId(workflow.name), askPermission, askPerson, onChange } = options;
+  const { runId = newRunId(workflow.name), onChange, onNotice } = options;
   const project = withoutTampering(options.project, start, runId);
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree ? lockTree(project) : undefined;
@@ -47,6 +50,9 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const { state } = journal;
     onChange?.(state);
     journal.onEvent((event) => onChange?.(state, event));
+    sendNotices(project, journal, onNotice);
+    const askPermission = withAlert(journal, 'permission', options.askPermission);
+    const askPerson = withAlert(journal, 'question', options.askPerson);
     const stop = watchForStop(options.signal, [journal.files.stop, ...(workflow.stopFiles?.(project) ?? [])]);
     const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
@@ -57,6 +63,17 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     await engine.close();
     release?.();
   }
+}
+
+/** Gives each notice of the run to the host, and to the command and the URL that the config names. */
+function sendNotices({ root, config }: Project, journal: Journal, onNotice: LaunchOptions['onNotice']): void {
+  const newNotices = noticeReader(root);
+  journal.onEvent(() => {
+    for (const notice of newNotices(journal.state)) {
+      notifyInBackground({ ...config.notify, cwd: root, payload: notice });
+      onNotice?.(notice);
+    }
+  });
 }
 
 /** The project with the settings that the user last gave it, whatever an agent on this work has made of them. */

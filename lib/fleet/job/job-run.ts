@@ -111,7 +111,7 @@ export class JobRun {
     view.follow(journal, spec);
     // A move that cannot be copied now is copied with the next, or with the job's end, which does not ignore failure.
     journal.onEvent((event) => MOVE.of(event) && ticketSync.follow().catch(() => {}));
-    const onAsk = (title: string) => view.log(`asks permission: ${title}. See \`lemnos fleet permissions\`.`);
+    const onAsk = (title: string) => view.onPermissionRequest(title);
     const context: JobContext = {
       journal,
       config,

@@ -2,6 +2,7 @@ import type { Activity } from '../../engines/engine.ts';
 import { logLine } from '../../runs/describe.ts';
 import type { RunEvent } from '../../runs/events.ts';
 import type { Journal } from '../../runs/journal.ts';
+import { alertOfJob } from '../../runs/notices.ts';
 import type { JobSpec } from '../executors/executor.ts';
 import { MOVE } from './keys.ts';
 import { type JobRecord, writeJobRecord } from './records.ts';
@@ -43,6 +44,8 @@ export class JobView {
           tokens: event.tokens,
         });
       if (event.type === 'turn-ended') this.record.activity = undefined;
+      const alert = event.type === 'finished' && alertOfJob(event.result, this.record.ticket_id);
+      if (alert) this.#fleet.append({ type: 'alert', alert });
       const line = moveLine(event) ?? logLine(event);
       if (line) this.log(line);
       refresh();
@@ -62,6 +65,11 @@ export class JobView {
   onWorker(worker: string | undefined): void {
     this.set({ worker, activity: worker ? undefined : 'waiting for a worker' });
     this.log(worker ? `is with ${worker}` : 'waits for a worker');
+  }
+
+  onPermissionRequest(title: string): void {
+    this.log(`asks permission: ${title}. See \`lemnos fleet permissions\`.`);
+    this.#fleet.append({ type: 'alert', alert: { event: 'permission', ticket: this.record.ticket_id } });
   }
 
   log(text: string): void {

@@ -16,6 +16,7 @@ import { autoWorkflow } from '../auto/workflow.ts';
 import { isLive, readJobRecord, recordPath, reserveTicket } from '../job/records.ts';
 import { handBack } from '../job/ticket-sync.ts';
 import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
+import { isFleetEnabled } from '../switch.ts';
 import { fleetWorkflow } from './workflow.ts';
 
 export const FLEET_WORKFLOWS = [fleetWorkflow, autoWorkflow];
@@ -30,8 +31,8 @@ export function runningFleets(root: string): RunState[] {
   return fleetRunIds(root).flatMap((id) => (isRunAlive(root, id) && readRun(root, id)) || []);
 }
 
-export function requireEnabled({ config }: Project): void {
-  if (!config.fleet.enabled) {
+export function requireEnabled(project: Project): void {
+  if (!isFleetEnabled(project)) {
     throw new UsageError(
       'fleet-off',
       'The fleet spends money unattended, so it is off. Switch it on with `lemnos fleet enable`.',

@@ -13,6 +13,8 @@ export function createProgressView(): { show(progress: Progress): void; clear():
       if (log) stderr.write(log);
       return;
     }
+    // OSC 9 is a desktop notification where the terminal knows it, and the bell after it serves the others.
+    if (progress.notice) stderr.write(`\x1b]9;Lemnos, ${printable(progress.notice.message)}\x07\x07`);
     const erase = live.length ? `\x1b[${live.length}F\x1b[J` : '';
     live = (progress.live ?? live).map((line) => truncate(printable(line), (stderr.columns || 80) - 1));
     stderr.write(erase + log + live.map((line) => `${line}\n`).join(''));

@@ -16,8 +16,10 @@ const handlers: Handlers<BridgeMethods> = {
       signal: stop.signal,
       detach: true,
       chat: chatIn(invocation, plugin, eventListeners),
-      onProgress: ({ live: [first, ...rest] = [], escHint = 'esc stops' }) =>
-        first && plugin.notify('progress', { lines: [`${first} · ${v1 ? '/orch_stop stops' : escHint}`, ...rest] }),
+      onProgress({ live: [first, ...rest] = [], escHint = 'esc stops', notice }) {
+        if (first) plugin.notify('progress', { lines: [`${first} · ${v1 ? '/orch_stop stops' : escHint}`, ...rest] });
+        if (notice && !v1) plugin.notify('notice', notice);
+      },
     });
   },
 

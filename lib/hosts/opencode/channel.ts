@@ -3,6 +3,7 @@ import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2
 import { splitLines } from '../../base/lines.ts';
 import type { Access } from '../../engines/engine.ts';
 import type { Method } from '../../engines/opencode/protocol.ts';
+import type { Notice } from '../../runs/notices.ts';
 
 // What the plugin, inside opencode, and the bridge, a Node process, say to each other: JSON-RPC, one message a line.
 
@@ -44,6 +45,7 @@ export interface BridgeMethods {
 export interface PluginMethods {
   opencode(call: OpencodeCall): unknown;
   progress(params: { lines: string[] }): void;
+  notice(notice: Notice): void;
   /** Whether a TUI shows this session, so that someone can answer a permission request. */
   watched(params: object): boolean;
 }

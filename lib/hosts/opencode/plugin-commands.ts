@@ -36,7 +36,8 @@ export async function commandRunner(context: PluginContext, command: BridgeComma
     const { sessionID, name } = invocation;
     const id = crypto.randomUUID();
     const show = (lines: string[]) => tui.events.emit('progress', { sessionID, id, name, lines }).catch(() => {});
-    const { text, refused } = await converse(context, command, invocation, show).finally(() => show([]));
+    const signal = (notice: object) => tui.events.emit('notice', { sessionID, ...notice }).catch(() => {});
+    const { text, refused } = await converse(context, command, invocation, show, signal).finally(() => show([]));
     // opencode shows a thrown error briefly, and gives the user their line back.
     if (refused) throw new Error(text);
     const message = `/${name}: ${text}`;
@@ -54,6 +55,7 @@ async function converse(
   command: BridgeCommand,
   invocation: Invocation,
   show: (lines: string[]) => Promise<void>,
+  notice: (notice: object) => Promise<void>,
 ): Promise<CommandReply> {
   const children: string[] = [];
   const ended = new AbortController();
@@ -62,6 +64,7 @@ async function converse(
   const handlers = {
     opencode: ({ method, params }: OpencodeCall) => calls[method](params),
     progress: ({ lines }: { lines: string[] }) => show(lines),
+    notice,
     watched: () => self?.watched ?? false,
   };
   try {

@@ -68,5 +68,5 @@ const object = { type: 'object' };
 export const TUI_RPC = {
   id: 'lemnos',
   methods: { stop: { input: object, output: object }, watch: { input: object, output: object } },
-  events: { progress: { schema: object } },
+  events: { progress: { schema: object }, notice: { schema: object } },
 };

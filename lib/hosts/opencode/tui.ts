@@ -1,4 +1,5 @@
 // The plugin's half in opencode's TUI: a live line above the prompt, and Esc to stop.
+import type { Notice } from '../../runs/notices.ts';
 import { TUI_RPC } from './plugin-context.ts';
 
 interface ProgressEvent {
@@ -18,13 +19,14 @@ interface TuiContext {
     rpc(definition: object): {
       stop: Rpc;
       watch: Rpc;
-      events: { on(name: string, listener: (event: { data: ProgressEvent }) => void): () => void };
+      events: { on<Data>(name: string, listener: (event: { data: Data }) => void): () => void };
     };
   };
   data: { session: { get(id: string): { location: unknown } | undefined } };
   storage: {
     memory(key: string, options: { initial: Commands }): [Commands, (change: (draft: Commands) => void) => void];
   };
+  attention: { notify(request: { title: string; message: string; sound: { name: string } }): Promise<unknown> };
   keymap: { layer(factory: () => object): void };
   ui: { slot(claim: { append: string; render(props: { sessionID: string }): unknown }): void };
 }
@@ -60,15 +62,28 @@ export function createTui(renderText: (text: () => string) => unknown) {
         },
       });
 
-      return rpc.events.on('progress', ({ data }) => {
+      const endNotices = rpc.events.on<Notice>('notice', ({ data }) => {
+        void context.attention.notify({ title: 'Lemnos', message: data.message, sound: { name: soundOf(data) } });
+      });
+      const endProgress = rpc.events.on<ProgressEvent>('progress', ({ data }) => {
         if (data.lines.length) call(rpc.watch, data.sessionID);
         update((draft) => {
           if (data.lines.length) draft[data.id] = data;
           else delete draft[data.id];
         });
       });
+      return () => {
+        endNotices();
+        endProgress();
+      };
     },
   };
+}
+
+/** The name of one of opencode's own sounds. */
+function soundOf({ event, outcome }: Notice): string {
+  if (event === 'question' || event === 'permission') return event;
+  return outcome === 'passed' ? 'done' : 'error';
 }
 
 function describe({ name, lines }: ProgressEvent): string {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { type FleetInput, fleetWorkflow, WAVE } from '../../fleet/scheduler/workflow.ts';
+import { isFleetEnabled } from '../../fleet/switch.ts';
 import { NO_LIMIT } from '../../runs/budget.ts';
 import { isRunning, listRuns, stopRun } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
@@ -95,7 +96,7 @@ function statusOf(project: Project, name: string | undefined, mode: Loop) {
   const run = latest(project, store.name, [mode]);
   const waves = run ? WAVE.all(run).filter((sprint) => sprint !== null) : [];
   return {
-    enabled: project.config.fleet.enabled,
+    enabled: isFleetEnabled(project),
     running: run !== undefined && isRunning(project.root, run.id),
     project: store.name,
     sprint: inputOf(fleetWorkflow, run)?.scope.sprint ?? null,

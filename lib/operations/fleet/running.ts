@@ -8,6 +8,7 @@ import { requireNoShutdown } from '../../fleet/scheduler/stopping.ts';
 import { formatUsage, liveLine, summarize } from '../../runs/describe.ts';
 import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
 import { findRun, isRunning } from '../../runs/history.ts';
+import { noticeReader } from '../../runs/notices.ts';
 import type { RunState } from '../../runs/state.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
 import { startInBackground } from '../background.ts';
@@ -54,7 +55,7 @@ export async function runFleet({ workflow, start, runId, again }: FleetCall, con
   const home = homeOf(context.project);
   let state: RunState | undefined;
   const timer = setInterval(() => state && context.onProgress({ live: liveLines(home, state) }), REDRAW_MS);
-  const quiet: Context = { ...context, onProgress: ({ runId, log }) => context.onProgress({ runId, log }) };
+  const quiet: Context = { ...context, onProgress: ({ live: _, ...rest }) => context.onProgress(rest) };
   const onState = (latest: RunState) => {
     state = latest;
   };
@@ -66,15 +67,21 @@ export async function runFleet({ workflow, start, runId, again }: FleetCall, con
 /** The run's result, or undefined when the user stops watching first. That does not stop the fleet. */
 async function follow(id: string, { project, signal, onProgress }: Context): Promise<RunResult | undefined> {
   const home = homeOf(project);
+  const newNotices = noticeReader(project.root);
+  const look = () => {
+    const state = findRun(project.root, id);
+    for (const notice of newNotices(state)) onProgress({ notice });
+    return state;
+  };
   while (isRunning(project.root, id)) {
     if (signal.aborted) return undefined;
     onProgress({
-      live: liveLines(home, findRun(project.root, id)),
+      live: liveLines(home, look()),
       escHint: 'esc stops watching, /fleet stop ends it',
     });
     await sleep(REDRAW_MS);
   }
-  const { result } = findRun(project.root, id);
+  const { result } = look();
   if (!result)
     throw new LemnosError(
       'interrupted',

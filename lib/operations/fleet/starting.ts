@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { projectConfigPath, setConfigValue } from '../../base/config.ts';
 import { dollars, plural, table, truncate } from '../../base/text.ts';
 import { requireDispatchable, requireEnabled } from '../../fleet/scheduler/control.ts';
 import { type FleetInput, fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
+import { switchFleet } from '../../fleet/switch.ts';
 import { type FleetForecast, forecastFleet } from '../../queries/fleet-forecast.ts';
 import { openStore } from '../../tickets/store.ts';
 import { rolesOf } from '../../workflows/commands.ts';
@@ -41,13 +41,13 @@ function toggle(word: string, enabled: boolean, description: string): Operation 
     // An agent must not be able to allow itself to spend money.
     terminalOnly: true,
     async handler(_, { project }) {
-      await setConfigValue(projectConfigPath(project.root), ['fleet', 'enabled'], enabled);
+      await switchFleet(project, enabled);
       return { ...project.config.fleet, enabled };
     },
     present: ({ concurrency, budgetUsd }, _, formatCommand) =>
       enabled
-        ? `The fleet is on: ${plural(concurrency, 'job')} at once, and ${dollars(budgetUsd)} each time it starts. Next: ${formatCommand(['fleet', 'run', '--dry-run'])}`
-        : 'The fleet is off. Work that has started goes on until you stop it.',
+        ? `The fleet is on for you: ${plural(concurrency, 'job')} at once, and ${dollars(budgetUsd)} each time it starts. Next: ${formatCommand(['fleet', 'run', '--dry-run'])}`
+        : 'The fleet is off for you. Work that has started goes on until you stop it.',
   });
 }
 
@@ -135,8 +135,8 @@ function presentDryRun({ order, estimateUsd, samples, budgetUsd }: FleetForecast
 }
 
 export const starting: Operation[] = [
-  toggle('enable', true, 'Allow the fleet to run in this project.'),
-  toggle('disable', false, 'Refuse new fleet work in this project.'),
+  toggle('enable', true, 'Allow the fleet to run in your clone of this repository.'),
+  toggle('disable', false, 'Refuse new fleet work in your clone of this repository.'),
   run,
   dispatch,
 ];

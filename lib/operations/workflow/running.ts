@@ -39,6 +39,7 @@ export function runWorkflow(
     opencode: chat?.engine,
     askPermission: chat?.askPermission,
     askPerson: context.askPerson ?? chat?.askPerson?.bind(chat),
+    onNotice: (notice) => onProgress({ notice }),
     onChange(state, event) {
       onState?.(state);
       onProgress({ runId: state.id, live: [liveLine(state)], log: event && logLine(event) });

@@ -88,7 +88,7 @@ export interface JobPayload {
 }
 
 /** The settings that hold on every worker. */
-export type SharedSettings = Omit<Config, 'engine' | 'engines' | 'fleet'> & {
+export type SharedSettings = Omit<Config, 'engine' | 'engines' | 'notify' | 'fleet'> & {
   fleet: Pick<Config['fleet'], 'maxSendBacks' | 'setup' | 'copy'>;
 };
 

@@ -4,6 +4,7 @@ import type { SharedSettings } from './protocol.ts';
 export function sharedSettingsOf({
   engine: _,
   engines: __,
+  notify: ___,
   fleet: { maxSendBacks, setup, copy },
   ...rest
 }: Config): SharedSettings {
@@ -16,6 +17,7 @@ export function applySharedSettings(own: Config, { fleet, ...shared }: SharedSet
     ...shared,
     engine: own.engine,
     engines: own.engines,
+    notify: own.notify,
     tiers: { ...shared.tiers, ...own.tiers },
     fleet: {
       ...own.fleet,
