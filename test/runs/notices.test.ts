@@ -91,7 +91,7 @@ test('a notice that cannot be delivered is logged, and notify-test says why', as
   expect(notices).toHaveLength(1);
 
   expect((await box.lemnos('task', 'Login')).exitCode).toBe(0);
-  const log = join(box.env.XDG_STATE_HOME, 'lemnos/notify.log');
+  const log = join(box.home, '.local/state/lemnos/notify.log');
   await expect.poll(() => existsSync(log) && readFileSync(log, 'utf8')).toMatch(/notify.url .*task passed.*307/);
 });
 

@@ -18,7 +18,7 @@ const handlers: Handlers<BridgeMethods> = {
       chat: chatIn(invocation, plugin, eventListeners),
       onProgress({ live: [first, ...rest] = [], escHint = 'esc stops', notice }) {
         if (first) plugin.notify('progress', { lines: [`${first} · ${v1 ? '/orch_stop stops' : escHint}`, ...rest] });
-        if (notice && !v1) plugin.notify('notice', notice);
+        if (notice) plugin.notify('notice', notice);
       },
     });
   },

@@ -34,6 +34,7 @@ export function v1Commands({ client, directory }: V1Input, command: BridgeComman
         lines = progress.lines;
         void show();
       },
+      notice: ({ message }: { message: string }) => void toast('Lemnos', message),
       // Every client of v1 shows a child's permission requests, except `opencode run`.
       watched: () => !process.argv.includes('run'),
     };
