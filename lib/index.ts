@@ -2,6 +2,8 @@ import { type ContextOptions, createContext } from './operations/context.ts';
 import { callOperation } from './operations/table.ts';
 import type { Overview } from './queries/overview.ts';
 import type { RunResult } from './runs/events.ts';
+import type { Accepted } from './workflows/orch/accept.ts';
+import type { Undone } from './workflows/undo/undo.ts';
 
 export type { Config } from './base/config-schema.ts';
 export { LemnosError, UsageError } from './base/errors.ts';
@@ -9,7 +11,10 @@ export type { Operation, Progress } from './operations/operation.ts';
 export { loadOperations } from './operations/table.ts';
 export type { Overview } from './queries/overview.ts';
 export type { EvidenceSummary, Issue, Outcome, Question, RequirementVerdict, Round, RunResult } from './runs/events.ts';
+
 export type { Notice } from './runs/notices.ts';
+
+export type { Accepted, Undone };
 
 export type Options = Omit<ContextOptions, 'chat'>;
 
@@ -39,6 +44,8 @@ export function createLemnos(options: Options = {}) {
     answer: (input: { text: string; run?: string } & Budgeted) => call<RunResult>('orch_answer', input),
     auto: (input: { goal: string } & Budgeted) => call<RunResult>('auto_run', input),
     stop: (input: { run?: string } = {}) => call<{ stopped: string[]; stopping: string[] }>('workflow_stop', input),
+    accept: (input: { task?: string } = {}) => call<Accepted>('workflow_accept', input),
+    undo: (input: { run?: string } = {}) => call<Undone>('workflow_undo', input),
     status: () => call<Overview>('workflow_status'),
   };
 }

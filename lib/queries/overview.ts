@@ -4,13 +4,14 @@ import { Documents } from '../documents/documents.ts';
 import type { Plan } from '../documents/plan.ts';
 import type { Task } from '../documents/task.ts';
 import type { Usage } from '../engines/engine.ts';
+import { type Decision, decisionOn } from '../runs/decisions.ts';
 import { listRuns, type RunStatus, statusOf } from '../runs/history.ts';
 import type { RunState } from '../runs/state.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
 import { isDone, isRunning, type Ticket } from '../tickets/ticket.ts';
 
-export type TaskState = 'new' | 'planned' | 'plan-short' | 'in-progress' | 'code-short' | 'done';
+export type TaskState = 'new' | 'planned' | 'plan-short' | 'in-progress' | 'code-short' | 'accepted' | 'done';
 
 export interface Progress {
   done: number;
@@ -48,6 +49,8 @@ export interface RunOverview extends Usage {
   workflow: string;
   subject: string;
   status: RunStatus;
+  /** What a person decided about the run after it ended. */
+  decision?: Decision;
   phase: string;
   score: number | null;
   startedAt: string;
@@ -94,6 +97,7 @@ export function runOverview(root: string, run: RunState): RunOverview {
     workflow,
     subject,
     status: statusOf(root, run),
+    decision: decisionOn(root, id),
     phase,
     score: result?.score ?? null,
     startedAt,
@@ -103,7 +107,10 @@ export function runOverview(root: string, run: RunState): RunOverview {
 
 function taskOverview(task: Task, documents: Documents, runs: RunState[], ticket: Ticket | undefined): TaskOverview {
   const plan = documents.orNothing(documents.planPath(task), () => documents.planOf(task));
-  const worked = runs.filter(({ start, turns }) => start.subject === task.path && turns.length > 0);
+  const worked = runs.filter(
+    ({ id, start, turns }) =>
+      start.subject === task.path && turns.length > 0 && decisionOn(documents.root, id) !== 'undone',
+  );
   // Planning again puts earlier code out of date.
   const orch = worked[0]?.start.workflow === 'orch' ? worked[0] : undefined;
   const checklist = plan?.checklist ?? [];
@@ -119,7 +126,9 @@ function taskOverview(task: Task, documents: Documents, runs: RunState[], ticket
         ? 'done'
         : ticket && isRunning(ticket)
           ? 'in-progress'
-          : stateOf(plan, progress, orch),
+          : orch && decisionOn(documents.root, orch.id)
+            ? 'accepted'
+            : stateOf(plan, progress, orch),
     ticket: ticket?.id ?? null,
     plan: plan?.path ?? null,
     score: plan?.review?.score ?? null,
@@ -140,7 +149,10 @@ function stateOf(plan: Plan | undefined, { done, total }: Progress, orch: RunSta
 }
 
 function featureProgress(tasks: TaskOverview[]): Pick<FeatureOverview, 'state' | 'progress'> {
-  const progress = { done: tasks.filter(({ state }) => state === 'done').length, total: tasks.length };
+  const progress = {
+    done: tasks.filter(({ state }) => state === 'done' || state === 'accepted').length,
+    total: tasks.length,
+  };
   if (tasks.length === 0) return { state: 'new', progress };
   if (progress.done === progress.total) return { state: 'done', progress };
   return { state: tasks.every(({ state }) => state === 'new') ? 'decomposed' : 'in-progress', progress };

@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.ts';
+import { decisionOn } from '../runs/decisions.ts';
 import { findRun, isRunning, isSuperseded, listRuns } from '../runs/history.ts';
 import { openQuestions } from '../runs/questions.ts';
 import type { RunState } from '../runs/state.ts';
@@ -6,7 +7,10 @@ import type { RunState } from '../runs/state.ts';
 /** The runs that wait for an answer, newest first. */
 export function waitingRuns(root: string): RunState[] {
   const runs = listRuns(root);
-  return runs.filter((run) => openQuestions(run).length && !isRunning(root, run.id) && !isSuperseded(run, runs));
+  return runs.filter(
+    (run) =>
+      openQuestions(run).length && !isRunning(root, run.id) && !isSuperseded(run, runs) && !decisionOn(root, run.id),
+  );
 }
 
 /** The waiting run that `name` means, or the only one. */

@@ -58,8 +58,13 @@ export function settleTampering(context: RunContext, found: Tampered = {}): void
 export function tamperedFiles(root: string, state: RunState): Tampered {
   const recorded = TAMPERED.in(state) ?? state.start.tampered ?? {};
   if (!IN_TURN.in(state)) return stillTampered(root, recorded);
-  const lastBeat = statSync(runFiles(root, state.id).heartbeat, { throwIfNoEntry: false })?.mtimeMs;
-  return withChangesOfTurn(root, state, recorded, (lastBeat ?? Number.POSITIVE_INFINITY) + DYING_MS);
+  return withChangesOfTurn(root, state, recorded, endOfKilledTurn(root, state));
+}
+
+/** The time after which a change is a person's, and not that of the agent whose turn a kill cut short. */
+export function endOfKilledTurn(root: string, { id }: RunState): number {
+  const lastBeat = statSync(runFiles(root, id).heartbeat, { throwIfNoEntry: false })?.mtimeMs;
+  return (lastBeat ?? Number.POSITIVE_INFINITY) + DYING_MS;
 }
 
 function stillTampered(root: string, tampered: Tampered): Tampered {

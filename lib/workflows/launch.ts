@@ -7,6 +7,7 @@ import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 import { createEngine, prepareAgents } from '../engines/index.ts';
 import { LocalBudget } from '../runs/budget.ts';
+import { requireUndecided } from '../runs/decisions.ts';
 import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
 import { finishRun } from '../runs/finish.ts';
 import { readRun } from '../runs/history.ts';
@@ -36,6 +37,7 @@ export interface LaunchOptions {
 /** Runs a workflow to its end. Bad input throws before anything is recorded; every other ending is a result. */
 export async function launch(workflow: Workflow, start: RunStart, options: LaunchOptions): Promise<RunResult> {
   const { runId = newRunId(workflow.name), onChange, onNotice } = options;
+  requireUndecided(options.project.root, runId);
   const project = withoutTampering(options.project, start, runId);
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree ? lockTree(project) : undefined;
@@ -84,7 +86,8 @@ function withoutTampering({ root, config }: Project, start: RunStart, runId: str
   return { root, config: PROJECT_CONFIG in tampered ? loadConfig(root, read) : config, read };
 }
 
-function lockTree({ root }: Project): Release {
+/** Keeps other runs from changing the working tree, and refuses while one does. */
+export function lockTree({ root }: Project): Release {
   const release = tryAcquire(projectLock(root, 'tree'));
   if (!release) {
     throw new UsageError(

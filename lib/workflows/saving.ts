@@ -7,6 +7,7 @@ import { Documents } from '../documents/documents.ts';
 import { projectLock } from '../runs/journal.ts';
 import { Key } from '../runs/key.ts';
 import type { Run } from '../runs/run.ts';
+import type { RunState } from '../runs/state.ts';
 import type { Source } from './background.ts';
 
 /** Creating many files takes a while on a slow disk, and many runs may queue for a number. */
@@ -14,6 +15,23 @@ const NUMBERING_WAIT_MS = 120_000;
 
 const DRAFTS = new Key<Source[]>('drafts');
 const CREATED = new Key<string[]>('created');
+const REPLACED = new Key<SavedDocument>('replaced');
+
+/** A document's text before and after a run wrote it. Null is no file. */
+export interface SavedDocument {
+  path: string;
+  before: string | null;
+  after: string;
+}
+
+/** The documents that a run created and replaced, for `undo`. */
+export function savedDocuments(state: RunState): SavedDocument[] {
+  const drafts = DRAFTS.all(state).flat();
+  const created = CREATED.all(state)
+    .flat()
+    .flatMap((path) => drafts.findLast((draft) => draft.path === path) ?? []);
+  return [...created.map(({ path, text }) => ({ path, before: null, after: text })), ...REPLACED.all(state)];
+}
 
 /**
  * Numbers and creates new documents, all or none, and never over another file. `draft` is given the project as it
@@ -74,5 +92,6 @@ export async function replaceDocument(run: Run, { path, text }: Source, before: 
     );
   }
   if (current !== undefined) await writeAtomic(aside('before'), current);
+  run.record(REPLACED.at(REPLACED.all(run.state).length + 1), { path, before: current ?? null, after: text });
   await writeAtomic(join(root, path), text);
 }

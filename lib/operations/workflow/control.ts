@@ -3,6 +3,7 @@ import { UsageError } from '../../base/errors.ts';
 import { requireEnabled } from '../../fleet/scheduler/control.ts';
 import { fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
 import { registrationOf } from '../../registry.ts';
+import { decisionOn } from '../../runs/decisions.ts';
 import type { RunResult } from '../../runs/events.ts';
 import { findRun, findRunId, isRunning, isSuperseded, listRuns, runningIds, stopRuns } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
@@ -54,7 +55,7 @@ function finalResult({ result }: RunState): RunResult | undefined {
 
 /** The latest unfinished run that no later run of the same workflow and subject has superseded, or else the latest. */
 function latestToResume(root: string): RunState {
-  const runs = listRuns(root).filter((run) => registrationOf(run).resume !== 'elsewhere');
+  const runs = listRuns(root).filter((run) => registrationOf(run).resume !== 'elsewhere' && !decisionOn(root, run.id));
   const open = runs.find((run) => !finalResult(run) && !isRunning(root, run.id) && !isSuperseded(run, runs));
   const chosen = open ?? runs[0];
   if (!chosen)

@@ -2,8 +2,20 @@ import type { Operation } from '../operation.ts';
 import { answer } from './answer.ts';
 import { commands } from './commands.ts';
 import { resume, stop } from './control.ts';
+import { accept, undo } from './decisions.ts';
 import { reviews } from './reviews.ts';
 import { status } from './status.ts';
 import { poll, start } from './tools.ts';
 
-export const operations: Operation[] = [...commands, ...reviews, status, resume, answer, stop, start, poll];
+export const operations: Operation[] = [
+  ...commands,
+  ...reviews,
+  status,
+  resume,
+  answer,
+  stop,
+  accept,
+  undo,
+  start,
+  poll,
+];

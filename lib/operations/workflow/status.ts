@@ -33,7 +33,7 @@ function presentOverview({ features, tasks, runs, warnings }: Overview, formatCo
   ];
   const runRows = runs.map((run) => [
     run.runId,
-    run.status === 'running' ? `running: ${run.phase}` : run.status,
+    run.status === 'running' ? `running: ${run.phase}` : (run.decision ?? run.status),
     formatUsage(run),
     truncate(run.subject, 40),
   ]);

@@ -2,25 +2,42 @@ import type { Project } from '../../base/project.ts';
 import { type Checkout, revision } from '../../repo/git.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { editsIn, withEdits } from '../../repo/tree-edits.ts';
-import type { Tampered } from '../../runs/events.ts';
+import { decisionOn } from '../../runs/decisions.ts';
+import type { Issue, Tampered } from '../../runs/events.ts';
 import { listRuns } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { tamperedFiles } from '../../runs/tampering.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
+import { saveCodeChanges } from '../undo/code-changes.ts';
 import { inputOf } from '../workflow.ts';
 import { BASELINE, type Baseline, CODE_ROUND, type EarlierWork, KEPT_ROUND, WORK } from './records.ts';
 import { orchWorkflow } from './workflow.ts';
 
-/** What the last /orch on a task left to go on with, unless it passed. */
+/** The last /orch on each task that took a turn and was not undone, newest first. */
+export function latestTries(root: string): RunState[] {
+  const tries = listRuns(root, orchWorkflow.name).filter(
+    ({ id, turns }) => turns.length > 0 && decisionOn(root, id) !== 'undone',
+  );
+  return tries.filter((run) => tries.find(({ start }) => start.subject === run.start.subject) === run);
+}
+
+/** What was still wrong when a run ended. */
+export function openIssuesOf(run: RunState): Issue[] {
+  return (
+    run.result?.issues ?? [...run.rounds.values()].at(-1)?.issues ?? inputOf(orchWorkflow, run)?.earlier?.issues ?? []
+  );
+}
+
+/** What the last /orch on a task left to go on with, unless it passed or a person accepted it. */
 export async function unfinishedWork(
   project: Project,
   checkout: Checkout,
   task: string,
 ): Promise<{ earlier?: EarlierWork; tampered?: Tampered }> {
-  const last = listRuns(project.root, orchWorkflow.name).find(
-    ({ start, turns }) => start.subject === task && turns.length > 0,
-  );
-  if (!last || last.result?.outcome === 'passed') return {};
+  const last = latestTries(project.root).find(({ start }) => start.subject === task);
+  if (!last || last.result?.outcome === 'passed' || decisionOn(project.root, last.id)) return {};
+  // The run that goes on from this one releases the snapshots of both.
+  await saveCodeChanges(project, last);
   const tampered = tamperedFiles(project.root, last);
   const carried = inputOf(orchWorkflow, last)?.earlier;
   const baseline = carried?.baseline ?? BASELINE.in(last);
@@ -30,7 +47,7 @@ export async function unfinishedWork(
   const rounds = CODE_ROUND.all(last).slice(0, KEPT_ROUND.in(last));
   const earlier = {
     baseline: { ...baseline, tree, holder: baseline.holder ?? last.id },
-    issues: last.result?.issues ?? [...last.rounds.values()].at(-1)?.issues ?? carried?.issues ?? [],
+    issues: openIssuesOf(last),
     reviewed: rounds.findLast(({ review }) => review) ?? carried?.reviewed,
     askedForProof: carried?.askedForProof || rounds.some(({ askedForProof }) => askedForProof),
   };

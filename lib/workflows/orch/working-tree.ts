@@ -11,6 +11,7 @@ import { checkOutTree, type Edit, editsIn, withEdits } from '../../repo/tree-edi
 import type { Run } from '../../runs/run.ts';
 import { Stopped } from '../../runs/stop.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
+import { saveCodeChanges } from '../undo/code-changes.ts';
 import { BASELINE, type Baseline, WORK, type Work } from './records.ts';
 
 const MAX_NAMED = 20;
@@ -133,7 +134,9 @@ export class WorkingTree {
 
   /** Lets git collect the snapshots. A job releases its own when it ends. */
   async release(): Promise<void> {
-    if (this.#isUsers) await releaseTrees(this.checkout, this.#holder);
+    if (!this.#isUsers) return;
+    await saveCodeChanges(this.#run.project, this.#run.state);
+    await releaseTrees(this.checkout, this.#holder);
   }
 
   get #holder(): string {

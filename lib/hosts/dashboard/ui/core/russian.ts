@@ -319,6 +319,7 @@ export const WORDS: Record<string, string> = {
   decomposed: 'Разбита на задачи',
   'plan-short': 'План не прошёл',
   'code-short': 'Код не прошёл',
+  accepted: 'Принято вами',
 
   // Runs and jobs
   plan: 'План',

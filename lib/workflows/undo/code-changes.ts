@@ -1,0 +1,116 @@
+// What the coder and the checks of a run did to the working tree, read from the snapshots in its journal.
+import { lstatSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { printStack } from '../../base/debug.ts';
+import { UsageError } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { listed } from '../../base/text.ts';
+import { fromDirectory } from '../../repo/diff.ts';
+import { type Checkout, openCheckout, revision } from '../../repo/git.ts';
+import { snapshot } from '../../repo/snapshot.ts';
+import { listRuns } from '../../runs/history.ts';
+import { readEvents } from '../../runs/journal.ts';
+import type { RunState } from '../../runs/state.ts';
+import { endOfKilledTurn } from '../../runs/tampering.ts';
+import { bookkeepingFolders } from '../bookkeeping.ts';
+import { ASSIGNMENT, BASELINE, WORK, type Work } from '../orch/records.ts';
+import { type TreeChanges, treeChanges } from './tree-changes.ts';
+import { SavedRecord } from './versions.ts';
+
+/** Version 1 of /orch recorded only the tree, and only after each of the coder's turns. */
+type Snapshot = Pick<Work, 'tree'> & Partial<Work>;
+
+/** A stretch of the run in which it changed the tree. `to` is absent for a turn that a kill cut short. */
+interface Step {
+  by: 'coder' | 'checks';
+  from: string;
+  to?: string;
+}
+
+export function hasCodeChanges(root: string, run: RunState): boolean {
+  return stepsOf(root, run).length > 0;
+}
+
+/** The run's changes, oldest first. The first call saves them in its folder, where they no longer depend on git. */
+export async function codeChanges(project: Project, run: RunState): Promise<TreeChanges> {
+  const steps = stepsOf(project.root, run);
+  if (steps.length === 0) return { changes: [], notes: [] };
+  const record = new SavedRecord<TreeChanges & { steps: string }>(project.root, run.id, 'changes');
+  const saved = record.read();
+  if (saved?.steps === JSON.stringify(steps)) return saved;
+
+  const checkout = await openCheckout(project.root);
+  const parts: TreeChanges[] = [];
+  for (const step of steps) parts.push(await changesIn(project, checkout, run, step));
+  const whole = { changes: parts.flatMap(({ changes }) => changes), notes: parts.flatMap(({ notes }) => notes) };
+  await record.write({ ...whole, steps: JSON.stringify(steps) });
+  return whole;
+}
+
+/** Saves the run's changes before its snapshots are released. A failure here must not cost a run its result. */
+export async function saveCodeChanges(project: Project, run: RunState): Promise<void> {
+  await codeChanges(project, run).catch(printStack);
+}
+
+function stepsOf(root: string, run: RunState): Step[] {
+  if (!ASSIGNMENT.all(run).length) return [];
+  const recorded: Snapshot[] = readEvents(root, run.id).events.flatMap((event) => WORK.of(event) ?? []);
+  const start = recorded[0] && !recorded[0].base ? startOfVersion1(root, run) : undefined;
+  const snapshots = [...(start ? [{ tree: start }] : []), ...recorded];
+  const steps: Step[] = [];
+  for (const [index, seen] of snapshots.entries()) {
+    const next = snapshots[index + 1];
+    const isCoding = seen.isCoding || (seen.base === undefined && next);
+    if (!isCoding && seen.outsideEdits !== next?.outsideEdits) continue;
+    if (next ? next.tree !== seen.tree : isCoding)
+      steps.push({ by: isCoding ? 'coder' : 'checks', from: seen.tree, to: next?.tree });
+  }
+  return steps;
+}
+
+/** Version 1 took no snapshot of its own when it went on from an earlier run, so that run's last one serves. */
+function startOfVersion1(root: string, run: RunState): string | undefined {
+  const own = BASELINE.in(run);
+  if (own) return own.tree;
+  const earlier = listRuns(root, run.start.workflow).filter(
+    ({ start, startedAt }) => start.subject === run.start.subject && startedAt < run.startedAt,
+  );
+  return (earlier.flatMap((each) => WORK.all(each).at(-1) ?? [])[0] ?? ASSIGNMENT.in(run))?.tree;
+}
+
+async function changesIn(
+  project: Project,
+  checkout: Checkout,
+  run: RunState,
+  { by, from, to }: Step,
+): Promise<TreeChanges> {
+  for (const tree of [from, to]) {
+    if (tree && !(await revision(checkout.top, `${tree}^{tree}`)))
+      throw new UsageError(
+        'trees-gone',
+        `git no longer has the snapshots of run ${run.id}, so it cannot be undone. Take its changes back by hand.`,
+      );
+  }
+  const range = { from, to: to ?? (await snapshot(checkout)), ignoring: bookkeepingFolders(project) };
+  // A file that appears while the checks run is no part of the work.
+  if (to) return treeChanges(checkout, range, ({ isNew }) => by === 'coder' || !isNew);
+
+  const killedAt = endOfKilledTurn(project.root, run);
+  const later: string[] = [];
+  const { changes, notes } = await treeChanges(checkout, range, ({ path }) => {
+    const isCoders = changedAt(join(checkout.top, path)) <= killedAt;
+    if (!isCoders) later.push(fromDirectory(checkout, path));
+    return isCoders;
+  });
+  const doubt = `The run was killed in a turn. What has changed since then is left as it is: ${listed(later)}.`;
+  return { changes, notes: later.length ? [...notes, doubt] : notes };
+}
+
+/** A deleted file left its time on the nearest folder that remains. */
+function changedAt(file: string): number {
+  try {
+    return lstatSync(file).ctimeMs;
+  } catch {
+    return changedAt(dirname(file));
+  }
+}

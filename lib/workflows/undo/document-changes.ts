@@ -1,0 +1,35 @@
+// What a run did to tasks, plans and features, read from its journal.
+import { tickedItems, withTicks } from '../../documents/checklist.ts';
+import type { RunState } from '../../runs/state.ts';
+import { ASSIGNMENT, CODE_ROUND } from '../orch/records.ts';
+import { savedDocuments } from '../saving.ts';
+import { type Change, type Version, versionOfText } from './versions.ts';
+
+export function documentChanges(run: RunState): Change[] {
+  return savedDocuments(run).map(({ path, before, after }) => ({
+    path,
+    before: versionOfText(before),
+    after: versionOfText(after),
+  }));
+}
+
+/** An edit to the run's plan that clears the ticks which its reviews set, and no others. */
+export function untickingOf(run: RunState): { path: string; edit(version: Version): Version } | undefined {
+  const plan = ASSIGNMENT.all(run)[0]?.plan;
+  if (!plan) return undefined;
+  const atStart = tickedItems(plan.text);
+  const confirmed = CODE_ROUND.all(run).map(({ review }) => review?.completed ?? []);
+  const edit = (version: Version) => {
+    const text = Buffer.from(version.bytes, 'latin1').toString();
+    const ticked = tickedItems(text);
+    // Version 1 of /orch did not record what its reviews confirmed.
+    const byRun = run.format === 1 ? ticked : tickedItems(withTicks(text, ...confirmed));
+    const kept = withTicks(
+      text,
+      atStart.filter((item) => ticked.includes(item)),
+      ticked.filter((item) => !byRun.includes(item)),
+    );
+    return kept === text ? version : { ...version, bytes: Buffer.from(kept).toString('latin1') };
+  };
+  return { path: plan.path, edit };
+}
