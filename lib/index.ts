@@ -36,8 +36,16 @@ export function createLemnos(options: Options = {}) {
     task: (input: { text: string } & Budgeted) => call<RunResult>('auto_task', input),
     plan: (input: { task: string; planner?: string; reviewer?: string; revise?: string } & Budgeted) =>
       call<RunResult>('auto_plan', input),
-    orch: (input: { task: string; coder?: string; reviewer?: string; plan?: boolean; fresh?: boolean } & Budgeted) =>
-      call<RunResult>('orch', input),
+    orch: (
+      input: {
+        task: string;
+        coder?: string;
+        reviewer?: string;
+        plan?: boolean;
+        fresh?: boolean;
+        revise?: string;
+      } & Budgeted,
+    ) => call<RunResult>('orch', input),
     feature: (input: { text: string } & Budgeted) => call<RunResult>('auto_feature', input),
     decompose: (input: { feature: string; planner?: string } & Budgeted) => call<RunResult>('feature_decompose', input),
     resume: (input: { run?: string } & Budgeted = {}) => call<RunResult>('orch_resume', input),

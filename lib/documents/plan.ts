@@ -39,8 +39,15 @@ export function formatPlan(body: string, review: PlanReview, previous = ''): str
   return joinFrontMatter({ yaml, body });
 }
 
+/** A plan that no review has scored, as it is saved. Front matter of the user's own in `previous` is kept. */
+export function unscoredPlan(body: string, previous: string): string {
+  const { yaml } = splitFrontMatter(previous, 'the plan');
+  for (const key of ['score', 'outcome', 'hash', 'issues']) yaml.delete(key);
+  return Object.keys(yaml.toJS() ?? {}).length ? joinFrontMatter({ yaml, body }) : body;
+}
+
 /** Hashes a plan without its ticks, bullet style, heading case and blank space, which editors change freely. */
-function contentHash(body: string): string {
+export function contentHash(body: string): string {
   const content = body
     .replace(/\[[xX]\]/g, '[ ]')
     .replace(/^[ \t]*[*+] /gm, ' - ')

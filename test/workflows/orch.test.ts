@@ -53,15 +53,20 @@ test('a red check goes back to the coder with its output, and no review is paid 
 test.each([
   ['red checks', {}, { verify: ['false'] }],
   ['a check that hangs', {}, { verify: ['sleep 600'], timeouts: { checkMinutes: 0.002 } }],
-  ['an empty diff', { implement: 'All done!', fix: { write: { '.task/note.md': 'Really.' } } }, { verify: ['true'] }],
-])('%s can never pass', async (_, script, settings) => {
+  [
+    'an empty diff',
+    { implement: 'All done!', fix: { write: { '.task/note.md': 'Really.' } } },
+    { verify: ['true'] },
+    1,
+  ],
+])('%s can never pass', async (_, script, settings, fixes = 2) => {
   const { box, agent } = project(script, settings);
   const { exitCode, stdout } = await box.lemnos('orch', '10', '--json');
   expect([exitCode, JSON.parse(stdout)]).toMatchObject([
     3,
     { outcome: 'below-threshold', score: null, verified: false },
   ]);
-  expect(agent.steps()).toEqual(['implement', 'fix', 'fix']);
+  expect(agent.steps()).toEqual(['implement', ...Array(fixes).fill('fix')]);
 });
 
 test.each([
@@ -130,7 +135,7 @@ test('what is staged during a turn stays staged, and a commit of all the work en
 
   const head = box.git('rev-parse', '--short=12', 'HEAD');
   scriptAgent(box, { implement: { write: { 'more.js': '1' }, run: 'git add more.js && git commit -m sneaky' } });
-  expect(await box.json('orch', '10')).toMatchObject({
+  expect(await box.json('orch', '10', '--fresh')).toMatchObject({
     outcome: 'failed',
     message: expect.stringContaining(`git reset ${head}`),
   });
@@ -166,7 +171,7 @@ test('a change to a user interface needs the browser check, whose output the rev
 
   const agent = scriptAgent(box, { implement: { write: { 'page.html': '<p>' } } });
   box.configure({ browserCheck: 'echo saw the $((1 + 1)) buttons' });
-  expect(await box.json('orch', '10', '--no-plan')).toMatchObject({ verified: true });
+  expect(await box.json('orch', '10', '--no-plan', '--fresh')).toMatchObject({ verified: true });
   expect(agent.calls('review-code')[0].prompt).toContain('saw the 2 buttons');
 });
 

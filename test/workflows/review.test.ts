@@ -48,8 +48,8 @@ test('the reviewer is shown files outside the task, and tests and checks that go
   const cases = (...lines) => `${lines.join('\n')}\n`;
   const box = sandbox({
     [TASK_PATH]: taskFile('User login', '\n## Expected Files\n\n- `src/login.js`\n- `docs/`\n'),
-    'test/old é.test.js': cases("test('a', () => expect(1).toBe(1));"),
-    'test/thin.test.js': cases("test('b', () => {", 'expect(2).toBe(2);', 'expect(3).toBe(3);', '});'),
+    'test/old é.test.js': cases("test('a', () => expect(one()).toBe(1));"),
+    'test/thin.test.js': cases("test('b', () => {", 'expect(2).toBe(2);', 'expect(three()).toBe(3);', '});'),
     'test_skip.py': cases('def test_c(): pass'),
     'package.json': cases('{ "scripts": {', '"lint": "false"', '} }'),
   });
@@ -70,7 +70,7 @@ test('the reviewer is shown files outside the task, and tests and checks that go
   const listed = (heading) =>
     agent.calls('review-code')[0].prompt.split(`## ${heading}`)[1].split('##')[0].match(/^- .*/gm);
   expect(listed('Outside')).toEqual(['- `package.json`', '- `src/login.json`']);
-  expect(listed('Findings').join('\n')).toMatch(/F1: .*package\.json.*F2: .*old é.*thin.*test_skip/s);
+  expect(listed('Findings').join('\n')).toMatch(/F1: .*package\.json.*F2: .*old é.*thin.*F3: .*test_skip/s);
 });
 
 describe('the review commands', () => {

@@ -8,6 +8,7 @@ import { taskDocumentOf } from '../../tickets/sources.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import type { JobSpec } from '../executors/executor.ts';
 import { branchOf, FLEET, type FleetRepository } from '../repository.ts';
+import { reportOn } from './report-comment.ts';
 import { uncommittedFiles } from './uncommitted.ts';
 
 /** What all jobs of one fleet have in common. */
@@ -50,7 +51,7 @@ export async function specify(
     base,
     checks: defaults.checks,
     byproducts: defaults.byproducts,
-    notes: notesOn(project.root, ticket),
+    notes: notesOn(repository, ticket),
     bring: [...DOCUMENT_FOLDERS, ...defaults.settings, ...(await uncommittedFiles(repository, elsewhere))],
     roles: Object.fromEntries(Object.entries(defaults.roles).map(([name, role]) => [name, { ...role, model }])),
     currentModel: defaults.currentModel,
@@ -59,10 +60,18 @@ export async function specify(
   };
 }
 
-/** What people added to the ticket, such as the steps to reproduce a bug, or their answer to a blocker. */
-function notesOn(root: string, { id, sections, comments }: Ticket): string | undefined {
+/** What people added to the ticket, such as the steps to reproduce a bug, and the reports on those it depends on. */
+function notesOn(
+  { project, store }: FleetRepository,
+  { id, sections, comments, depends_on }: Ticket,
+): string | undefined {
   const theirs = comments.filter(({ by }) => by !== FLEET);
-  return sections.length + theirs.length
-    ? render(root, 'templates/ticket-notes', { id, sections, comments: theirs })
-    : undefined;
+  const dependencies = depends_on.flatMap((other) => {
+    const ticket = store.find(other);
+    const report = ticket && reportOn(ticket);
+    return report ? { id: other, title: ticket.title, report } : [];
+  });
+  const data = { id, sections, comments: theirs, dependencies, hasNotes: sections.length + theirs.length > 0 };
+  if (!data.hasNotes && dependencies.length === 0) return undefined;
+  return render(project.root, 'templates/ticket-notes', data, { requiredParts: ['dependency-reports'] });
 }

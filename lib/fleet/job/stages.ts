@@ -3,6 +3,7 @@ import type { WorkflowResult } from '../../runs/events.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Stage } from '../../tickets/stages.ts';
+import { CODE_ROUND, REVISED_PLAN } from '../../workflows/orch/records.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
 import { enter } from '../../workflows/workflow.ts';
 import { runCodeGate } from './code-gate.ts';
@@ -27,12 +28,27 @@ export async function workOnStage(run: Run, job: Job, stage: Stage, previous: Mo
   const feedback = previous ? feedbackIn(previous) : job.spec.earlierFailure;
   if (stage === 'architecture' || stage === 'design') return plan(run, job, stage, feedback);
   if (stage !== 'implementation') return workAndJudge(run, job, stage, feedback);
-  return outcomeOf(await runCodeGate(run, job, { issues: feedback ? [{ text: feedback }] : [] }));
+  const result = await runCodeGate(run, job, { issues: feedback ? [{ text: feedback }] : [] });
+  return { ...outcomeOf(result), ...revisedPlan(run, job) };
+}
+
+/** The plan for the main checkout, if the coder's objection had it revised. */
+function revisedPlan(run: Run, job: Job): Partial<StageOutcome> {
+  const revisions = CODE_ROUND.all(run.state).flatMap((_, index) => run.recall(REVISED_PLAN.at(index + 1)) ?? []);
+  const [first, last] = [revisions[0], revisions.at(-1)];
+  if (!first || !last) return {};
+  return { documents: [{ path: last.path, text: last.text, before: first.before }], plan: planNow(run, job) };
+}
+
+function planNow(run: Run, { spec }: Job): Move['plan'] {
+  const documents = run.documents();
+  const plan = documents.planOf(documents.findTask(spec.task.path));
+  return plan && { hash: plan.hash, checklist: plan.checklist.map(({ text }) => text) };
 }
 
 export function outcomeOf({ outcome, message, issues = [] }: WorkflowResult): StageOutcome {
   // The rest of the message speaks of a person's own working tree.
-  const [gist = message] = message.split(/(?<=\.) /);
+  const gist = message.replace(/ (?:It|The work so far) is in your working tree.*$/, '');
   if (outcome === 'passed') return { verdict: 'PASS', reason: gist, documents: [] };
   return { verdict: 'FAIL', reason: [gist, ...issues.map(formatIssue)].join(' '), documents: [], shortfall: true };
 }
@@ -41,9 +57,9 @@ function feedbackIn({ from, verdict, reason }: Move): string | undefined {
   return verdict === 'PASS' ? undefined : `${from} gave the verdict ${verdict}: ${reason}`;
 }
 
-async function plan(run: Run, { spec }: Job, stage: Stage, feedback: string | undefined): Promise<StageOutcome> {
+async function plan(run: Run, job: Job, stage: Stage, feedback: string | undefined): Promise<StageOutcome> {
   const earlier = run.documents();
-  const task = earlier.findTask(spec.task.path);
+  const task = earlier.findTask(job.spec.task.path);
   const paths = [earlier.architecturePath(task), earlier.planPath(task)];
   const before = await run.once(BEFORE, () => Object.fromEntries(paths.map((path) => [path, earlier.readRaw(path)])));
   const reviseArchitecture = stage === 'architecture' && feedback !== undefined;
@@ -55,7 +71,5 @@ async function plan(run: Run, { spec }: Job, stage: Stage, feedback: string | un
     text: documents.readRaw(path) ?? '',
     before: before[path],
   }));
-  const saved = documents.planOf(task);
-  const plan = saved && { hash: saved.hash, checklist: saved.checklist.map(({ text }) => text) };
-  return { ...outcomeOf(result), documents: written, plan };
+  return { ...outcomeOf(result), documents: written, plan: planNow(run, job) };
 }

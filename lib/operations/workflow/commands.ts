@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { Documents } from '../../documents/documents.ts';
+import { isFinished } from '../../queries/finished.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { checkDecomposable, decomposeWorkflow } from '../../workflows/decompose.ts';
@@ -9,7 +10,7 @@ import { unfinishedWork } from '../../workflows/orch/unfinished.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { readPlanContext } from '../../workflows/plan/steps.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
-import { makeRequest, subjectOf } from '../../workflows/request.ts';
+import { MAX_REQUEST_CHARS, makeRequest, subjectOf } from '../../workflows/request.ts';
 import { taskWorkflow } from '../../workflows/task.ts';
 import { defineOperation, type Operation } from '../operation.ts';
 import { readOrchWords } from './orch-words.ts';
@@ -67,11 +68,18 @@ const orch = defineOperation({
     coder: agent('coder'),
     reviewer: agent('reviewer'),
     plan: z.boolean().default(true).describe('implement a small task without a plan'),
+    revise: z
+      .string()
+      .trim()
+      .min(1)
+      .max(MAX_REQUEST_CHARS)
+      .optional()
+      .describe('what to change, in work that fell short or that passed'),
     fresh: z.boolean().default(false).describe('start from the tree as it is, not from where the last try began'),
     budget,
   }),
   positional: ['task', 'planAndAgents...'],
-  async handler({ task: name, planAndAgents, plan: withPlan, fresh, budget: budgetUsd, ...flags }, context) {
+  async handler({ task: name, planAndAgents, plan: withPlan, revise, fresh, budget: budgetUsd, ...flags }, context) {
     const { project, directory } = context;
     const documents = new Documents(project.root);
     const task = documents.findTask(name, directory);
@@ -90,10 +98,11 @@ const orch = defineOperation({
     }
     const checkout = await openCheckout(project.root);
     const { earlier, tampered } = fresh ? {} : await unfinishedWork(project, checkout, task.path);
+    const followsUp = !fresh && !earlier && (await isFinished(project, checkout, task.path));
     const roles = rolesOf(project.root, 'orch', { coder, reviewer });
     return startRun(
       orchWorkflow,
-      { subject: task.path, input: { task: task.path, plan, earlier }, roles, budgetUsd, tampered },
+      { subject: task.path, input: { task: task.path, plan, earlier, revise, followsUp }, roles, budgetUsd, tampered },
       context,
     );
   },

@@ -14,8 +14,8 @@ export function withRulings(findings: Submission['findings'], review?: Review): 
   });
 }
 
-export function withVerdicts({ assignment }: OrchContext, { requirements = [] }: Review): RequirementVerdict[] {
-  return requirementsOf(assignment).map(({ id, text }) => {
+export function withVerdicts({ assignment, input }: OrchContext, { requirements = [] }: Review): RequirementVerdict[] {
+  return requirementsOf(assignment, input).map(({ id, text }) => {
     const answers = requirements.filter((answer) => answer.id === id);
     const answer = answers.find(({ met }) => !met) ?? answers[0];
     return { id, text, met: answer?.met ?? null, evidence: answer?.evidence };

@@ -51,10 +51,11 @@ export function currentChecks({ checks, configured }: Baseline, project: Project
   return [...(configured ? gating(checkCommands(project)) : checks.filter(({ evidence }) => !evidence)), ...browser];
 }
 
-/** The task's requirements, with the ids by which the reviewer answers them. */
-export function requirementsOf({ task }: Assignment): { id: string; text: string }[] {
+/** The task's requirements and the user's latest wish, with the ids by which the reviewer answers them. */
+export function requirementsOf({ task }: Assignment, { revise }: OrchInput): { id: string; text: string }[] {
   const markdown = new Markdown(task.text);
-  return markdown.items(markdown.section('Requirements')).map((text, index) => ({ id: `R${index + 1}`, text }));
+  const texts = [...markdown.items(markdown.section('Requirements')), ...(revise ? [revise] : [])];
+  return texts.map((text, index) => ({ id: `R${index + 1}`, text }));
 }
 
 /** Read from the task's title, because a coder's word for it would excuse any work from proof. */

@@ -2,34 +2,59 @@ import { oneLine, truncate } from '../../base/text.ts';
 import { failedGates } from '../../evidence/checks.ts';
 import { reviewablePatch } from '../../repo/diff.ts';
 import { describeVerdict } from '../../runs/describe.ts';
+import type { Run } from '../../runs/run.ts';
 import { watchForTampering } from '../../runs/tampering.ts';
 import { currentChecks } from './assignment.ts';
+import { type CoderReply, readCoderReply } from './coder-reply.ts';
 import type { OrchContext } from './context.ts';
+import { addGuidance, guidanceOf } from './guidance.ts';
 
-const MAX_SUMMARY_CHARS = 4000;
+/** The parts that a project's copy of an older template lacks. */
+const REQUIRED_PARTS = ['guidance', 'coder-reply'];
+/** The most questions in one round. After that, the work is judged as it stands. */
+const MAX_QUESTIONS = 5;
 const MAX_TRIED_CHARS = 400;
 /** The coder can open the files, so it gets less of the diff than a reviewer does. */
 const MAX_PATCH_CHARS = 20_000;
 
 /** The name of the coder's step in the next round. */
 export function coderStep({ rounds, input }: OrchContext): { step: string; round: number } {
-  return { step: rounds.length || input.earlier?.issues.length ? 'fix' : 'implement', round: rounds.length + 1 };
+  const { earlier, revise, followsUp } = input;
+  const hasBegun = rounds.length > 0 || followsUp || earlier?.issues.length || (earlier && revise);
+  return { step: hasBegun ? 'fix' : 'implement', round: rounds.length + 1 };
 }
 
-/** Gives the coder its turn, and returns its account. What it did is read from the tree, never from that account. */
-export function askCoder(context: OrchContext): Promise<string> {
-  const { run, assignment } = context;
+/** Gives the coder its turn. If it is blocked, the run waits for a person, and the coder goes on with the answer. */
+export async function askCoder(context: OrchContext): Promise<CoderReply> {
+  const { run, assignment, rounds } = context;
+  let scope = run;
+  for (let asked = 1; ; asked++) {
+    const reply = await takeTurn(context, scope);
+    const question = reply.question ?? reply.summary;
+    if (reply.status !== 'blocked' || !question || asked > MAX_QUESTIONS) return reply;
+    const name = `question-${rounds.length + 1}.${asked}`;
+    const options = reply.options?.length ? reply.options : undefined;
+    if (reply.question && reply.summary) run.note(`Before it asked, the coder said: ${oneLine(reply.summary)}`);
+    const [words = ''] = (await run.askPerson(name, [{ id: 'Q1', text: question, options }])) ?? [];
+    scope = run.within(name);
+    await addGuidance(scope, assignment.task.path, { question, words });
+  }
+}
+
+function takeTurn(context: OrchContext, run: Run): Promise<CoderReply> {
+  const { assignment, input } = context;
   const name = coderStep(context);
-  const data = { ...assignment, checks: currentChecks(assignment, run.project) };
+  const checks = currentChecks(assignment, run.project);
+  const data = { ...assignment, checks, guidance: guidanceOf(run), followsUp: input.followsUp };
   return run.ask({
     ...name,
     role: 'coder',
     access: 'write',
     prompt: async () =>
       name.step === 'fix'
-        ? run.render('templates/fix', { ...data, ...(await repairOf(context)) }, ['work-so-far'])
-        : run.render('commands/orch', data),
-    read: (reply) => truncate(reply.trim(), MAX_SUMMARY_CHARS),
+        ? run.render('templates/fix', { ...data, ...(await repairOf(context)) }, ['work-so-far', ...REQUIRED_PARTS])
+        : run.render('commands/orch', data, REQUIRED_PARTS),
+    read: readCoderReply,
     guard: () => guard(context),
   });
 }
@@ -43,7 +68,7 @@ async function repairOf({ rounds, input, workingTree }: OrchContext) {
   const named = last && (last.verdict.issues.length ? last.verdict.issues : last.remarks);
   return {
     failures,
-    issues: failures.length ? [] : (named ?? input.earlier?.issues),
+    issues: failures.length ? [] : (named ?? input.earlier?.issues ?? []),
     scores: typeof last?.verdict.score === 'number' ? last.verdict.scores : undefined,
     patch: await reviewablePatch(workingTree.checkout, workingTree.range(base, tree), MAX_PATCH_CHARS),
     tried: rounds

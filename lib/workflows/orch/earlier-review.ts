@@ -3,14 +3,17 @@ import { withTicks } from '../../documents/checklist.ts';
 import { roleOf } from '../../evidence/changes/roles.ts';
 import { changedFiles } from '../../repo/diff.ts';
 import type { OrchContext } from './context.ts';
+import { guidanceOf } from './guidance.ts';
 import type { CodeRound } from './records.ts';
 import type { Submission } from './review.ts';
 
 /** A fingerprint of all that a review depends on, apart from the tree. */
-export function basisOf({ run, assignment }: OrchContext, { findings, settings }: Submission): string {
+export function basisOf({ run, assignment }: OrchContext, { findings, settings, disputes }: Submission): string {
   const { task, plan, architecture } = assignment;
   const { name, model } = run.agentsByRole.reviewer ?? {};
-  const parts = [task, withTicks(plan?.text ?? '', []), architecture, findings, settings.panel, name, model];
+  // A dispute earns one more review of the same tree, and a second dispute earns none.
+  const heard = [guidanceOf(run), disputes.length > 0];
+  const parts = [task, withTicks(plan?.text ?? '', []), architecture, findings, settings.panel, name, model, heard];
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 }
 

@@ -1,19 +1,20 @@
 import { portablePath, writeAtomic } from '../../base/files.ts';
-import { plural } from '../../base/text.ts';
+import { oneLine, plural } from '../../base/text.ts';
 import { canVerify, failedGates } from '../../evidence/checks.ts';
 import { formatScore } from '../../runs/describe.ts';
 import type { EvidenceSummary, WorkflowResult } from '../../runs/events.ts';
+import type { Run } from '../../runs/run.ts';
 import { isRefactoring } from './assignment.ts';
 import type { OrchContext } from './context.ts';
-import { isStuck } from './progress.ts';
-import type { CodeRound } from './records.ts';
+import { isEmptyTwice, isStuck } from './progress.ts';
+import { type CodeRound, type OrchInput, REVISED_PLAN } from './records.ts';
 
 /** The result of a run that leaves the work of `kept`, with its report. */
 export async function handOver(context: OrchContext, kept: CodeRound): Promise<WorkflowResult> {
   const { run, assignment, workingTree } = context;
   const { verdict, files, results, requirements, summary } = kept;
   const isCurrent = workingTree.work.outsideEdits === kept.outsideEdits || verdict.passed;
-  const isGreen = isCurrent && files.length > 0 && failedGates(results).length === 0;
+  const isGreen = isCurrent && (files.length > 0 || verdict.passed) && failedGates(results).length === 0;
   const verified = isGreen && canVerify(results) && !assignment.unverifiable;
   const evidence = evidenceOf(context, kept, isGreen);
   const report = reportOn(context, kept, evidence);
@@ -21,18 +22,32 @@ export async function handOver(context: OrchContext, kept: CodeRound): Promise<W
   const file = run.context.journal.files.report;
   await writeAtomic(file, `${report}\n`);
   const reportFile = run.context.ticket ? undefined : portablePath(run.project.root, file);
-  const facts = { score: verdict.score, files, verified, evidence, requirements, summary, report, reportFile };
+  const diff =
+    REVISED_PLAN.all(run.state)
+      .flatMap((revised) => revised?.diff ?? [])
+      .join('') || undefined;
+  const facts = { score: verdict.score, files, verified, evidence, requirements, summary, report, reportFile, diff };
   if (!verdict.passed) return { ...facts, ...shortfall(context, kept) };
 
   await workingTree.release();
   const passed = `The code passed ${verified ? 'its checks and ' : ''}review with ${formatScore(verdict.score ?? 0)}`;
   const isUnneeded = kept.evidence?.proof === 'unproven';
   const caveats = [!verified && 'is unverified', isUnneeded && 'no test needs this change'].filter(Boolean);
-  const message = `${passed}${caveats.length ? `, but ${caveats.join(', and ')}` : ''}. It is in your working tree, uncommitted.`;
+  const message = `${passed}${caveats.length ? `, but ${caveats.join(', and ')}` : ''}. ${files.length ? 'It is in your working tree, uncommitted.' : 'No change was needed.'}`;
   return { ...facts, outcome: 'passed', message, next: ['git', 'status'] };
 }
 
-function shortfall({ run, assignment, rounds }: OrchContext, { verdict }: CodeRound): WorkflowResult {
+/** The result for a task that was finished before the run. Nothing is judged, so nothing is called verified. */
+export function alreadyFinished(run: Run, { task }: OrchInput): WorkflowResult {
+  const name = run.documents().shortName(task);
+  return {
+    outcome: 'passed',
+    message: `${task} is finished already, so nothing was spent. Say what to change, or add --fresh to do it all again.`,
+    next: ['orch', name, '--revise', '<what to change>'],
+  };
+}
+
+function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary }: CodeRound): WorkflowResult {
   const refinements = Math.max(0, rounds.filter(({ coded }) => coded).length - 1);
   const isEarly = refinements < run.project.config.review.maxRefinements && isStuck(rounds);
   const standing = verdict.score === null ? '' : `, at ${formatScore(verdict.score)}`;
@@ -40,7 +55,9 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict }: CodeRo
   const stillOpen = verdict.score === null ? rounds.findLast(({ review }) => review)?.review?.issues : undefined;
   return {
     outcome: 'below-threshold',
-    message: `The code fell short after ${plural(refinements, 'refinement')}${standing}${isEarly ? ', and the last two brought no progress' : ''}. The work so far is in your working tree.`,
+    message: isEmptyTwice(rounds)
+      ? `The coder changed nothing, twice in a row. It says: ${oneLine(summary || 'nothing.')}`
+      : `The code fell short after ${plural(refinements, 'refinement')}${standing}${isEarly ? ', and the last two brought no progress' : ''}. The work so far is in your working tree.`,
     issues: [...verdict.issues, ...(stillOpen ?? [])],
     next: ['orch', run.documents().shortName(assignment.task.path), ...(assignment.plan ? [] : ['--no-plan'])],
   };

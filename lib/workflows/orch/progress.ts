@@ -9,7 +9,19 @@ export function bestOf(rounds: CodeRound[]): CodeRound | undefined {
   return comparable(rounds).toSorted(compare).at(-1);
 }
 
+/** The commands of the round's checks, if it ended on red ones. */
+export function failedChecksOf(round: CodeRound | undefined): string[] | undefined {
+  return round && isRed(round) ? round.results.map(({ command }) => command) : undefined;
+}
+
+/** Whether the last two rounds both ended with no file changed. */
+export function isEmptyTwice(rounds: CodeRound[]): boolean {
+  const isEmpty = ({ files, findings }: CodeRound) => files.length === 0 && !findings.some(({ accepted }) => accepted);
+  return rounds.slice(-2).filter(isEmpty).length === 2;
+}
+
 export function isStuck(allRounds: CodeRound[]): boolean {
+  if (isEmptyTwice(allRounds)) return true;
   // Being sent back for a test is no failed try.
   const rounds = comparable(allRounds).filter(
     ({ askedForProof }, index, all) => !askedForProof || all[index - 1]?.askedForProof,

@@ -1,10 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Check } from '../../evidence/checks.ts';
+import { canVerify } from '../../evidence/checks.ts';
 import { type Evidence, gatherEvidence } from '../../evidence/gather.ts';
 import type { Issue } from '../../runs/events.ts';
 import { isRefactoring } from './assignment.ts';
 import type { OrchContext } from './context.ts';
 import type { Work } from './records.ts';
+
+const NO_CHANGE: Evidence = {
+  level: 'checked',
+  proof: 'not-needed',
+  reason: 'Nothing was changed.',
+  provingTests: [],
+  findings: [],
+  untested: [],
+  durationMs: 0,
+};
 
 /** Gathers the evidence on a tree, unless an earlier round has. */
 export async function evidenceOn(
@@ -12,6 +23,7 @@ export async function evidenceOn(
   { base, tree }: Work,
   checks: Check[],
 ): Promise<Evidence> {
+  if (await workingTree.isSame(base, tree)) return { ...NO_CHANGE, level: canVerify(checks) ? 'checked' : 'unchecked' };
   const commands = checks.map(({ command }) => command);
   for (const earlier of rounds) {
     const isComparable = earlier.base === base && isDeepStrictEqual(earlier.verdict.settings?.checks, commands);

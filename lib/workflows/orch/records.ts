@@ -28,6 +28,8 @@ export interface EarlierWork {
   reviewed?: CodeRound;
   /** A tree that the reviewer of a later stage has read. Tests that it adds to `reviewed` need no further review. */
   readByStage?: string;
+  /** The commands of the checks, if the last round ended on red ones. */
+  failedChecks?: string[];
   /** The coder has been asked once for a test that needs the change. */
   askedForProof?: boolean;
 }
@@ -37,6 +39,10 @@ export interface OrchInput {
   /** The plan's path. It is absent with --no-plan. */
   plan?: string;
   earlier?: EarlierWork;
+  /** What the user wants changed, in their own words. */
+  revise?: string;
+  /** The task was finished before this run, so there is nothing to do but what `revise` asks. */
+  followsUp?: boolean;
   /** Judges the work as it is, and gives the coder no turn. */
   judgeOnly?: boolean;
 }
@@ -75,6 +81,10 @@ export interface CodeRound extends Pick<Work, 'tree' | 'base' | 'outsideEdits'> 
   coded: boolean;
   /** The coder's latest account of its work. */
   summary?: string;
+  /** The coder says that nothing had to change. */
+  claimsNoChange?: boolean;
+  /** Why the coder holds the plan to be wrong. It stays until a reviewer has ruled on it. */
+  planObjection?: string;
   files: string[];
   results: CheckResult[];
   evidence?: Evidence;
@@ -96,5 +106,7 @@ export const CHECKS = new Key<CheckResult[]>('checks');
 /** The tree that a round last put before its reviewers, and how many trees it has put before them. */
 export const UNDER_REVIEW = new Key<{ tree: string; count: number }>('under-review');
 export const CODE_ROUND = new Key<CodeRound>('code-round');
+/** The plan as it was rewritten after a round upheld the coder's objection. Null says that this failed. */
+export const REVISED_PLAN = new Key<(Source & { before: string; diff: string }) | null>('revised-plan');
 /** The run has decided to end, and leaves the work of this round. */
 export const KEPT_ROUND = new Key<number>('kept-round');

@@ -9,11 +9,12 @@ import { CODE_GATE, type Review } from '../gate.ts';
 import { askReviewers } from '../panel.ts';
 import { requirementsOf } from './assignment.ts';
 import type { OrchContext } from './context.ts';
+import { guidanceOf } from './guidance.ts';
 import { type CodeRound, UNDER_REVIEW, type Work } from './records.ts';
 import { readCodeReview, readRulings } from './review-reply.ts';
 
 /** The parts that a project's copy of an older template lacks. */
-const REQUIRED_PARTS = ['evidence', 'answers'];
+const REQUIRED_PARTS = ['guidance', 'evidence', 'answers'];
 
 /** All that a round puts before its reviewers. */
 export interface Submission {
@@ -21,6 +22,8 @@ export interface Submission {
   work: Work;
   files: string[];
   summary: string | undefined;
+  claimsNoChange: boolean | undefined;
+  disputes: string[];
   results: CheckResult[];
   evidence: Evidence;
   findings: Pick<RuledFinding, 'id' | 'kind' | 'text'>[];
@@ -96,12 +99,14 @@ async function promptData(context: OrchContext, submission: Submission, last: Co
     ...submission,
     ...work,
     checks: results,
+    guidance: guidanceOf(context.run),
+    followsUp: input.followsUp,
     unexpected: outsideScope(files, assignment.expectedFiles ?? []),
     // Older templates list these. Findings have taken their place.
     weakened: [],
     results: results.map((result) => ({ ...result, shown: result.evidence || !result.passed })),
     isProven: evidence.proof === 'proven',
-    requirements: requirementsOf(assignment),
+    requirements: requirementsOf(assignment, input),
     isReReview: since !== undefined,
     issues: last?.review?.issues ?? input.earlier?.issues ?? [],
     hasChecklist: readChecklist(assignment.plan?.text ?? '').length > 0,

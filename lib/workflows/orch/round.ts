@@ -1,15 +1,19 @@
 import { listed } from '../../base/text.ts';
 import { type CheckResult, failedGates } from '../../evidence/checks.ts';
+import type { Finding } from '../../evidence/gather.ts';
+import type { Issue } from '../../runs/events.ts';
 import { CODE_GATE, judge, settingsOf, unreviewed } from '../gate.ts';
 import { obstaclesIn, withRulings, withVerdicts } from './answers.ts';
 import { currentChecks } from './assignment.ts';
 import { checkWork } from './checking.ts';
 import { askCoder } from './coder.ts';
+import type { CoderReply } from './coder-reply.ts';
 import type { OrchContext } from './context.ts';
 import { basisOf, earlierReview } from './earlier-review.ts';
+import { objectionFinding } from './plan-objection.ts';
 import { demandForProof, evidenceOn, missingProof } from './proof.ts';
 import type { CodeRound } from './records.ts';
-import { isUnderReview, reviewWork } from './review.ts';
+import { isUnderReview, reviewWork, type Submission } from './review.ts';
 import { tamperingFindings } from './tampering.ts';
 
 const NOTHING_CHANGED = 'No file was changed. The work must be in the working tree, not only in the reply.';
@@ -19,61 +23,73 @@ export async function playRound(
   context: OrchContext,
   { coded, isLast }: { coded: boolean; isLast: boolean },
 ): Promise<CodeRound> {
-  const { run, assignment, workingTree, rounds, ticks } = context;
+  const { run, assignment, workingTree, rounds } = context;
   const round = rounds.length + 1;
-  const summary = coded ? await askCoder(context) : (rounds.at(-1) ?? context.input.earlier?.reviewed)?.summary;
+  const { disputes = [], ...claims } = claimsOf(context, coded ? await askCoder(context) : undefined);
 
   const checks = currentChecks(assignment, run.project);
   const settings = { ...settingsOf(CODE_GATE, run.project.config), checks: checks.map(({ command }) => command) };
-  const hasWork = (await workingTree.files(await workingTree.look())).length > 0;
-  const { results, checked } = hasWork
-    ? await checkWork(context, checks, round)
-    : { results: [], checked: workingTree.work };
+  const isEmpty = (await workingTree.files(await workingTree.look())).length === 0;
+  const isWorthJudging = !isEmpty || claims.claimsNoChange || claims.planObjection;
+  const { results, checked } = await checkWork(context, isWorthJudging ? checks : [], round);
   const { work } = workingTree;
   const { tree, base, outsideEdits } = work;
   const files = await workingTree.files(work);
   const tampering = tamperingFindings(run, files);
-  const facts = {
-    tree,
-    base,
-    outsideEdits,
-    coded,
-    summary,
-    files,
-    results,
-    findings: [],
-    requirements: [],
-    remarks: [],
-  };
-  const fail = (problems: string[], more: Partial<CodeRound> = {}): CodeRound => ({
+  const facts = { tree, base, outsideEdits, coded, ...claims, files, results, requirements: [], remarks: [] };
+  const fail = (problems: string[], findings: Finding[]): CodeRound => ({
     ...facts,
-    ...more,
-    verdict: { ...unreviewed(CODE_GATE, round, problems), tree, settings },
+    findings: withRulings(numbered(findings)),
+    verdict: { ...unreviewed(CODE_GATE, round, [...problems, ...findings.map(({ text }) => text)]), tree, settings },
   });
 
-  if (!hasWork) return fail([NOTHING_CHANGED]);
+  if (!isWorthJudging) return fail([NOTHING_CHANGED], tampering);
   const failures = failedGates(results);
-  if (failures.length) return fail(failures.map(describeFailure));
+  // An objection to the plan can be ruled on before any code is written, whatever the checks say.
+  const isOnlyObjection = isEmpty && claims.planObjection !== undefined;
+  if (failures.length && !isOnlyObjection) return fail(failures.map(describeFailure), tampering);
 
   const evidence = await evidenceOn(context, checked, checks);
+  const findings = [...evidence.findings, ...tampering];
   const demand = (await isUnderReview(context, round, tree)) ? undefined : demandForProof(context, evidence, isLast);
-  const findings = [...evidence.findings, ...tampering].map((finding, index) => ({ id: `F${index + 1}`, ...finding }));
-  if (demand)
-    return fail([demand, ...findings.map(({ text }) => text)], {
-      evidence,
-      askedForProof: true,
-      findings: withRulings(findings),
-    });
+  if (demand) return { ...fail([demand], findings), evidence, askedForProof: true };
 
-  const submission = { round, work, files, summary, results, evidence, findings, settings };
+  const toRuleOn = numbered([...findings, ...objectionFinding(claims.planObjection)]);
+  const submission = { round, work, files, ...claims, disputes, results, evidence, findings: toRuleOn, settings };
+  const obstacles = [
+    ...missingProof(context, evidence),
+    ...(isOnlyObjection ? [{ text: NOTHING_CHANGED, blocking: true }] : []),
+  ];
+  return { ...facts, ...(await judgeSubmission(context, submission, obstacles)), evidence, planObjection: undefined };
+}
+
+/** What the coder says of the work. A round without a turn keeps what it said before. */
+function claimsOf({ rounds, input, assignment }: OrchContext, reply: CoderReply | undefined) {
+  const { summary, claimsNoChange, planObjection } = rounds.at(-1) ?? input.earlier?.reviewed ?? {};
+  if (!reply) return { summary, claimsNoChange, planObjection, disputes: [] };
+  return {
+    summary: reply.summary,
+    claimsNoChange: reply.status === 'no-change',
+    planObjection: reply.status === 'plan-wrong' && assignment.plan ? reply.summary : planObjection,
+    disputes: reply.disputes,
+  };
+}
+
+/** Has the work reviewed, ticks what the reviewer confirms, and gives the verdict. */
+async function judgeSubmission(context: OrchContext, submission: Submission, obstacles: Issue[]) {
+  const { round, work, findings, settings } = submission;
   const basis = basisOf(context, submission);
   const { review, remarks } =
     (await earlierReview(context, submission, basis)) ?? (await reviewWork(context, submission));
-  await ticks.set(ticks.ticked(), review.completed ?? []);
+  await context.ticks.set(context.ticks.ticked(), review.completed ?? []);
   const answered = { findings: withRulings(findings, review), requirements: withVerdicts(context, review) };
-  const issues = [...review.issues, ...obstaclesIn(answered), ...missingProof(context, evidence)];
-  const verdict = { ...judge(CODE_GATE, round, { ...review, issues }, settings), tree };
-  return { ...facts, ...answered, evidence, review, basis, remarks, verdict };
+  const issues = [...review.issues, ...obstaclesIn(answered), ...obstacles];
+  const verdict = { ...judge(CODE_GATE, round, { ...review, issues }, settings), tree: work.tree };
+  return { ...answered, review, basis, remarks, verdict };
+}
+
+function numbered(findings: Finding[]): Submission['findings'] {
+  return findings.map((finding, index) => ({ id: `F${index + 1}`, ...finding }));
 }
 
 function describeFailure({ command, failedTests = [], noTests }: CheckResult): string {

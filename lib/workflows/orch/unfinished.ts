@@ -10,7 +10,9 @@ import { tamperedFiles } from '../../runs/tampering.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
 import { saveCodeChanges } from '../undo/code-changes.ts';
 import { inputOf } from '../workflow.ts';
+import { failedChecksOf } from './progress.ts';
 import { BASELINE, type Baseline, CODE_ROUND, type EarlierWork, KEPT_ROUND, WORK } from './records.ts';
+import { isRevisedSince } from './revised.ts';
 import { orchWorkflow } from './workflow.ts';
 
 /** The last /orch on each task that took a turn and was not undone, newest first. */
@@ -47,7 +49,8 @@ export async function unfinishedWork(
   const rounds = CODE_ROUND.all(last).slice(0, KEPT_ROUND.in(last));
   const earlier = {
     baseline: { ...baseline, tree, holder: baseline.holder ?? last.id },
-    issues: openIssuesOf(last),
+    issues: isRevisedSince(project, last) ? [] : openIssuesOf(last),
+    failedChecks: rounds.length ? failedChecksOf(rounds.at(-1)) : carried?.failedChecks,
     reviewed: rounds.findLast(({ review }) => review) ?? carried?.reviewed,
     askedForProof: carried?.askedForProof || rounds.some(({ askedForProof }) => askedForProof),
   };

@@ -6,8 +6,10 @@ import type { Workflow } from '../workflow.ts';
 import { checkCacheOf, currentChecks, takeAssignment } from './assignment.ts';
 import { coderStep } from './coder.ts';
 import type { OrchContext } from './context.ts';
-import { handOver } from './hand-over.ts';
-import { bestOf, isStuck } from './progress.ts';
+import { addGuidance } from './guidance.ts';
+import { alreadyFinished, handOver } from './hand-over.ts';
+import { revisePlanIfUpheld } from './plan-objection.ts';
+import { bestOf, failedChecksOf, isStuck } from './progress.ts';
 import { CODE_ROUND, type CodeRound, KEPT_ROUND, type OrchInput } from './records.ts';
 import { playRound } from './round.ts';
 import { Ticks } from './ticks.ts';
@@ -24,9 +26,11 @@ export const orchWorkflow: Workflow<OrchInput> = {
   editsTree: true,
   upgrade: upgradeFromVersion1,
   async run(run, input) {
+    if (input.followsUp && !input.revise) return alreadyFinished(run, input);
     const checkout = await openCheckout(run.project.root);
     settleTampering(run.context);
     const assignment = await takeAssignment(run, checkout, input);
+    if (input.revise) await addGuidance(run, assignment.task.path, { words: input.revise });
     const context: OrchContext = {
       run,
       input,
@@ -63,6 +67,7 @@ async function playRounds(context: OrchContext): Promise<void> {
     rounds.push(round);
     run.recordRound(round.verdict);
     if (isNew && round.review) await workingTree.look({ afterReview: true });
+    await revisePlanIfUpheld(context, round);
   }
 }
 
@@ -70,17 +75,16 @@ async function playRounds(context: OrchContext): Promise<void> {
 async function nextStep(context: OrchContext): Promise<'code' | 'judge' | 'end'> {
   const { run, input, assignment, workingTree, rounds } = context;
   const last = rounds.at(-1);
-  if (!last) return input.judgeOnly ? 'judge' : 'code';
+  const turns = run.turnsOf(coderStep(context));
+  // When the checks that failed have been corrected since, the coder may have nothing to fix.
+  const commands = currentChecks(assignment, run.project).map(({ command }) => command);
+  const areCorrected = (failed: string[] | undefined) =>
+    failed && !isDeepStrictEqual(failed, commands) && !turns.some(({ reply }) => reply !== undefined);
+  if (!last) return input.judgeOnly || (!input.revise && areCorrected(input.earlier?.failedChecks)) ? 'judge' : 'code';
   if (run.recall(KEPT_ROUND)) return 'end';
   if (last.verdict.passed)
     return (await workingTree.isSame(last.tree, (await workingTree.look()).tree)) ? 'end' : 'judge';
-
-  const turns = run.turnsOf(coderStep(context));
-  if (turns.some(({ reply }) => reply !== undefined)) return 'code';
-  // The checks that failed have been corrected since, so the coder may have nothing to fix.
-  const failedOn = last.evidence || last.review ? undefined : last.results.map(({ command }) => command);
-  const commands = currentChecks(assignment, run.project).map(({ command }) => command);
-  if (failedOn?.length && !isDeepStrictEqual(failedOn, commands)) return 'judge';
+  if (areCorrected(failedChecksOf(last))) return 'judge';
   return turns.length || (mayRefine(context) && !isStuck(rounds)) ? 'code' : 'end';
 }
 

@@ -98,23 +98,25 @@ export class WorkingTree {
     };
   }
 
-  /** Looks at the tree after the checks. New files are left out of the work. Returns the files that were rewritten. */
+  /** Looks at the tree after the checks. Their by-products are left out of the work. Returns the files that were rewritten. */
   async afterChecks(): Promise<string[]> {
     const seen = this.work;
     let tree = await snapshot(this.checkout);
     const edits = await this.#edits(seen.tree, tree);
     if (edits.length === 0) return [];
 
-    const added = edits.filter(({ isNew }) => isNew);
-    const base = await this.#leaveOut(seen, tree, added);
+    const byproducts = await this.#byproductsAmong(edits);
+    const base = await this.#leaveOut(seen, tree, byproducts);
     if (!this.#isUsers) {
-      await Promise.all(added.map(({ path }) => rm(join(this.checkout.top, path), { force: true, recursive: true })));
+      await Promise.all(
+        byproducts.map(({ path }) => rm(join(this.checkout.top, path), { force: true, recursive: true })),
+      );
       tree = await snapshot(this.checkout);
     }
     await this.#requireWork(seen, base, tree);
-    const rewritten = this.#names(edits.filter(({ isNew }) => !isNew));
-    if (added.length)
-      this.#run.note(`${listed(this.#names(added))} appeared while the checks ran, and did not count as work.`);
+    const rewritten = this.#names(edits.filter((edit) => !byproducts.includes(edit)));
+    if (byproducts.length)
+      this.#run.note(`${listed(this.#names(byproducts))} came from the checks, and did not count as work.`);
     if (rewritten.length)
       this.#run.note(`${listed(rewritten)} changed while the checks ran, and the result went to review.`);
     await this.#record({ ...seen, tree, base });
@@ -155,6 +157,16 @@ export class WorkingTree {
     const wanted = loose.filter((tree) => this.#isUsers || tree !== this.#baseline.tree);
     if (wanted.length) await holdTrees(this.checkout, this.#holder, wanted);
     for (const tree of loose) this.#held.add(tree);
+  }
+
+  /** The files that are new, or that are neither committed nor part of the work, such as a log that each run rewrites. */
+  async #byproductsAmong(edits: Edit[]): Promise<Edit[]> {
+    const { base, tree } = this.work;
+    const hasHead = await revision(this.checkout.top, 'HEAD');
+    const [work, uncommitted] = await Promise.all([this.#edits(base, tree), hasHead ? this.#edits('HEAD', base) : []]);
+    const loose = new Set(uncommitted.filter(({ isNew }) => isNew && this.#isUsers).map(({ path }) => path));
+    for (const { path } of work) loose.delete(path);
+    return edits.filter(({ isNew, path }) => isNew || loose.has(path));
   }
 
   /** The base from which `edits` do not show as work. */

@@ -20,7 +20,7 @@ const readArchitecture = documentReply([
   'Implementation Guidance',
 ]);
 
-const readPlan = documentReply([
+export const readPlan = documentReply([
   'Implementation Overview',
   'Component Details',
   'Data Structures',

@@ -1,4 +1,3 @@
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { plural } from '../../base/text.ts';
 import { tickedItems } from '../../documents/checklist.ts';
 import { Documents } from '../../documents/documents.ts';
@@ -6,6 +5,7 @@ import { formatPlan } from '../../documents/plan.ts';
 import { formatScore } from '../../runs/describe.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
+import { documentDiff } from '../document-diff.ts';
 import { PLAN_GATE, type ScoredRound } from '../gate.ts';
 import { replaceDocument } from '../saving.ts';
 import type { Workflow } from '../workflow.ts';
@@ -100,11 +100,7 @@ function save(
 function changesTo(context: PlanContext, draft: Draft): string | undefined {
   const patches = (['architecture', 'plan'] as const).flatMap((name) => {
     const { path, text } = context[name];
-    if (text === undefined || text === draft[name]) return [];
-    return createTwoFilesPatch(`a/${path}`, `b/${path}`, text, draft[name], '', '', {
-      context: 2,
-      headerOptions: FILE_HEADERS_ONLY,
-    });
+    return text === undefined ? [] : documentDiff(path, text, draft[name]);
   });
   return patches.join('') || undefined;
 }
