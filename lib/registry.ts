@@ -7,7 +7,7 @@ import { delegateWorkflow } from './workflows/delegate.ts';
 import { featureWorkflow } from './workflows/feature.ts';
 import { orchWorkflow } from './workflows/orch/workflow.ts';
 import { planWorkflow } from './workflows/plan/workflow.ts';
-import { reviewWorkflow } from './workflows/review.ts';
+import { reviewWorkflow } from './workflows/review/workflow.ts';
 import { taskWorkflow } from './workflows/task.ts';
 import type { RunKind, Workflow } from './workflows/workflow.ts';
 

@@ -5,7 +5,16 @@ import { type FileReader, listFolder, portablePath, readRaw } from '../base/file
 import { splitFrontMatter } from '../base/front-matter.ts';
 import { type Dependencies, resolveDependencies } from './dependencies.ts';
 import { type Feature, isFeatureName, parseFeature } from './feature.ts';
-import { byName, FEATURE_FOLDER, type Named, OLD_TASK_FOLDER, PLAN_FOLDER, parseName, TASK_FOLDER } from './names.ts';
+import {
+  archivePath,
+  byName,
+  FEATURE_FOLDER,
+  type Named,
+  OLD_TASK_FOLDER,
+  PLAN_FOLDER,
+  parseName,
+  TASK_FOLDER,
+} from './names.ts';
 import { type Plan, parsePlan } from './plan.ts';
 import { matchExactly, pickOne } from './references.ts';
 import { parseTask, type Task } from './task.ts';
@@ -22,12 +31,21 @@ export class Documents {
   readonly #tasks = new Map<string, Task>();
   readonly #features = new Map<string, Feature>();
   readonly #read: FileReader;
+  readonly #isArchive: boolean;
+  #archive: Documents | undefined;
 
-  constructor(root: string, read: FileReader = readRaw) {
+  constructor(root: string, read: FileReader = readRaw, isArchive = false) {
+    this.#isArchive = isArchive;
     this.#read = read;
     this.root = root;
     this.taskNames = [...this.#names(OLD_TASK_FOLDER), ...this.#names(TASK_FOLDER)].sort(byName);
     this.featureNames = this.#names(FEATURE_FOLDER).filter(isFeatureName).sort(byName);
+  }
+
+  /** The archived documents. They keep the paths that they had, by which tickets, runs and other tasks know them. */
+  get archive(): Documents {
+    this.#archive ??= this.#isArchive ? this : new Documents(this.root, this.#read, true);
+    return this.#archive;
   }
 
   tasks(): Task[] {
@@ -41,7 +59,8 @@ export class Documents {
   /** A task by path, id or unique slug. A relative path starts from `directory` or from the root. */
   findTask(name: string, directory = this.root): Task {
     const path = this.locate(name, directory);
-    if (!path) return this.#task(pickOne(this.taskNames, bare(name), 'task', 'Write one with /auto_task.'));
+    if (!path)
+      return this.#task(this.#pick(({ taskNames }) => taskNames, bare(name), 'task', 'Write one with /auto_task.'));
     if (!/\.md$/i.test(path) || [PLAN_FOLDER, FEATURE_FOLDER].includes(posix.dirname(path))) {
       throw new UsageError('not-a-task', `${path} is not a task. Name a Markdown file in ${TASK_FOLDER}/.`);
     }
@@ -50,7 +69,17 @@ export class Documents {
 
   findFeature(name: string, directory = this.root): Feature {
     const wanted = this.locate(name, directory) ?? bare(name);
-    return this.#feature(pickOne(this.featureNames, wanted, 'feature', 'Write one with /auto_feature.'));
+    return this.#feature(
+      this.#pick(({ featureNames }) => featureNames, wanted, 'feature', 'Write one with /auto_feature.'),
+    );
+  }
+
+  findTaskOrFeature(name: string, directory = this.root): Task | Feature {
+    const everyName = ({ taskNames, featureNames }: Documents) => [...featureNames, ...taskNames];
+    const wanted = this.locate(name, directory) ?? bare(name);
+    const found = this.#pick(everyName, wanted, 'document', 'There is no task or feature to choose from.');
+    const feature = this.featureNames.find(({ path }) => path === found.path);
+    return feature ? this.#feature(feature) : this.#task(found);
   }
 
   /** The least that a person must type to name a task or feature: its id, unless that is shared. */
@@ -84,7 +113,13 @@ export class Documents {
   }
 
   dependenciesOf(task: Task): Dependencies {
-    return resolveDependencies(task, this.tasks());
+    return resolveDependencies(task, this.tasksWithArchived());
+  }
+
+  /** Every task that another may name. */
+  tasksWithArchived(): Task[] {
+    const live = new Set(this.taskNames.map(({ path }) => path));
+    return [...this.tasks(), ...this.archive.tasks().filter(({ path }) => !live.has(path))];
   }
 
   /** Where the task's plan is, or will be. */
@@ -118,13 +153,13 @@ export class Documents {
   }
 
   readRaw(path: string): string | undefined {
-    const raw = this.#read(join(this.root, path), MAX_DOCUMENT_BYTES);
+    const raw = this.#read(this.#onDisk(path), MAX_DOCUMENT_BYTES);
     if (raw?.includes('\0')) throw new UsageError('not-text', `${path} is not UTF-8 text. Save it as UTF-8.`);
     return raw;
   }
 
   exists(path: string): boolean {
-    return existsSync(join(this.root, path));
+    return existsSync(this.#onDisk(path));
   }
 
   /** Returns the result of `read`. If the file is damaged, it records why in `unreadable` and returns undefined. */
@@ -137,8 +172,22 @@ export class Documents {
     }
   }
 
+  #onDisk(path: string): string {
+    return join(this.root, this.#isArchive ? archivePath(path) : path);
+  }
+
+  /** Like `pickOne`, but a name that means an archived document is not taken for a part of another's name. */
+  #pick<Name extends Named>(namesIn: (documents: Documents) => Name[], name: string, kind: string, hint: string): Name {
+    const [archived] = matchExactly(namesIn(this), name).length ? [] : matchExactly(namesIn(this.archive), name);
+    if (!archived) return pickOne(namesIn(this), name, kind, hint);
+    throw new UsageError(
+      'archived',
+      `${archived.path} is finished and archived. Bring it back with \`lemnos archive ${archived.stem} --restore\`.`,
+    );
+  }
+
   #names(folder: string): Named[] {
-    const files = listFolder(join(this.root, folder)).filter((file) => /^(?!\.|readme\.).*\.md$/i.test(file));
+    const files = listFolder(this.#onDisk(folder)).filter((file) => /^(?!\.|readme\.).*\.md$/i.test(file));
     return files.map((file) => parseName(folder, file));
   }
 

@@ -6,6 +6,11 @@ export const OLD_TASK_FOLDER = '.issue';
 export const REVIEWS_FOLDER = '.reviews';
 export const DOCUMENT_FOLDERS = [TASK_FOLDER, PLAN_FOLDER, FEATURE_FOLDER, OLD_TASK_FOLDER];
 
+/** Where a document is kept once it is archived: in `archive/` inside its own folder. */
+export function archivePath(path: string): string {
+  return path.replace(/^[^/]+/, '$&/archive');
+}
+
 const SLUG_WORDS = 7;
 /** File systems allow 255 bytes, and prefixes and temporary suffixes need some of them. */
 const SLUG_BYTES = 120;

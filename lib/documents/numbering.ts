@@ -6,8 +6,8 @@ export type Numbered = Named & { id: string };
 
 export function nextTaskName(documents: Documents, title: string): Numbered {
   // Tasks of a feature once had plain ids too, and only their Parent Feature field tells them apart.
-  const ofFeatures = new Set(documents.tasks().flatMap(({ path, parent }) => (parent ? path : [])));
-  const plain = documents.taskNames.filter((name): name is Numbered => /^\d+$/.test(name.id ?? ''));
+  const ofFeatures = new Set(documents.tasksWithArchived().flatMap(({ path, parent }) => (parent ? path : [])));
+  const plain = usedTaskNames(documents).filter((name): name is Numbered => /^\d+$/.test(name.id ?? ''));
   const standalone = plain.filter(({ path }) => !ofFeatures.has(path)).map(({ id }) => id);
   const taken = new Set(plain.map(({ id }) => canonicalId(id)));
   let id = nextId(standalone, '0010');
@@ -17,7 +17,7 @@ export function nextTaskName(documents: Documents, title: string): Numbered {
 
 export function nextFeatureName(documents: Documents, title: string): Numbered {
   const id = nextId(
-    documents.featureNames.map((name) => name.id),
+    [...documents.archive.featureNames, ...documents.featureNames].map((name) => name.id),
     '100',
   );
   const slug = slugify(title, 'feature');
@@ -27,7 +27,7 @@ export function nextFeatureName(documents: Documents, title: string): Numbered {
 
 /** Hands out `<feature>_<phase>_<10, 20, …>`, after those that the feature has already. */
 export function featureTaskNamer(documents: Documents, featureId: string): (phase: number, title: string) => Numbered {
-  const ids = documents.taskNames.flatMap(({ id }) => id ?? []);
+  const ids = usedTaskNames(documents).flatMap(({ id }) => id ?? []);
   return (phase, title) => {
     const prefix = `${featureId}_${phase}_`;
     const used = ids.filter((id) => id.startsWith(prefix)).map((id) => id.slice(prefix.length));
@@ -35,6 +35,11 @@ export function featureTaskNamer(documents: Documents, featureId: string): (phas
     ids.push(id);
     return numbered(TASK_FOLDER, id, slugify(title, 'task'));
   };
+}
+
+/** An archived task keeps its number for good. */
+function usedTaskNames({ archive, taskNames }: Documents): Named[] {
+  return [...archive.taskNames, ...taskNames];
 }
 
 function numbered(folder: string, id: string, slug: string): Numbered {

@@ -4,7 +4,12 @@ import { type Context, type Operation, parseInput, runOperation } from './operat
 
 export interface Toolset {
   /** The word after `lemnos` that its commands share, if they share one. */
-  group?: { word: string; description: string };
+  group?: {
+    word: string;
+    description: string;
+    /** The verbs of daily use, which are all that the bare word lists. */
+    daily?: string[];
+  };
   /** Imports the operations on demand, so that a ticket command does not pay for the fleet's imports. */
   load(): Promise<{ operations: Operation[] }>;
 }
@@ -20,7 +25,11 @@ export const toolsets: Record<ToolsetName, Toolset> = {
   },
   mapping: { load: () => import('./tickets/to-tickets.ts') },
   fleet: {
-    group: { word: 'fleet', description: 'Work through tickets unattended, in git worktrees.' },
+    group: {
+      word: 'fleet',
+      description: 'Work through tickets unattended, in git worktrees.',
+      daily: ['enable', 'run', 'status', 'stop', 'accept'],
+    },
     load: () => import('./fleet/index.ts'),
   },
   ui: {

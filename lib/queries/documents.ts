@@ -7,8 +7,8 @@ import { Documents } from '../documents/documents.ts';
 import { DOCUMENT_FOLDERS } from '../documents/names.ts';
 import { overview } from './overview.ts';
 
-export function listDocuments(project: Project) {
-  const { features, tasks, warnings } = overview(project);
+export async function listDocuments(project: Project) {
+  const { features, tasks, warnings } = await overview(project);
   const documents = new Documents(project.root);
   const paths = documentPaths(project.root);
   const existing = new Set(paths);

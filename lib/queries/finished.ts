@@ -10,7 +10,7 @@ import { overview } from './overview.ts';
 
 /** Whether a task is done, and neither its documents have been revised nor its work been taken out since. */
 export async function isFinished(project: Project, checkout: Checkout, task: string): Promise<boolean> {
-  const { state } = overview(project).tasks.find(({ path }) => path === task) ?? {};
+  const { state } = (await overview(project)).tasks.find(({ path }) => path === task) ?? {};
   if (state !== 'done' && state !== 'accepted') return false;
   const last = latestTries(project.root).find(({ start }) => start.subject === task);
   if (!last) return true;

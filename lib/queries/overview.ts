@@ -1,30 +1,33 @@
 import { join } from 'node:path';
 import type { Project } from '../base/project.ts';
 import { Documents } from '../documents/documents.ts';
-import type { Plan } from '../documents/plan.ts';
 import type { Task } from '../documents/task.ts';
 import type { Usage } from '../engines/engine.ts';
+import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
 import { type Decision, decisionOn } from '../runs/decisions.ts';
 import { listRuns, type RunStatus, statusOf } from '../runs/history.ts';
 import type { RunState } from '../runs/state.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
-import { isDone, isRunning, type Ticket } from '../tickets/ticket.ts';
+import type { Ticket } from '../tickets/ticket.ts';
+import { type WaitingQuestions, waitingQuestions } from './questions.ts';
+import {
+  type FeatureState,
+  featureStanding,
+  isFinished,
+  type Progress,
+  type Standing,
+  type TaskState,
+  taskStanding,
+} from './standing.ts';
 
-export type TaskState = 'new' | 'planned' | 'plan-short' | 'in-progress' | 'code-short' | 'accepted' | 'done';
-
-export interface Progress {
-  done: number;
-  total: number;
-}
-
-export interface TaskOverview {
+export interface TaskOverview extends Standing<TaskState> {
   id: string;
   path: string;
   title: string;
   feature: string | null;
-  state: TaskState;
   ticket: string | null;
+  ticketStatus: string | null;
   plan: string | null;
   /** The plan's score. Null when there is no plan, or it is unscored. */
   score: number | null;
@@ -36,11 +39,10 @@ export interface TaskOverview {
   unresolved: string[];
 }
 
-export interface FeatureOverview {
+export interface FeatureOverview extends Standing<FeatureState> {
   id: string;
   path: string;
   title: string;
-  state: 'new' | 'decomposed' | 'in-progress' | 'done';
   progress: Progress;
 }
 
@@ -59,31 +61,51 @@ export interface RunOverview extends Usage {
 export interface Overview {
   features: FeatureOverview[];
   tasks: TaskOverview[];
+  questions: WaitingQuestions[];
+  /** How many tasks and features are in the archive. */
+  archived: number;
   runs: RunOverview[];
   /** Files that could not be read. */
   warnings: string[];
 }
 
-/** Where everything in a project stands, from its documents and its journals. */
-export function overview(project: Project): Overview {
+/** What is known of a project beyond its documents. */
+interface Sources {
+  documents: Documents;
+  runs: RunState[];
+  /** By the full path of their task. */
+  tickets: Map<string | undefined, Ticket>;
+  unaccepted: string[];
+  /** The paths of the documents, and the ids of the tickets, that wait for an answer. */
+  waiting: Set<string>;
+}
+
+/** Where everything in a project stands, from its documents, tickets and journals. */
+export async function overview(project: Project): Promise<Overview> {
   const { root } = project;
   const documents = new Documents(root);
   const warnings: string[] = [];
   const runs = listRuns(root, undefined, (warning) => warnings.push(warning));
   const store = openStore(project, { warn: (warning) => warnings.push(warning) });
-  const tickets = new Map(store.all({ archived: true }).map((ticket) => [taskDocumentOf(store, ticket), ticket]));
-  const tasks = documents
-    .tasks()
-    .map((task) => taskOverview(task, documents, runs, tickets.get(join(root, task.path))));
-  const features = documents.features().map(({ id, path, title }) => ({
-    id,
-    path,
-    title,
-    ...featureProgress(tasks.filter(({ feature }) => feature === path)),
-  }));
+  const questions = waitingQuestions(project, runs);
+  const sources: Sources = {
+    documents,
+    runs,
+    tickets: new Map(store.all({ archived: true }).map((ticket) => [taskDocumentOf(store, ticket), ticket])),
+    unaccepted: await unacceptedTickets(project, store),
+    waiting: new Set(questions.map(({ subject }) => subject)),
+  };
+  const tasks = documents.tasks().map((task) => taskOverview(task, sources));
+  const features = documents.features().map(({ id, path, title }) => {
+    const own = tasks.filter(({ feature }) => feature === path);
+    const progress = { done: own.filter(isFinished).length, total: own.length };
+    return { id, path, title, ...featureStanding(own, sources.waiting.has(path)), progress };
+  });
   return {
     features,
     tasks,
+    questions,
+    archived: documents.archive.taskNames.length + documents.archive.featureNames.length,
     runs: runs.map((run) => runOverview(root, run)),
     warnings: [...documents.unreadable.values(), ...warnings],
   };
@@ -105,7 +127,7 @@ export function runOverview(root: string, run: RunState): RunOverview {
   };
 }
 
-function taskOverview(task: Task, documents: Documents, runs: RunState[], ticket: Ticket | undefined): TaskOverview {
+function taskOverview(task: Task, { documents, runs, tickets, unaccepted, waiting }: Sources): TaskOverview {
   const plan = documents.orNothing(documents.planPath(task), () => documents.planOf(task));
   const worked = runs.filter(
     ({ id, start, turns }) =>
@@ -116,20 +138,18 @@ function taskOverview(task: Task, documents: Documents, runs: RunState[], ticket
   const checklist = plan?.checklist ?? [];
   const progress = { done: checklist.filter(({ done }) => done).length, total: checklist.length };
   const { tasks, unresolved } = documents.dependenciesOf(task);
+  const ticket = tickets.get(join(documents.root, task.path));
+  const isWaiting = waiting.has(task.path) || (ticket !== undefined && waiting.has(ticket.id));
+  const isAccepted = orch !== undefined && decisionOn(documents.root, orch.id) === 'accepted';
+  const isUnmerged = ticket !== undefined && unaccepted.includes(ticket.id);
   return {
     id: task.id ?? task.stem,
     path: task.path,
     title: task.title,
     feature: documents.featureOf(task)?.path ?? null,
-    state:
-      task.closed || isDone(ticket)
-        ? 'done'
-        : ticket && isRunning(ticket)
-          ? 'in-progress'
-          : orch && decisionOn(documents.root, orch.id)
-            ? 'accepted'
-            : stateOf(plan, progress, orch),
+    ...taskStanding({ closed: task.closed, plan, progress, orch, isAccepted, ticket, isWaiting, isUnmerged }),
     ticket: ticket?.id ?? null,
+    ticketStatus: ticket?.status ?? null,
     plan: plan?.path ?? null,
     score: plan?.review?.score ?? null,
     codeScore: orch?.result?.score ?? null,
@@ -137,23 +157,4 @@ function taskOverview(task: Task, documents: Documents, runs: RunState[], ticket
     dependsOn: tasks.map(({ path }) => path),
     unresolved,
   };
-}
-
-function stateOf(plan: Plan | undefined, { done, total }: Progress, orch: RunState | undefined): TaskState {
-  const outcome = orch?.result?.outcome;
-  if (outcome === 'below-threshold') return 'code-short';
-  if (outcome === 'passed' || (total > 0 && done === total)) return 'done';
-  if (orch || done > 0) return 'in-progress';
-  if (!plan) return 'new';
-  return plan.review?.outcome === 'below-threshold' ? 'plan-short' : 'planned';
-}
-
-function featureProgress(tasks: TaskOverview[]): Pick<FeatureOverview, 'state' | 'progress'> {
-  const progress = {
-    done: tasks.filter(({ state }) => state === 'done' || state === 'accepted').length,
-    total: tasks.length,
-  };
-  if (tasks.length === 0) return { state: 'new', progress };
-  if (progress.done === progress.total) return { state: 'done', progress };
-  return { state: tasks.every(({ state }) => state === 'new') ? 'decomposed' : 'in-progress', progress };
 }

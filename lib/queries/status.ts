@@ -5,12 +5,12 @@ import { overview } from './overview.ts';
 const RECENT_RUNS = 5;
 
 /** The overview, with only the recent and running runs, and the dependency graph in Mermaid. */
-export function projectStatus(project: Project) {
-  const whole = overview(project);
+export async function projectStatus(project: Project) {
+  const whole = await overview(project);
   const runs = whole.runs.filter(({ status }, index) => index < RECENT_RUNS || status === 'running');
-  const nodes = whole.tasks.map(({ path, id, title, state, dependsOn }) => ({
+  const nodes = whole.tasks.map(({ path, id, title, state, attention, dependsOn }) => ({
     key: path,
-    label: `${id} ${title} (${state})`,
+    label: `${id} ${title} (${attention ?? state})`,
     dependsOn,
   }));
   return { ...whole, runs, mermaid: mermaidGraph(nodes) };

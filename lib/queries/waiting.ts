@@ -5,8 +5,7 @@ import { openQuestions } from '../runs/questions.ts';
 import type { RunState } from '../runs/state.ts';
 
 /** The runs that wait for an answer, newest first. */
-export function waitingRuns(root: string): RunState[] {
-  const runs = listRuns(root);
+export function waitingRuns(root: string, runs = listRuns(root)): RunState[] {
   return runs.filter(
     (run) =>
       openQuestions(run).length && !isRunning(root, run.id) && !isSuperseded(run, runs) && !decisionOn(root, run.id),

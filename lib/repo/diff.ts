@@ -15,6 +15,13 @@ export interface TreeRange {
   ignoring: string[];
 }
 
+/** Those of the range's `ignoring` paths that hide a change. */
+export async function ignoredChanges(checkout: Checkout, range: TreeRange): Promise<string[]> {
+  const names = nulSeparated(await diffTree(checkout, { ...range, ignoring: [] }, ['--name-only', '-z']));
+  const files = names.map((name) => fromDirectory(checkout, name));
+  return range.ignoring.filter((path) => files.some((file) => `${file}/`.startsWith(`${path}/`)));
+}
+
 /** Relative to the checkout's directory. Refuses more than a reviewer could take in. */
 export async function changedFiles(checkout: Checkout, range: TreeRange): Promise<string[]> {
   const names = nulSeparated(await diffTree(checkout, range, ['--name-only', '-z']));

@@ -35,6 +35,11 @@ export async function removeSection(path: string): Promise<boolean> {
   return true;
 }
 
+/** An AGENTS.md without Lemnos's section. */
+export function usersText(text: string): string {
+  return withoutSection(text, MARKERS);
+}
+
 function read(path: string): string {
   const text = existsSync(path) ? readFileSync(path, BYTES) : '';
   if (hasStrayMarker(text, MARKERS)) {

@@ -97,6 +97,21 @@ export class Transaction {
     return { ...this.edit(id, (draft) => log(draft, 'archived')), archived: true };
   }
 
+  /** Takes a ticket out of the archive. */
+  restore(id: string): Ticket {
+    const { file, ticket } = this.#file(id);
+    if (!ticket.archived) return ticket;
+    const liveName = file.slice(`${ARCHIVE}/`.length);
+    if (existsSync(this.#folder.path(liveName))) {
+      throw new UsageError(
+        'id-clash',
+        `${liveName} is both in the archive and outside it. Run \`lemnos ticket doctor\`.`,
+      );
+    }
+    this.rename(file, liveName);
+    return { ...this.edit(id, (draft) => log(draft, 'restored')), archived: false };
+  }
+
   /** An id above the counter and above every file, so that a lost or merged counter never repeats one. */
   mintId(wanted: string): string {
     const prefix =

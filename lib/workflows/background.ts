@@ -3,6 +3,7 @@ import { reachable } from '../base/graph.ts';
 import { resolveEntries } from '../documents/dependencies.ts';
 import { digest } from '../documents/digest.ts';
 import type { Documents } from '../documents/documents.ts';
+import { archivePath } from '../documents/names.ts';
 import type { Task } from '../documents/task.ts';
 
 const MAX_PRIOR_TASKS = 10;
@@ -31,10 +32,13 @@ export function taskSource(task: Task, documents: Documents): TaskSource {
 /** Digests of what a task builds on: its feature and that feature's architecture, then prior tasks and their plans. */
 export function backgroundOf(task: Task, documents: Documents, tokens: Config['digestTokens']): Source[] {
   const feature = documents.featureOf(task);
-  const prior = priorTasks(task, documents).flatMap((earlier) => [
-    digestOf(documents, earlier.path, tokens.task),
-    digestOf(documents, documents.planPath(earlier), tokens.plan),
-  ]);
+  const prior = priorTasks(task, documents).flatMap((earlier) => {
+    const isLive = documents.exists(earlier.path);
+    const paths = isLive
+      ? [earlier.path, documents.planPath(earlier)]
+      : [earlier.path, documents.archive.planPath(earlier)].map(archivePath);
+    return [digestOf(documents, paths[0], tokens.task), digestOf(documents, paths[1], tokens.plan)];
+  });
   return [
     digestOf(documents, feature?.path, tokens.task),
     digestOf(documents, feature?.architecture, tokens.architecture),
@@ -51,7 +55,7 @@ function priorTasks(task: Task, documents: Documents): Task[] {
   const all = documents.tasks();
   const named = [
     ...reachable(task, (each) => documents.dependenciesOf(each).tasks),
-    ...resolveEntries(task.priorNotes, task, all).tasks,
+    ...resolveEntries(task.priorNotes, task, documents.tasksWithArchived()).tasks,
   ];
   // A standalone task seldom names the ones before it, but usually continues them.
   const earlier = task.parent ? [] : all.slice(0, Math.max(0, all.indexOf(task))).filter(({ parent }) => !parent);

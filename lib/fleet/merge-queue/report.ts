@@ -3,9 +3,9 @@ import type { Project } from '../../base/project.ts';
 import type { Usage } from '../../engines/engine.ts';
 import { checkCommands } from '../../evidence/checks.ts';
 import { type FileChange, fileChanges } from '../../repo/diff.ts';
-import { type Checkout, git } from '../../repo/git.ts';
+import { type Checkout, git, revision } from '../../repo/git.ts';
 import { sumUsage } from '../../runs/state.ts';
-import { openStore } from '../../tickets/store.ts';
+import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { readActuals } from '../job/actuals.ts';
 import { reportOn } from '../job/report-comment.ts';
 import { INTEGRATION_BRANCH, openRepository } from '../repository.ts';
@@ -74,6 +74,14 @@ export async function integrationReport(project: Project, ticketProject?: string
     checks: checkCommands(project),
     ...sumUsage(tickets),
   };
+}
+
+/** The ids of the store's tickets whose work has landed, and is not yet in the user's branch. */
+export async function unacceptedTickets({ root }: Project, { name }: TicketStore): Promise<string[]> {
+  const [tip, head] = await Promise.all([revision(root, INTEGRATION_BRANCH), revision(root, 'HEAD')]);
+  return (tip && head ? await unacceptedCommits(root, tip) : []).flatMap(({ message }) =>
+    (trailerIn(message, 'Project') ?? name) === name ? (trailerIn(message, 'Ticket') ?? []) : [],
+  );
 }
 
 async function changesIn(checkout: Checkout, tip: string): Promise<FileChange[]> {

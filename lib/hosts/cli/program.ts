@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { UsageError } from '../../base/errors.ts';
+import { table } from '../../base/text.ts';
 import type { Operation } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
 import { declareArguments, foldSwitchValues } from './arguments.ts';
@@ -31,6 +32,10 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     if (!operations.some(isCalled)) operations.push(...(await loadOperations([set])));
   }
   if (named.length === 0) operations.push(...hostOperations);
+
+  const group = named[0]?.group;
+  if (group?.daily && argv.every((word) => !/^(?:help|-h|--help)$/.test(word)) && words.length === 1)
+    return { help: dailyHelp(group.word, group.daily, operations) };
 
   let invocation: Invocation | undefined;
   let line = argv;
@@ -67,4 +72,12 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     }
   }
   return invocation ?? { help: help.trimEnd() };
+}
+
+function dailyHelp(word: string, verbs: string[], operations: Operation[]): string {
+  const rows = verbs.map((verb) => [
+    `  ${verb}`,
+    operations.find(({ command }) => command === `${word} ${verb}`)?.description ?? '',
+  ]);
+  return `Usage: lemnos ${word} <verb>\n\n${table(rows)}\n\n\`lemnos ${word} --help\` lists every verb.`;
 }

@@ -57,7 +57,7 @@ const plan = defineOperation({
   },
 });
 
-const orch = defineOperation({
+export const orch = defineOperation({
   ...endsInResult,
   name: 'orch',
   command: 'orch',

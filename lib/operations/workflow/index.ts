@@ -1,5 +1,6 @@
 import type { Operation } from '../operation.ts';
 import { answer } from './answer.ts';
+import { archive } from './archive.ts';
 import { commands } from './commands.ts';
 import { resume, stop } from './control.ts';
 import { accept, undo } from './decisions.ts';
@@ -11,6 +12,7 @@ export const operations: Operation[] = [
   ...commands,
   ...reviews,
   status,
+  archive,
   resume,
   answer,
   stop,

@@ -1,12 +1,15 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { REVIEWS_FOLDER } from '../../documents/names.ts';
-import { changedFiles } from '../../repo/diff.ts';
+import { changedFiles, ignoredChanges } from '../../repo/diff.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { type ReviewScope, reviewRange } from '../../repo/review-range.ts';
+import { ownPaths } from '../../setup/own-files.ts';
 import { rolesOf } from '../../workflows/commands.ts';
-import { reviewWorkflow } from '../../workflows/review.ts';
-import { type Context, defineOperation, type Operation } from '../operation.ts';
+import { writeFixTask } from '../../workflows/review/fix-task.ts';
+import { reviewWorkflow } from '../../workflows/review/workflow.ts';
+import { type Context, defineOperation, type Operation, parseInput } from '../operation.ts';
+import { orch } from './commands.ts';
 import { budget, endsInResult, startRun } from './running.ts';
 
 const NOTHING: Record<ReviewScope, string> = {
@@ -18,10 +21,17 @@ const NOTHING: Record<ReviewScope, string> = {
 async function review(scope: ReviewScope, input: { base?: string; budget?: number }, context: Context) {
   const { root } = context.project;
   const checkout = await openCheckout(root);
-  const range = { ...(await reviewRange(checkout, scope, input.base)), ignoring: [REVIEWS_FOLDER] };
-  if ((await changedFiles(checkout, range)).length === 0) throw new UsageError('nothing-to-review', NOTHING[scope]);
+  const trees = await reviewRange(checkout, scope, input.base);
+  const range = { ...trees, ignoring: await ownPaths(context.project, checkout, trees) };
+  const leftOut = (await ignoredChanges(checkout, range)).filter((path) => path !== REVIEWS_FOLDER);
+  if ((await changedFiles(checkout, range)).length + leftOut.length === 0)
+    throw new UsageError('nothing-to-review', NOTHING[scope]);
   const roles = rolesOf(root, `review-${scope}`);
-  return startRun(reviewWorkflow, { subject: scope, input: { scope, range }, roles, budgetUsd: input.budget }, context);
+  return startRun(
+    reviewWorkflow,
+    { subject: scope, input: { scope, range, leftOut }, roles, budgetUsd: input.budget },
+    context,
+  );
 }
 
 const changes = defineOperation({
@@ -52,4 +62,23 @@ const branch = defineOperation({
   handler: (input, context) => review('branch', input, context),
 });
 
-export const reviews: Operation[] = [changes, staged, branch];
+const fix = defineOperation({
+  ...endsInResult,
+  name: 'review_fix',
+  command: 'review-fix',
+  description: "Turn a review's errors and warnings into a task, and implement it as /orch does.",
+  input: z.object({
+    review: z.string().optional().describe("the review's run id, or part of it; else the latest review"),
+    all: z.boolean().default(false).describe('also fix the findings that are only info'),
+    coder: orch.input.shape.coder,
+    reviewer: orch.input.shape.reviewer,
+    budget,
+  }),
+  positional: ['review'],
+  async handler({ review: name, all, ...rest }, context) {
+    const task = await writeFixTask(context.project.root, name, all);
+    return orch.handler(parseInput(orch, { ...rest, task, plan: false }), context);
+  },
+});
+
+export const reviews: Operation[] = [changes, staged, branch, fix];

@@ -63,7 +63,8 @@ function taskItem(documents: Documents, task: Task, force: boolean, warnings: st
     covers: coverage(task.path, architecture, fellShort ? undefined : plan?.path),
     plan,
     epic: feature?.path,
-    dependsOn: dependencies.map(({ path }) => path),
+    // An archived task is finished, and may never have had a ticket.
+    dependsOn: dependencies.map(({ path }) => path).filter((path) => documents.exists(path)),
     unresolved,
   });
 }

@@ -319,6 +319,9 @@ export const WORDS: Record<string, string> = {
   decomposed: 'Разбита на задачи',
   'plan-short': 'План не прошёл',
   'code-short': 'Код не прошёл',
+  waiting: 'Ждёт ответа',
+  blocked: 'Заблокирована',
+  landed: 'Влита, не принята',
   accepted: 'Принято вами',
 
   // Runs and jobs

@@ -54,10 +54,10 @@ export function DependencyGraph({ tasks }: { tasks: Task[] }) {
             }),
           )}
         </svg>
-        {nodes.map(({ task: { path, id, title, state }, x, y }) => (
+        {nodes.map(({ task: { path, id, title, state, attention }, x, y }) => (
           <a
             key={path}
-            class={`card node ${toneOf(state)}`}
+            class={`card node ${toneOf(attention ?? state)}`}
             href={href('documents', { path })}
             title={title}
             style={{ left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}
@@ -68,8 +68,8 @@ export function DependencyGraph({ tasks }: { tasks: Task[] }) {
             <div class="meta">
               <span class="id">{id}</span>
               <Spacer />
-              <Dot state={state} />
-              {word(state)}
+              <Dot state={attention ?? state} />
+              {word(attention ?? state)}
             </div>
             <span class="clipped">{title}</span>
           </a>

@@ -64,7 +64,7 @@ function DocumentBrowser({ asGraph, path }: { asGraph: boolean; path?: string })
       href={href('documents', { path: entry.path })}
       aria-current={entry === owner}
     >
-      <Dot state={entry.state} />
+      <Dot state={entry.attention ?? entry.state} />
       <span class="clipped">{entry.title}</span>
       <Spacer />
       <span class="id">{entry.id}</span>

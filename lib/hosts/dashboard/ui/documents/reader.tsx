@@ -51,7 +51,7 @@ function StatusBar({ entry, threshold }: { entry: Entry; threshold: number }) {
   return (
     <>
       <div class="row wraps">
-        <Badge state={state} />
+        <Badge state={entry.attention ?? state} />
         {task?.plan && (
           <span class="fact">
             {t('Plan')} {task.score === null ? t('unscored') : <Score score={task.score} threshold={threshold} />}

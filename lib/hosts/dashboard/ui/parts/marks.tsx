@@ -5,10 +5,10 @@ export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'info' | 'idle' | 'plain';
 
 const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
   good: ['done', 'passed', 'MERGED', 'ok'],
-  bad: ['failed', 'FAILED', 'error'],
-  warn: ['below-threshold', 'plan-short', 'code-short', 'interrupted', 'INTERRUPTED', 'paused', 'warning'],
+  bad: ['blocked', 'failed', 'FAILED', 'error'],
+  warn: ['waiting', 'below-threshold', 'plan-short', 'code-short', 'interrupted', 'INTERRUPTED', 'paused', 'warning'],
   busy: ['running', 'RUNNING', 'in-progress'],
-  info: ['in-review', 'COMPLETED', 'planned', 'decomposed'],
+  info: ['landed', 'in-review', 'COMPLETED', 'planned', 'decomposed'],
   idle: ['sprint-backlog', 'stopped', 'STOPPED'],
 };
 

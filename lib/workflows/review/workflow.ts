@@ -1,53 +1,42 @@
 import * as z from 'zod';
-import { LemnosError } from '../base/errors.ts';
-import { settleAll } from '../base/settle-all.ts';
-import { oneLine, plural } from '../base/text.ts';
-import { REVIEWS_FOLDER } from '../documents/names.ts';
-import { render } from '../documents/templates.ts';
-import { reviewablePatch, type TreeRange } from '../repo/diff.ts';
-import { openCheckout } from '../repo/git.ts';
-import type { ReviewScope } from '../repo/review-range.ts';
-import { Key } from '../runs/key.ts';
-import type { Run } from '../runs/run.ts';
-import { focusOf } from './panel.ts';
-import { choice, jsonReply, Text } from './replies.ts';
-import { createDocuments } from './saving.ts';
-import type { Workflow } from './workflow.ts';
+import { LemnosError } from '../../base/errors.ts';
+import { settleAll } from '../../base/settle-all.ts';
+import { oneLine, plural } from '../../base/text.ts';
+import { REVIEWS_FOLDER } from '../../documents/names.ts';
+import { render } from '../../documents/templates.ts';
+import { reviewablePatch, type TreeRange } from '../../repo/diff.ts';
+import { openCheckout } from '../../repo/git.ts';
+import type { ReviewScope } from '../../repo/review-range.ts';
+import { Key } from '../../runs/key.ts';
+import type { Run } from '../../runs/run.ts';
+import { focusOf } from '../panel.ts';
+import { jsonReply } from '../replies.ts';
+import { createDocuments } from '../saving.ts';
+import type { Workflow } from '../workflow.ts';
+import { Comment, FINDINGS, type Finding, mergeComments } from './findings.ts';
 
 const CATEGORIES = { security: 'Security', code: 'Code Quality', performance: 'Performance' };
-const SEVERITIES = ['error', 'warning', 'info'] as const;
 
 /** Recorded, so that a resumed review needs no snapshot that git may have collected. */
 const PATCH = new Key<string>('patch');
 
-const Comment = z.object({
-  severity: choice(SEVERITIES),
-  path: Text,
-  line: z.coerce.number().int().min(1).optional().catch(undefined),
-  message: Text,
-});
-type Comment = z.output<typeof Comment>;
-
 export interface ReviewInput {
   scope: ReviewScope;
   range: TreeRange;
-}
-
-interface Opinion {
-  category: string;
-  title: string;
-  comments: Comment[];
-  /** Why this reviewer gave none. */
-  failure?: string;
+  /** Lemnos's own files and folders that changed too, and that `range` ignores. */
+  leftOut?: string[];
 }
 
 /** /review-changes, /review-staged and /review-branch: three reviewers at once, and one report. It is no gate. */
 export const reviewWorkflow: Workflow<ReviewInput> = {
   name: 'review',
   version: 1,
-  async run(run, { scope, range }) {
+  async run(run, { scope, range, leftOut = [] }) {
     const { root } = run.project;
     const patch = await run.once(PATCH, async () => reviewablePatch(await openCheckout(root), range));
+    if (leftOut.length) run.note(`Left out, as Lemnos's own files: ${leftOut.join(', ')}.`);
+    if (!patch) return { outcome: 'passed', message: 'No code has changed, so nothing was reviewed.' };
+
     const opinions = await settleAll(
       Object.entries(CATEGORIES).map(async ([category, title]) => ({
         category,
@@ -57,19 +46,29 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
     );
     if (opinions.every(({ failure }) => failure)) return { outcome: 'failed', message: opinions[0]?.failure ?? '' };
 
-    const comments = opinions.flatMap(({ category, comments }) => comments.map((each) => ({ category, ...each })));
+    const comments = mergeComments(opinions.flatMap((opinion) => opinion.comments));
+    run.record(FINDINGS, comments);
     const counted = (severity: string) => comments.filter((comment) => comment.severity === severity).length;
     const totals = `${plural(counted('error'), 'error')}, ${plural(counted('warning'), 'warning')}, ${counted('info')} info`;
     const json = JSON.stringify({ comments }, null, 2);
-    const text = render(root, 'templates/review-report', { scope, totals, opinions, patch, json });
+    const sections = opinions.map((opinion) => ({
+      ...opinion,
+      comments: comments.filter(({ category }) => category === opinion.category),
+      isCovered: opinion.comments.length > 0,
+    }));
+    const text = render(root, 'templates/review-report', { scope, totals, leftOut, opinions: sections, patch, json });
+    const missing = opinions.flatMap(({ category, failure }) =>
+      failure ? `The ${category} review is missing. ${failure}` : [],
+    );
     const files = await createDocuments(run, (documents) => [
       { path: freeName(scope, (path) => documents.readRaw(path) !== undefined), text },
     ]);
     return {
       outcome: 'passed',
       message: `The review found ${totals}.`,
-      report: opinions.flatMap(lines).join('\n'),
+      report: [...comments.map(describeFinding), ...missing].join('\n'),
       files,
+      next: comments.length > counted('info') ? ['review-fix'] : undefined,
     };
   },
 };
@@ -85,8 +84,7 @@ async function askOpinion(run: Run, scope: ReviewScope, category: string, patch:
       prompt: () => run.render('commands/review-changes', data),
       read: jsonReply(z.object({ comments: z.array(Comment) })),
     });
-    const rank = ({ severity }: Comment) => SEVERITIES.indexOf(severity);
-    return { comments: comments.toSorted((a, b) => rank(a) - rank(b)), failure: undefined };
+    return { comments: comments.map((comment) => ({ category, ...comment })), failure: undefined };
   } catch (error) {
     // The other two opinions are still worth having.
     if (error instanceof LemnosError && error.code === 'attempts-used') return { comments: [], failure: error.message };
@@ -94,12 +92,9 @@ async function askOpinion(run: Run, scope: ReviewScope, category: string, patch:
   }
 }
 
-function lines({ category, comments, failure }: Opinion): string[] {
-  if (failure) return [`The ${category} review is missing. ${failure}`];
-  return comments.map(
-    ({ severity, path, line, message }) =>
-      `${severity}: ${path}${line ? `:${line}` : ''}: ${oneLine(message)} [${category}]`,
-  );
+function describeFinding({ severity, path, line, message, categories, also }: Finding): string {
+  const first = `${severity}: ${path}${line ? `:${line}` : ''}: ${oneLine(message)} [${categories.join(', ')}]`;
+  return [first, ...also.map((other) => `  ${other.category}: ${oneLine(other.message)}`)].join('\n');
 }
 
 function freeName(scope: ReviewScope, isTaken: (path: string) => boolean): string {
