@@ -14,7 +14,8 @@ export async function isFinished(project: Project, checkout: Checkout, task: str
   if (state !== 'done' && state !== 'accepted') return false;
   const last = latestTries(project.root).find(({ start }) => start.subject === task);
   if (!last) return true;
-  if (isRevisedSince(project, last)) return false;
+  // A review ticks what it confirms even when it fails the work, so a full checklist is not enough.
+  if ((state === 'done' && last.result?.outcome !== 'passed') || isRevisedSince(project, last)) return false;
 
   const round = CODE_ROUND.all(last).slice(0, KEPT_ROUND.in(last)).at(-1);
   if (!round?.files.length || !(await revision(checkout.top, `${round.base}^{tree}`))) return true;

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hunksBetween, undoHunks } from '../../lib/evidence/changes/hunks.ts';
+import { secretIn } from '../../lib/evidence/findings/secrets.ts';
 import { kindsOf, projectWith } from '../support/evidence.ts';
 
 const manifest = (scripts, more = {}) => JSON.stringify({ version: '1.0.0', scripts, ...more }, null, 2);
@@ -61,6 +62,14 @@ describe('what the diff shows', () => {
     });
 
     expect(evidence.findings).toEqual([]);
+  });
+
+  test.each([
+    ['.env.production', 'API_KEY=made-up', 'a password or key'],
+    ['.env.example', 'API_KEY=made-up', undefined],
+    ['.env', 'API_KEY=', undefined],
+  ])('in %s, the line %s holds %s', (path, line, kind) => {
+    expect(secretIn(line, path)).toBe(kind);
   });
 
   test('a secret is reported, and never repeated', async () => {

@@ -9,7 +9,9 @@ const MEGABYTE = 1024 * 1024;
 export function unwantedAdditions(changes: Change[]): Finding[] {
   const secrets = changes.flatMap((change) => {
     const moved = new Set(removedLines(change).map((line) => line.trim()));
-    const kinds = addedLines(change).flatMap((line) => (moved.has(line.trim()) ? [] : (secretIn(line) ?? [])));
+    const kinds = addedLines(change).flatMap((line) =>
+      moved.has(line.trim()) ? [] : (secretIn(line, change.name) ?? []),
+    );
     return kinds.map((kind) => `${kind} in ${change.name}`);
   });
   const large = changes

@@ -13,8 +13,13 @@ const SECRETS = {
     /(?:secret|token|passw(?:or)?d|api_?key|access_?key)["']? ?[:=] ?["']?(?=[\w+/-]{0,60}\d[a-z]{1,9}\d)[\w+/-]{24,255}(?![\w.(])/gi,
 };
 
-/** The kind of secret that `line` holds, if it holds one. */
-export function secretIn(line: string): string | undefined {
+/** An environment file exists to hold real values, so there a telling name is enough. */
+const ENVIRONMENT_FILE = /(?:^|\/)\.env(?:\.(?!example|sample|template|dist|defaults|test)[\w.-]+)?$/;
+const SECRET_VARIABLE = /^\s*(?:export +)?\w*(?:KEY|SECRET|TOKEN|PASSWORD)\w* *= *["']?[^\s"'$#]/i;
+
+/** The kind of secret that a line of the file at `path` holds, if it holds one. */
+export function secretIn(line: string, path: string): string | undefined {
+  if (ENVIRONMENT_FILE.test(path) && SECRET_VARIABLE.test(line)) return 'a password or key';
   return Object.entries(SECRETS).find(([, pattern]) => line.search(pattern) >= 0)?.[0];
 }
 
