@@ -9,6 +9,8 @@ import type { OrchContext } from './context.ts';
 import { isEmptyTwice, isStuck } from './progress.ts';
 import { type CodeRound, type OrchInput, REVISED_PLAN } from './records.ts';
 
+const MAX_TESTS_SHOWN = 5;
+
 /** The result of a run that leaves the work of `kept`, with its report. */
 export async function handOver(context: OrchContext, kept: CodeRound): Promise<WorkflowResult> {
   const { run, assignment, workingTree } = context;
@@ -87,6 +89,8 @@ function reportOn({ run, rounds, ticks }: OrchContext, kept: CodeRound, evidence
   const remarks = [...rounds.flatMap((round) => round.remarks), ...(verdict.passed ? verdict.issues : [])];
   const data = {
     ...evidence,
+    provingTests: evidence.provingTests.slice(0, MAX_TESTS_SHOWN),
+    hasMoreTests: evidence.provingTests.length > MAX_TESTS_SHOWN,
     summary,
     results,
     untestedNote: kept.evidence?.untestedNote,
