@@ -1,10 +1,11 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createLemnos } from '../../lib/index.ts';
 import { isAlive, scriptAgent } from '../support/agent.ts';
 import { PLAN_PATH, withPlan, withTask } from '../support/documents.ts';
 import { sandbox, writtenPid } from '../support/index.ts';
-import { planReview } from '../support/replies.ts';
+import { codeReview, planReview } from '../support/replies.ts';
 
 const journalOf = (box, runId = box.list('.lemnos/runs').at(-1)) => box.path(`.lemnos/runs/${runId}/journal.jsonl`);
 
@@ -139,4 +140,19 @@ test('a missing opencode gets one line on what to do', async () => {
     1,
     expect.stringMatching(/^Cannot find no-such-opencode\. Install it with/),
   ]);
+});
+
+test("an edit made after a kill in the coder's turn is not undone with the round that it spoiled", async () => {
+  const box = sandbox(withPlan);
+  const agent = scriptAgent(box, { fix: [{ hang: true }, {}], 'review-code': codeReview(80) });
+  box.configure({ verify: ['! test -e mine.js'], review: { maxRefinements: 1 } });
+  const run = box.lemnos('orch', '10');
+  await expect.poll(() => agent.calls('fix').length).toBe(1);
+  run.kill('SIGKILL');
+  await run;
+  const longAgo = new Date(Date.now() - 60_000);
+  utimesSync(join(dirname(journalOf(box)), 'heartbeat'), longAgo, longAgo);
+  box.write({ 'mine.js': 'Half written.\n' });
+
+  expect([(await box.json('resume')).outcome, box.exists('mine.js')]).toEqual(['below-threshold', true]);
 });

@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
@@ -10,6 +11,7 @@ import { dirtySubmodules, snapshot } from '../../repo/snapshot.ts';
 import { checkOutTree, type Edit, editsIn, withEdits } from '../../repo/tree-edits.ts';
 import type { Run } from '../../runs/run.ts';
 import { Stopped } from '../../runs/stop.ts';
+import { endOfKilledTurn } from '../../runs/tampering.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
 import { saveCodeChanges } from '../undo/code-changes.ts';
 import { BASELINE, type Baseline, WORK, type Work } from './records.ts';
@@ -33,6 +35,7 @@ export class WorkingTree {
         'git no longer has the tree that this work began from. Start it again with --fresh.',
       );
     await tree.#hold(tree.work.base);
+    await tree.#closeKilledTurn();
     return tree;
   }
 
@@ -143,6 +146,26 @@ export class WorkingTree {
 
   get #holder(): string {
     return this.#baseline.holder ?? this.#run.state.id;
+  }
+
+  /** A file that changed after a kill may hold both the coder's lines and the user's. It is reviewed, and never put back. */
+  async #closeKilledTurn(): Promise<void> {
+    const { project, state } = this.#run;
+    const seen = this.#run.recall(WORK);
+    const lastTurn = state.turns.at(-1);
+    if (!this.#isUsers || !seen?.isCoding || !lastTurn || lastTurn.endedAt) return;
+    const tree = await snapshot(this.checkout);
+    const killedAt = endOfKilledTurn(project.root, state);
+    const edits = await this.#edits(seen.tree, tree);
+    const later = edits.filter(
+      ({ path, entry }) => !entry.startsWith('0') && lstatSync(join(this.checkout.top, path)).ctimeMs > killedAt,
+    );
+    if (later.length === 0) return;
+    this.#run.note(`${listed(this.#names(later))} changed after a kill in the coder's turn, and went to review.`);
+    const inTurn = edits.filter((edit) => !later.includes(edit));
+    const atKill = await withEdits(this.checkout, seen.tree, this.range(seen.tree, tree), inTurn);
+    await this.#record({ ...seen, tree: atKill, isCoding: false });
+    await this.#record({ ...seen, tree, isCoding: false, outsideEdits: seen.outsideEdits + 1 });
   }
 
   async #record(work: Work): Promise<Work> {
