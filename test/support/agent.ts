@@ -16,7 +16,7 @@ export interface Call {
 }
 
 /** Makes the sandbox's engine a program that plays `script`. Calling it again starts a new script and a new log. */
-export function scriptAgent(box: Sandbox, script: Script = {}) {
+export function scriptAgent(box: Pick<Sandbox, 'base' | 'configure'>, script: Script = {}) {
   const folder = join(box.base, 'agent');
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);

@@ -3,6 +3,8 @@ import * as replies from './replies.ts';
 /** What a scripted agent does in one turn. A plain string is just the reply. */
 export interface Move {
   reply?: string;
+  /** A text that calls for this move when the prompt has it, for the command engine only. */
+  when?: string;
   /** Files to write, from the turn's directory. `{ticket}` in a name or a text stands for the ticket's id. */
   write?: Record<string, string>;
   /** A shell command to run in the turn's directory. */
@@ -23,7 +25,7 @@ export interface Move {
 
 /**
  * Moves by step, by `<ticket> <step>` or by `<step> <lens>`. A list is played one move a turn, and its last move repeats.
- * Steps that are left out succeed.
+ * A list with a `when` is not counted through: its first move that fits the prompt is played. Steps that are left out succeed.
  */
 export type Script = Record<string, string | Move | (string | Move)[]>;
 

@@ -24,7 +24,9 @@ const counter = join(folder, `${ticket}-${step}-${lens}.count`);
 appendFileSync(counter, `${process.pid}\n`);
 const earlierCalls = readFileSync(counter, 'utf8').split('\n').lastIndexOf(String(process.pid));
 const moves = script[`${ticket} ${step}`] ?? script[`${step} ${lens}`] ?? script[step];
-const move = moves[Math.min(earlierCalls, moves.length - 1)];
+const move = moves.some(({ when }) => when)
+  ? moves.find(({ when = '' }) => prompt.includes(when))
+  : moves[Math.min(earlierCalls, moves.length - 1)];
 
 const call = { step, ticket, access, agent, model, prompt, cwd: process.cwd(), pid: process.pid, at: Date.now() };
 writeFileSync(process.env.LEMNOS_USAGE_FILE, JSON.stringify({ costUsd: move.costUsd, tokens: move.tokens }));

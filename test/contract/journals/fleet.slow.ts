@@ -1,0 +1,3 @@
+import { FLEET_STEP, testCuts } from './resume.ts';
+
+testCuts('fleet', { step: FLEET_STEP });
