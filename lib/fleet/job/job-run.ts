@@ -25,7 +25,7 @@ import { JOB, LANDED, MOVE, RESULT } from './keys.ts';
 import { queuePermissions } from './permissions.ts';
 import { isUnfinished, type JobRecord } from './records.ts';
 import { type JobDefaults, specify } from './spec.ts';
-import { copiedMoves, stageAfter, TicketSync } from './ticket-sync.ts';
+import { copiedMoves, FAILED, stageAfter, TicketSync } from './ticket-sync.ts';
 import { JobView } from './view.ts';
 
 /** What the jobs of one fleet share. */
@@ -217,6 +217,8 @@ function resumableSpec(
   const state = earlier && isUnfinished(earlier) ? readRun(store.root, earlier.run_id) : undefined;
   const spec = inputOf(JOB, state);
   if (!state || !spec || ticket.stale) return undefined;
+  // A job that was killed just after it blocked the ticket has ended, and would only block it again.
+  if (ticket.comments.slice(spec.ticket.comments.length).some(({ text }) => text.startsWith(FAILED))) return undefined;
   // The journal of a worker's job does not fit a worktree here, or the other way round. The branch and the stage carry over.
   if (spec.remote !== defaults.remote && !RESULT.isIn(state)) return undefined;
   return stageAfter(spec, state, copiedMoves(ticket, spec, state)) === ticket.stage ? spec : undefined;

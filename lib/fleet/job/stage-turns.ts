@@ -27,6 +27,8 @@ import type { Move, Verdict, WrittenDocument } from './moves.ts';
 
 const MAX_REPORT_CHARS = 60_000;
 
+/** The specification as it was before the stage wrote it. */
+const REPLACED = new Key<string | undefined>('replaced');
 const SAVED = new Key<WrittenDocument>('saved');
 
 const VerdictReply = z.object({
@@ -50,7 +52,8 @@ export async function workAndJudge(
 
   // On the light route, the last stage is only the verdict on the acceptance criteria.
   const report = verifies && ticket.route === 'light' ? undefined : await work(run, job, stage, promptData);
-  const documents = report && !verifies ? [await run.once(SAVED, () => saveSpecification(job, stage, report))] : [];
+  const documents =
+    report && !verifies ? [await run.once(SAVED, () => saveSpecification(run, job, stage, report))] : [];
 
   if (report && verifies) {
     const workingTree = await WorkingTree.open(run, job.workspace.checkout, baseline);
@@ -145,10 +148,15 @@ function artifactOf(stage: Stage, task: Task, documents: Documents): Source | un
   return text ? { path, text } : undefined;
 }
 
-async function saveSpecification({ spec, workspace }: Job, stage: Stage, report: string): Promise<WrittenDocument> {
+async function saveSpecification(
+  run: Run,
+  { spec, workspace }: Job,
+  stage: Stage,
+  report: string,
+): Promise<WrittenDocument> {
   const documents = new Documents(workspace.project.root);
   const path = documents.specificationPath(documents.findTask(spec.task.path), stage);
-  const written = { path, text: `${report}\n`, before: documents.readRaw(path) };
+  const written = { path, text: `${report}\n`, before: await run.once(REPLACED, () => documents.readRaw(path)) };
   await writeAtomic(join(documents.root, path), written.text);
   return written;
 }

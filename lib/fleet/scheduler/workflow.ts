@@ -101,9 +101,10 @@ async function workInWaves(
       { live: new Set(), unfinished: new Set() },
     );
     const ticketIds = ready.slice(0, size).map(({ id }) => id);
-    return ticketIds.length
-      ? (await planSprint(store, { goal: `recurring wave ${wave}`, ticketIds, by: FLEET })).id
-      : null;
+    const goal = `recurring wave ${wave}`;
+    // A kill may have come between the planning of this sprint and its record.
+    const { id } = store.sprints().find((each) => each.goal === goal && each.created_at >= run.state.startedAt) ?? {};
+    return ticketIds.length ? (await planSprint(store, { id, goal, ticketIds, by: FLEET })).id : null;
   };
   for (let wave = 1; ; wave++) {
     const sprint = await run.once(WAVE.at(wave), () => (wave === 1 && first) || plan(wave));
