@@ -30,7 +30,7 @@ function canMount() {
   return !failed;
 }
 
-describe.skipIf(!canMount()).each(Object.keys(SCENARIOS))('%s', (name) => {
+describe.skipIf(!canMount()).each(['plan', 'orch', 'fleet'])('%s', (name) => {
   const scenario = SCENARIOS[name];
 
   async function cutShort(afterMs) {

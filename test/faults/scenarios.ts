@@ -1,11 +1,14 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { Documents } from '../../lib/documents/documents.ts';
 import { listRuns } from '../../lib/runs/history.ts';
 import { scriptAgent } from '../support/agent.ts';
 import { PLAN_PATH, TASK_PATH, withPlan, withTask } from '../support/documents.ts';
-import { addTickets, landed, leftovers } from '../support/fleet.ts';
+import { addTickets, filesOn, landed, leftovers } from '../support/fleet.ts';
+import { killWithGit } from '../support/git.ts';
+import { sandbox } from '../support/index.ts';
 import { codeReview, planReview } from '../support/replies.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
@@ -14,6 +17,12 @@ import { Sandbox } from '../support/sandbox.ts';
 const costUsd = 0.125;
 const ISSUE = [{ kind: 'implementation', text: 'Once more' }];
 const USER_EDIT = { 'notes.txt': 'Mine, and not committed.\n' };
+
+/** A shell command that fails once the user has broken the tree. */
+const GREEN = '! test -e broken.js';
+/** A shell command that adds the hashes of the source files in its folder to a log, as one line. */
+const logFiles = (log: string) => `echo $(git hash-object *.js) >> "$HOME/${log}"`;
+const readLog = (box: Sandbox, log: string) => readFileSync(join(box.home, log), 'utf8').split('\n');
 
 export interface Scenario {
   command: string[];
@@ -40,26 +49,78 @@ const plan: Scenario = {
   },
 };
 
-const orch: Scenario = {
+/** A red round, and then three reviews. Each fix answers the issue before it with a file of its own. */
+function scriptRounds(box: Sandbox, [first, second, third]: number[]) {
+  box.write(withPlan);
+  box.configure({ verify: [`test -e fixed.js && ${GREEN} && ${logFiles('checked')}`] });
+  const review = (score: number, ...issues: string[]) => ({
+    reply: codeReview(
+      score,
+      issues.map((text) => ({ text })),
+      ['Write login'],
+    ),
+    run: logFiles('reviewed'),
+    costUsd,
+  });
+  return scriptAgent(box, {
+    implement: { write: { 'login.js': 'login\n' } },
+    fix: [
+      { when: 'Add a timeout', write: { 'timeout.js': 'timeout\n' } },
+      { when: 'Add a lockout', write: { 'lockout.js': 'lockout\n' } },
+      { write: { 'fixed.js': 'fixed\n' } },
+    ],
+    'review-code': [
+      { when: '+timeout', ...review(third) },
+      { when: '+lockout', ...review(second, 'Add a timeout') },
+      review(first, 'Add a lockout'),
+    ],
+  });
+}
+
+const orchWith = (scores: number[], ending: RegExp): Scenario => ({
   command: ['orch', '10'],
-  ending: /^The code fell short after 3 refinements/,
+  ending,
   turns: 7,
-  async prepare(box) {
-    box.write(withPlan);
-    box.configure({ verify: ['grep fixed login.js'] });
-    return scriptAgent(box, {
-      implement: { write: { 'login.js': 'broken\n' } },
-      fix: { write: { 'login.js': 'fixed\n' } },
-      'review-code': { reply: codeReview(80, ISSUE, ['Write login']), costUsd },
-    });
-  },
+  prepare: async (box) => scriptRounds(box, scores),
   async check(box) {
     const [{ result }] = listRuns(box.root);
-    expect(result?.rounds.map(({ score }) => score)).toEqual([null, 80, 80, 80]);
-    expect([result?.files, box.read('login.js')]).toEqual([['login.js'], 'fixed\n']);
+    expect(result?.rounds.map(({ score }) => score)).toEqual([null, ...scores]);
+    expect(result?.files).toEqual(['fixed.js', 'lockout.js', 'login.js', 'timeout.js']);
     expect(box.read(PLAN_PATH)).toContain('- [x] Write login\n- [ ] Test login');
+    expectSoundPass(box);
   },
-};
+});
+
+const orch = orchWith([80, 83, 86], /^The code fell short after 3 refinements/);
+const passingOrch = orchWith([80, 85, 95], /^The code passed its checks and review/);
+
+/** If the run passed, the check and a reviewer saw just these files, and it holds no tree and no lock any more. */
+export function expectSoundPass(box: Sandbox) {
+  const [{ result }] = listRuns(box.root);
+  if (result?.outcome !== 'passed') return;
+  const files = box.git('hash-object', ...box.list('.').filter((name) => name.endsWith('.js')));
+  for (const log of ['checked', 'reviewed']) expect(readLog(box, log), log).toContain(files.replaceAll('\n', ' '));
+  expect(heldRefs(box)).toEqual([]);
+}
+
+/** Each tree that landed was green, and a reviewer saw each of its files, apart from the one that had a conflict. */
+export function expectSoundLandings(box: Sandbox) {
+  const trees = box.git('log', '--format=%T', '..lemnos/integration').split('\n');
+  expect(readLog(box, 'green-trees')).toEqual(expect.arrayContaining(trees));
+  const files = filesOn(box).filter((file) => file !== 'shared.js');
+  const blobs = box.git('rev-parse', ...files.map((file) => `lemnos/integration:${file}`)).split('\n');
+  expect(readLog(box, 'reviewed').join(' ').split(' ')).toEqual(expect.arrayContaining(blobs));
+  expect(heldRefs(box)).toEqual([]);
+}
+
+/** The refs and the locks under refs/lemnos/runs, packed or not. */
+function heldRefs(box: Sandbox) {
+  const folder = box.path('.git/refs/lemnos/runs');
+  const locks = existsSync(folder)
+    ? readdirSync(folder, { recursive: true }).filter((name) => /\.lock$/.test(name))
+    : [];
+  return [...locks, ...box.git('for-each-ref', 'refs/lemnos/runs').split('\n').filter(Boolean)];
+}
 
 /** T-001 and T-002 conflict. T-003 must be planned, and waits for both. T-004 passes alone, and is red when merged. */
 const fleet: Scenario = {
@@ -69,7 +130,9 @@ const fleet: Scenario = {
   async prepare(box) {
     await addTickets(box, [{}, {}, { after: [1, 2], planned: false }, {}]);
     const isMerged = '! git symbolic-ref --quiet HEAD';
-    box.configure({ verify: [`! { [ -e red.js ] && ${isMerged}; } && git write-tree >> "$HOME/green-trees"`] });
+    box.configure({
+      verify: [`! { [ -e red.js ] && ${isMerged}; } && ${GREEN} && git write-tree >> "$HOME/green-trees"`],
+    });
     const conflicting = { write: { '{ticket}.js': '1\n', 'shared.js': '{ticket}\n' } };
     // The two wait for each other, or a late start could fork from the other's landed work and meet no conflict.
     const waitForBoth =
@@ -79,15 +142,14 @@ const fleet: Scenario = {
       'T-003 implement': { write: { 'T-003.js': '1\n' } },
       'T-004 implement': { write: { 'red.js': '1\n' } },
       'review-plan': { costUsd },
-      'review-code': { costUsd },
+      'review-code': { run: logFiles('reviewed'), costUsd },
       'resolve-conflict': { write: { 'shared.js': 'both\n' } },
     });
   },
   async check(box, summary) {
     expect(landed(box).sort(), summary).toEqual([1, 2, 3].map((n) => `feat(T-00${n}): Part ${n}`));
     expect(box.git('show', 'lemnos/integration:shared.js')).toBe('both');
-    const green = readFileSync(join(box.home, 'green-trees'), 'utf8').split('\n');
-    expect(green).toEqual(expect.arrayContaining(box.git('log', '--format=%T', '..lemnos/integration').split('\n')));
+    expectSoundLandings(box);
 
     const tickets = await box.json('ticket', 'list');
     expect(tickets.map(({ status, blocked }) => [status, blocked])).toEqual([
@@ -99,7 +161,7 @@ const fleet: Scenario = {
   },
 };
 
-export const SCENARIOS = { plan, orch, fleet };
+export const SCENARIOS = { plan, orch, 'passing orch': passingOrch, fleet };
 
 const durations = new Map<Scenario, number>();
 
@@ -120,6 +182,22 @@ export async function stage(scenario: Scenario, box: Sandbox) {
   const gitState = () => [box.git('rev-parse', 'HEAD'), box.git('ls-files', '--stage')];
   const before = gitState();
 
+  /** Checks what holds however the run ends, and returns its finished turns. */
+  async function auditRecords() {
+    const turns = listRuns(box.root).flatMap((run) => run.turns.map((turn) => ({ ...turn, of: run.start.subject })));
+    const finished = turns.filter(({ reply }) => reply !== undefined);
+    const reviews = finished.filter(({ step }) => step === 'review-plan' || step === 'review-code');
+    expect(new Set(finished.map(({ of, key }) => `${of} ${key}`)).size, 'no step is asked twice').toBe(finished.length);
+    expect(agent.calls().length, 'every call is in a journal').toBeLessThanOrEqual(turns.length);
+    expect(
+      reviews.filter((turn) => turn.costUsd !== costUsd),
+      'no spend is forgotten',
+    ).toEqual([]);
+    expect([gitState(), box.read('notes.txt')]).toEqual([before, USER_EDIT['notes.txt']]);
+    await expect.poll(() => box.processes()).toEqual([]);
+    return finished;
+  }
+
   return {
     /** What a person would type after the fault. */
     next: () => (scenario === fleet || listRuns(box.root).length === 0 ? scenario.command : ['resume']),
@@ -127,17 +205,27 @@ export async function stage(scenario: Scenario, box: Sandbox) {
       const [latest] = listRuns(box.root);
       if (latest) writeFileSync(box.path(`.lemnos/runs/${latest.id}/journal.jsonl`), line, { flag: 'a' });
     },
+    auditRecords,
     async audit({ stdout, stderr }) {
       expect(stdout, stderr).toMatch(scenario.ending);
       await scenario.check(box, stdout);
-      const turns = listRuns(box.root).flatMap((run) => run.turns);
-      const finished = turns.filter(({ reply }) => reply !== undefined);
-      const reviews = finished.filter(({ step }) => step === 'review-plan' || step === 'review-code');
-      expect(finished, 'no finished turn is repeated, and no cap resets').toHaveLength(scenario.turns);
-      expect(agent.calls().length, 'every call is in a journal').toBeLessThanOrEqual(turns.length);
-      expect(new Set(reviews.map((turn) => turn.costUsd)), 'no spend is forgotten').toEqual(new Set([costUsd]));
-      expect([gitState(), box.read('notes.txt')]).toEqual([before, USER_EDIT['notes.txt']]);
-      await expect.poll(() => box.processes()).toEqual([]);
+      expect(await auditRecords(), 'no finished turn is repeated, and no cap resets').toHaveLength(scenario.turns);
     },
   };
+}
+
+/** Stages the scenario and kills it. A run that ends before its kill proves nothing, so it is tried with an earlier one. */
+export async function killed(scenario: Scenario, percent: number, withGit = false) {
+  const afterMs = ((await undisturbedMs(scenario)) * percent) / 100;
+  const box = sandbox();
+  const staged = await stage(scenario, box);
+  const run = box.start(scenario.command);
+  if (!(await Promise.race([run, sleep(afterMs)]))) {
+    if (withGit) killWithGit(run.pid);
+    else process.kill(run.pid, 'SIGKILL');
+  }
+  if (!(await run).signal || listRuns(box.root).some(({ start, result }) => result && start.workflow !== 'job'))
+    return killed(scenario, percent * 0.8, withGit);
+  await expect.poll(() => box.processes()).toEqual([]);
+  return { box, ...staged };
 }
