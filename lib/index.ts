@@ -33,7 +33,7 @@ export function createLemnos(options: Options = {}) {
   return {
     /** Any operation, by its tool name: `call('task_create', { title })`. */
     call,
-    task: (input: { text: string } & Budgeted) => call<RunResult>('auto_task', input),
+    task: (input: { text: string; revise?: string } & Budgeted) => call<RunResult>('auto_task', input),
     plan: (input: { task: string; planner?: string; reviewer?: string; revise?: string } & Budgeted) =>
       call<RunResult>('auto_plan', input),
     orch: (
@@ -46,11 +46,11 @@ export function createLemnos(options: Options = {}) {
         revise?: string;
       } & Budgeted,
     ) => call<RunResult>('orch', input),
-    feature: (input: { text: string } & Budgeted) => call<RunResult>('auto_feature', input),
+    feature: (input: { text: string; revise?: string } & Budgeted) => call<RunResult>('auto_feature', input),
     decompose: (input: { feature: string; planner?: string } & Budgeted) => call<RunResult>('feature_decompose', input),
     resume: (input: { run?: string } & Budgeted = {}) => call<RunResult>('orch_resume', input),
     answer: (input: { text: string; run?: string } & Budgeted) => call<RunResult>('orch_answer', input),
-    auto: (input: { goal: string } & Budgeted) => call<RunResult>('auto_run', input),
+    auto: (input: { goal: string; approve?: boolean } & Budgeted) => call<RunResult>('auto_run', input),
     stop: (input: { run?: string } = {}) => call<{ stopped: string[]; stopping: string[] }>('workflow_stop', input),
     accept: (input: { task?: string } = {}) => call<Accepted>('workflow_accept', input),
     undo: (input: { run?: string } = {}) => call<Undone>('workflow_undo', input),

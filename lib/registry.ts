@@ -8,6 +8,7 @@ import { featureWorkflow } from './workflows/feature.ts';
 import { orchWorkflow } from './workflows/orch/workflow.ts';
 import { planWorkflow } from './workflows/plan/workflow.ts';
 import { reviewWorkflow } from './workflows/review/workflow.ts';
+import { reviseWorkflow } from './workflows/revise.ts';
 import { taskWorkflow } from './workflows/task.ts';
 import type { RunKind, Workflow } from './workflows/workflow.ts';
 
@@ -20,6 +21,7 @@ const REGISTRY: Registration[] = [
   { workflow: planWorkflow, resume: 'here' },
   { workflow: orchWorkflow, resume: 'here' },
   { workflow: featureWorkflow, resume: 'here' },
+  { workflow: reviseWorkflow, resume: 'here' },
   { workflow: decomposeWorkflow, resume: 'here' },
   { workflow: reviewWorkflow, resume: 'here' },
   { workflow: fleetWorkflow, resume: 'as-fleet' },

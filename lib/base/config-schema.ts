@@ -165,6 +165,7 @@ export const Config = z.strictObject({
       maxJobs: count.default(50).describe('Jobs in one start of the fleet.'),
       maxFailuresInARow: count.default(4).describe('Blocked tickets in a row that end the fleet.'),
       maxSendBacks: z.int().min(0).default(3).describe('Failed verdicts that a ticket may recover from.'),
+      approveHighRisk: z.boolean().default(false).describe('Holds each high-risk ticket until a person approves it.'),
       permissionMinutes: z.number().min(0).default(5).describe('How long a permission request waits for a person.'),
       setup: z
         .string()

@@ -37,6 +37,7 @@ export function splitFrontMatter(raw: string, path: string): FrontMatter {
 }
 
 export function joinFrontMatter({ yaml, body }: FrontMatter): string {
+  if (isMap(yaml.contents) && yaml.contents.items.length === 0) return `${body.trim()}\n`;
   return `---\n${yaml.toString({ lineWidth: 0, collectionStyle: 'block' })}---\n\n${body.trim()}\n`;
 }
 

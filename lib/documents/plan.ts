@@ -43,7 +43,7 @@ export function formatPlan(body: string, review: PlanReview, previous = ''): str
 export function unscoredPlan(body: string, previous: string): string {
   const { yaml } = splitFrontMatter(previous, 'the plan');
   for (const key of ['score', 'outcome', 'hash', 'issues']) yaml.delete(key);
-  return Object.keys(yaml.toJS() ?? {}).length ? joinFrontMatter({ yaml, body }) : body;
+  return joinFrontMatter({ yaml, body });
 }
 
 /** Hashes a plan without its ticks, bullet style, heading case and blank space, which editors change freely. */

@@ -3,6 +3,9 @@ import type { Usage } from '../engines/engine.ts';
 import type { EvidenceSummary, Issue, JobSummary, Question, Round, RunEvent, RunResult } from './events.ts';
 import type { RunState } from './state.ts';
 
+/** How a stopped job reads in the summary, by its cause. */
+const STOPS: Record<string, string> = { question: 'waits for you', declined: 'declined' };
+
 /** Cut and never rounded up, so that 89.96 does not read as a pass. */
 export function formatScore(score: number): string {
   return String(Math.floor(score * 10 + 1e-6) / 10);
@@ -18,8 +21,11 @@ export function formatIssue({ text, blocking }: Issue): string {
 }
 
 /** A question with its numbered options. */
-export function formatQuestion({ text, options = [] }: Question): string {
-  return [text, ...options.map((option, index) => `  ${index + 1}. ${option}`)].join('\n');
+export function formatQuestion({ text, options = [], ticket }: Question): string {
+  return [
+    ticket ? `${ticket} asks: ${text}` : text,
+    ...options.map((option, index) => `  ${index + 1}. ${option}`),
+  ].join('\n');
 }
 
 /** Phase, round, latest score and spend. */
@@ -75,11 +81,11 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
 }
 
 function jobTable(jobs: JobSummary[]): string {
-  const result = ({ outcome, verified, evidence }: JobSummary) =>
+  const result = ({ outcome, verified, evidence, cause }: JobSummary) =>
     outcome === 'passed'
       ? `landed${!verified ? ', unverified' : evidence ? `, ${evidence.level}` : ''}`
       : outcome === 'stopped'
-        ? outcome
+        ? (STOPS[cause ?? ''] ?? outcome)
         : 'blocked';
   const rows = jobs.map((job) => [
     job.ticket,
@@ -88,10 +94,10 @@ function jobTable(jobs: JobSummary[]): string {
     job.score === null ? '-' : formatScore(job.score),
     formatUsage(job),
   ]);
-  const blockers = jobs.flatMap(({ ticket, outcome, detail, evidence }) => {
+  const blockers = jobs.flatMap(({ ticket, outcome, detail, evidence, cause }) => {
     const caveats = outcome === 'passed' && evidence ? caveatsOf(evidence) : [];
     const text = [detail, ...caveats].filter(Boolean).join(' ');
-    return outcome !== 'stopped' && text ? `\n${ticket}: ${text}` : [];
+    return (outcome !== 'stopped' || cause === 'declined') && text ? `\n${ticket}: ${text}` : [];
   });
   return jobs.length ? [table([['ticket', 'title', 'result', 'score', 'cost'], ...rows]), ...blockers].join('\n') : '';
 }

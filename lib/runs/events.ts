@@ -100,6 +100,8 @@ export interface Question {
   text: string;
   /** Suggested answers. Any other text is an answer too. */
   options?: string[];
+  /** In a fleet's result, the ticket whose job asks. */
+  ticket?: string;
 }
 
 export interface JobSummary extends Usage {
@@ -114,6 +116,8 @@ export interface JobSummary extends Usage {
   commit?: string;
   /** Why it did not land, or what of it did not. */
   detail?: string;
+  /** The code of what stopped it, such as `question` or `declined`. */
+  cause?: string;
 }
 
 /** What a workflow hands back when it reaches its end. */

@@ -1,3 +1,4 @@
+import { UsageError } from '../base/errors.ts';
 import type { Question } from './events.ts';
 import { Journal } from './journal.ts';
 import { Key } from './key.ts';
@@ -62,12 +63,16 @@ export function openQuestions(state: RunState): Question[] {
   return exchange ? unanswered(exchange) : [];
 }
 
-/** Records the answer to the first open question of a run that is not going. */
-export async function recordAnswer(root: string, { id, start }: RunState, text: string): Promise<void> {
+/** Records the answer to the first open question of a run that is not going, and returns it as it was read. */
+export async function recordAnswer(root: string, state: RunState, text: string): Promise<string> {
+  const { id, start } = state;
+  const [question] = openQuestions(state);
+  if (!question) throw new UsageError('no-question', `Run ${id} has had its answer. Resume it to go on.`);
   const journal = await Journal.open(root, id, { ...start, budgetUsd: undefined });
   try {
     const exchange = openExchange(journal.state);
     if (exchange) journal.append(EXCHANGE.event(withAnswers(exchange, [text]), exchange.scope));
+    return readAnswer(question, text);
   } finally {
     journal.close();
   }

@@ -5,6 +5,7 @@ import { companionPaths } from '../documents/feature.ts';
 import { nextFeatureName } from '../documents/numbering.ts';
 import { render } from '../documents/templates.ts';
 import { recentDigests } from './background.ts';
+import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
 import { documentReply, jsonReply, OptionalList, Text } from './replies.ts';
 import type { Request } from './request.ts';
 import { ResearchFacts, research, researchReason } from './research.ts';
@@ -21,6 +22,7 @@ const FeatureReply = z.object({
   outOfScope: OptionalList,
   context: OptionalList,
   research: ResearchFacts,
+  questions: WriterQuestions,
 });
 
 const ARCHITECTURE_SECTIONS = [
@@ -35,6 +37,8 @@ const ARCHITECTURE_SECTIONS = [
 export interface FeatureInput extends Request {
   /** Leave the research out unless the facts call for it. */
   researchOnlyIfNeeded?: boolean;
+  /** Ask no questions, even where somebody could answer. */
+  unattended?: boolean;
 }
 
 /** /auto_feature: the feature, the research, and the short architecture that every task of it will carry. */
@@ -43,25 +47,19 @@ export const featureWorkflow: Workflow<FeatureInput> = {
   version: 1,
   async run(run, input) {
     const { root, config } = run.project;
-    const feature = await run.ask({
+    const feature = await writeWithQuestions(run, {
       step: 'feature',
-      role: 'writer',
-      access: 'read',
-      prompt() {
+      template: 'commands/auto_feature',
+      unattended: input.unattended,
+      data() {
         const documents = new Documents(root);
-        const background = recentDigests(documents, documents.featureNames, config.digestTokens.task);
-        return render(root, 'commands/auto_feature', { ...input, background });
+        return { ...input, background: recentDigests(documents, documents.featureNames, config.digestTokens.task) };
       },
       read: jsonReply(FeatureReply),
     });
 
-    const unnumbered = render(root, 'templates/feature', {
-      ...feature,
-      id: '',
-      created: '',
-      architecturePath: '',
-      researchPath: '',
-    });
+    const format = (links: object) => run.render('templates/feature', { ...feature, ...links }, [CLARIFICATIONS]);
+    const unnumbered = format({ id: '', created: '', architecturePath: '', researchPath: '' });
     const wantsResearch = !input.researchOnlyIfNeeded || researchReason(feature.research);
     const findings = wantsResearch ? await research(run, unnumbered) : '';
     const architecture = await run.ask({
@@ -83,7 +81,7 @@ export const featureWorkflow: Workflow<FeatureInput> = {
         researchPath: findings && paths.research,
       };
       return [
-        { path, text: render(root, 'templates/feature', { ...feature, ...links }) },
+        { path, text: format(links) },
         {
           path: paths.architecture,
           text: render(root, 'templates/arch_essential', { ...links, document: architecture.trim() }),
@@ -99,6 +97,7 @@ export const featureWorkflow: Workflow<FeatureInput> = {
       ];
     });
     const next = ['decompose', new Documents(root).shortName(files[0] ?? '')];
-    return { outcome: 'passed', message: `Wrote the feature "${oneLine(feature.title)}".`, files, next };
+    const message = `Wrote the feature "${oneLine(feature.title)}".`;
+    return { outcome: 'passed', message, report: describeAssumptions(feature), files, next };
   },
 };

@@ -49,13 +49,18 @@ export function documentReply(sections: readonly string[]): (reply: string) => s
     // A section or two may not apply. Whether they are missed is the reviewer's to judge.
     const markdown = new Markdown(document);
     const missing = sections.filter((name) => !markdown.section(name));
-    if (missing.length >= sections.length / 2) {
+    if (missing.length > 0 && missing.length >= sections.length / 2) {
       throw new InvalidReply(
         `The reply must be the whole document. These sections are missing: ${missing.join(', ')}.`,
       );
     }
     return `${document}\n`;
   };
+}
+
+/** Lets a model answer a request for a revision with the one word UNCHANGED, which stands for `current`. */
+export function orUnchanged(current: string, read: (reply: string) => string): (reply: string) => string {
+  return (reply) => (/^\W*unchanged\W*$/i.test(replyText(reply)) ? current : read(reply));
 }
 
 function replyText(reply: string): string {

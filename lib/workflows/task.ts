@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { oneLine } from '../base/text.ts';
 import { Documents } from '../documents/documents.ts';
 import { nextTaskName } from '../documents/numbering.ts';
-import { render } from '../documents/templates.ts';
 import { recentDigests } from './background.ts';
+import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
 import { jsonReply, OptionalList, Text } from './replies.ts';
 import type { Request } from './request.ts';
 import { createDocuments } from './saving.ts';
@@ -17,6 +17,7 @@ const TaskReply = z.object({
   feedback: OptionalList,
   suggestions: OptionalList,
   agreements: OptionalList,
+  questions: WriterQuestions,
 });
 
 /** /auto_task: an agent words the task, and code numbers and writes it. */
@@ -25,14 +26,12 @@ export const taskWorkflow: Workflow<Request> = {
   version: 1,
   async run(run, request) {
     const { root, config } = run.project;
-    const task = await run.ask({
+    const task = await writeWithQuestions(run, {
       step: 'task',
-      role: 'writer',
-      access: 'read',
-      prompt() {
+      template: 'commands/auto_task',
+      data() {
         const documents = new Documents(root);
-        const background = recentDigests(documents, documents.taskNames, config.digestTokens.task);
-        return render(root, 'commands/auto_task', { ...request, background });
+        return { ...request, background: recentDigests(documents, documents.taskNames, config.digestTokens.task) };
       },
       read: jsonReply(TaskReply),
     });
@@ -40,11 +39,12 @@ export const taskWorkflow: Workflow<Request> = {
     const [path = ''] = await createDocuments(run, (documents) => {
       const { path, id } = nextTaskName(documents, task.title);
       const feedback = task.feedback.join('\n\n') || request.text;
-      return [{ path, text: render(root, 'templates/task', { ...task, id, feedback }) }];
+      return [{ path, text: run.render('templates/task', { ...task, id, feedback }, [CLARIFICATIONS]) }];
     });
     return {
       outcome: 'passed',
       message: `Wrote the task "${oneLine(task.title)}".`,
+      report: describeAssumptions(task),
       files: [path],
       next: ['plan', new Documents(root).shortName(path)],
     };

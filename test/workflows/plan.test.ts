@@ -63,12 +63,13 @@ test("a revision keeps the ticks and the user's front matter, takes no tick from
   });
   const agent = scriptAgent(box, {
     'refine-plan': plan('Old.', ['[ ] Write login', '[x] Test login', '[x] Add OAuth2']),
+    'refine-architecture': 'UNCHANGED',
   });
 
   const { stdout } = await box.lemnos('plan', TASK_PATH, '--revise', 'add OAuth2');
 
-  expect(agent.steps()).toEqual(['refine-plan', 'review-plan']);
-  expect(agent.calls()[0].prompt).toContain('add OAuth2');
+  expect(agent.steps()).toEqual(['refine-architecture', 'refine-plan', 'review-plan']);
+  expect(agent.calls('refine-plan')[0].prompt).toContain('add OAuth2');
   expect(stdout).toContain('\n+- [ ] Add OAuth2');
   expect(box.read(PLAN_PATH)).toMatch(
     /owner: ada # ask first.*- \[x\] Write login\n- \[ \] Test login\n- \[ \] Add OAuth2/s,

@@ -11,6 +11,7 @@ import { formatUsage } from '../../runs/describe.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { readActuals } from '../job/actuals.ts';
 import { isReport, reportOn } from '../job/report-comment.ts';
+import { QUESTION } from '../job/waiting.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 
 const MARKERS = { start: 'lemnos: rewritten from here', end: 'lemnos: to here' };
@@ -112,5 +113,6 @@ function describe(ticket: Ticket) {
 function stateOf(ticket: Ticket): string {
   if (ticket.labels.includes(REPLACED)) return 'replaced';
   if (isDone(ticket)) return 'done';
+  if (ticket.blocker?.startsWith(QUESTION)) return 'waits for your answer';
   return ticket.blocked ? 'blocked' : isRunning(ticket) ? 'running' : 'waiting';
 }

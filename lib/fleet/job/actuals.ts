@@ -1,3 +1,4 @@
+import { dollars, plural } from '../../base/text.ts';
 import type { Usage } from '../../engines/engine.ts';
 import { sumUsage } from '../../runs/state.ts';
 import type { Comment, Ticket } from '../../tickets/ticket.ts';
@@ -20,6 +21,12 @@ export function readActuals(comments: Comment[]): Usage | undefined {
   const matches = comments.map(({ text }) => ACTUALS.exec(text)).filter((match) => match !== null);
   const parts = matches.map(([, cost = 0, tokens = 0]) => ({ costUsd: Number(cost), tokens: Number(tokens) }));
   return parts.length ? sumUsage(parts) : undefined;
+}
+
+export function describeEstimate(estimateUsd: number | null, samples: number): string {
+  return estimateUsd === null
+    ? 'No cost estimate yet: the fleet has finished no ticket here.'
+    : `Estimated cost: ${dollars(estimateUsd)}, from ${plural(samples, 'finished ticket')}.`;
 }
 
 /** The mean cost of the tickets that the fleet has finished, and how many they are. */

@@ -9,6 +9,7 @@ import type { JobSummary, WorkflowResult } from '../../runs/events.ts';
 import { finishRun, resultOfError } from '../../runs/finish.ts';
 import { readRun } from '../../runs/history.ts';
 import { Journal, newRunId } from '../../runs/journal.ts';
+import { openQuestions } from '../../runs/questions.ts';
 import { Run } from '../../runs/run.ts';
 import { watchForStop } from '../../runs/stop.ts';
 import type { RunContext } from '../../runs/turn.ts';
@@ -21,12 +22,14 @@ import { isFatal, openJob } from '../executors/local/executor.ts';
 import { repairConflict } from '../merge-queue/conflict.ts';
 import type { MergeQueue } from '../merge-queue/merge-queue.ts';
 import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
+import { requireApproval } from './approval.ts';
 import { JOB, LANDED, MOVE, RESULT } from './keys.ts';
 import { queuePermissions } from './permissions.ts';
 import { isUnfinished, type JobRecord } from './records.ts';
 import { type JobDefaults, specify } from './spec.ts';
 import { copiedMoves, FAILED, stageAfter, TicketSync } from './ticket-sync.ts';
 import { JobView } from './view.ts';
+import { blockerFor } from './waiting.ts';
 
 /** What the jobs of one fleet share. */
 export interface FleetContext {
@@ -130,17 +133,19 @@ export class JobRun {
       } catch (error) {
         printStack(error);
         if (!isFatal(error)) return this.#block({ outcome: 'failed', message: messageOf(error) }, journal, ticketSync);
-        halt = error;
-        await ticketSync.release();
-        return { ...resultOfError(error, run_id), outcome: 'stopped', next: ['fleet', 'run'] };
+        const ending = { ...resultOfError(error, run_id), outcome: 'stopped' as const };
+        // A worker's error carries no questions, but the journal does.
+        const questions = ending.cause === 'question' ? openQuestions(journal.state) : undefined;
+        const blocker = blockerFor(error, ticket_id, questions ?? []);
+        if (!blocker) halt = error;
+        await (blocker ? ticketSync.hold(blocker) : ticketSync.release());
+        return { ...ending, questions, next: questions ? ending.next : ['fleet', 'run'] };
       }
     }).finally(stop.close);
 
-    const { outcome, message, score, verified = false, evidence, costUsd, tokens } = result;
+    const { outcome, message, score, verified = false, evidence, costUsd, tokens, cause } = result;
     const detail = outcome === 'passed' ? RESULT.in(journal.state)?.caveat : message;
-    const state = outcome === 'passed' ? 'MERGED' : outcome === 'stopped' ? 'STOPPED' : 'FAILED';
-    view.set({ state, phase: '', activity: undefined, score, verified, detail });
-    view.log(outcome === 'passed' ? 'landed' : outcome === 'stopped' ? 'stopped' : `blocked: ${message}`);
+    view.end(result, detail);
     const summary = {
       ticket: ticket_id,
       title: this.#ticket.title,
@@ -152,6 +157,7 @@ export class JobRun {
       tokens,
       commit: view.record.commit,
       detail,
+      cause,
     };
     return { summary, halt };
   }
@@ -163,7 +169,9 @@ export class JobRun {
     onQueued: () => void,
   ): Promise<WorkflowResult> {
     const { repository, executor, queue, context: fleet } = this.#fleet;
-    const steps = new Run({ ...fleet, ...context }, {});
+    // A job never asks at the fleet's terminal, where its question would hold up the display of the others.
+    const steps = new Run({ ...fleet, ...context, askPerson: undefined }, {});
+    await requireApproval(steps, repository, spec);
     const result = await steps.once(RESULT, () => executor.run(spec, context));
     await releaseTrees(repository.checkout, context.journal.state.id);
     const { commit: work, completed = [], caveat: _, ...ending } = result;

@@ -2,12 +2,12 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { listFolder, readText } from '../../base/files.ts';
-import { isHeld, type Release, tryAcquire } from '../../base/lock.ts';
-import type { JobSummary } from '../../runs/events.ts';
+import { isHeld, type Release, tryAcquire, withLock } from '../../base/lock.ts';
+import type { JobSummary, Question } from '../../runs/events.ts';
 import { fleetFiles } from '../repository.ts';
 
-/** `COMPLETED`: passed, and in the merge queue. `INTERRUPTED`: its process was killed. */
-export type JobState = 'RUNNING' | 'COMPLETED' | 'MERGED' | 'FAILED' | 'STOPPED' | 'INTERRUPTED';
+/** `COMPLETED`: passed, and in the merge queue. `INTERRUPTED`: its process was killed. `WAITING`: for an answer. */
+export type JobState = 'RUNNING' | 'COMPLETED' | 'MERGED' | 'FAILED' | 'STOPPED' | 'INTERRUPTED' | 'WAITING';
 
 /** A ticket's latest job, as every process sees it. Spelled as the `fleet_*` tools spell it. */
 export interface JobRecord extends Pick<JobSummary, 'title' | 'score' | 'verified' | 'commit' | 'detail' | 'tokens'> {
@@ -29,11 +29,18 @@ export interface JobRecord extends Pick<JobSummary, 'title' | 'score' | 'verifie
   activity?: string;
   /** Its last few tool calls. */
   tools?: string[];
+  /** What a waiting job asks. */
+  questions?: Question[];
 }
 
 /** The right to work on one ticket, across processes. It ends with the process that holds it. */
 export function reserveTicket(home: string, project: string, ticketId: string): Release | undefined {
   return tryAcquire(`${recordPath(home, project, ticketId)}.lock`);
+}
+
+/** Does `work` while no job can start on the ticket, once the job that is ending has let go of it. */
+export function withTicketReserved<T>(home: string, job: JobRecord, work: () => Promise<T>): Promise<T> {
+  return withLock(`${recordPath(home, job.project, job.ticket_id)}.lock`, work);
 }
 
 export function readJobRecord(home: string, project: string, ticketId: string): JobRecord | undefined {
@@ -65,7 +72,7 @@ export function isLive({ state }: JobRecord): boolean {
 
 /** Whether the job has a journal to go on from. */
 export function isUnfinished({ state }: JobRecord): boolean {
-  return state === 'STOPPED' || state === 'INTERRUPTED';
+  return state === 'STOPPED' || state === 'INTERRUPTED' || state === 'WAITING';
 }
 
 export function recordPath(home: string, project: string, ticketId: string): string {

@@ -76,6 +76,15 @@ export class TicketSync {
     });
   }
 
+  /** Hands the ticket back, blocked until a person acts. Unlike a failure, this is never retried. */
+  async hold(blocker: string): Promise<void> {
+    await this.#edit((ticket) => {
+      this.#recordActuals(ticket);
+      handBack(ticket);
+      block(ticket, blocker);
+    });
+  }
+
   /** In order, since a later change may not overtake an earlier one. */
   #edit(change: Change): Promise<Ticket> {
     const { store } = this.#repository;

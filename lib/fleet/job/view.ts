@@ -1,11 +1,11 @@
 import type { Activity } from '../../engines/engine.ts';
-import { logLine } from '../../runs/describe.ts';
-import type { RunEvent } from '../../runs/events.ts';
+import { formatQuestion, logLine } from '../../runs/describe.ts';
+import type { RunEvent, RunResult } from '../../runs/events.ts';
 import type { Journal } from '../../runs/journal.ts';
 import { alertOfJob } from '../../runs/notices.ts';
 import type { JobSpec } from '../executors/executor.ts';
 import { MOVE } from './keys.ts';
-import { type JobRecord, writeJobRecord } from './records.ts';
+import { type JobRecord, type JobState, writeJobRecord } from './records.ts';
 import { stageAfter } from './ticket-sync.ts';
 
 const WRITE_EVERY_MS = 300;
@@ -70,6 +70,20 @@ export class JobView {
   onPermissionRequest(title: string): void {
     this.log(`asks permission: ${title}. See \`lemnos fleet permissions\`.`);
     this.#fleet.append({ type: 'alert', alert: { event: 'permission', ticket: this.record.ticket_id } });
+  }
+
+  /** Shows how the job ended. */
+  end({ outcome, message, score, verified = false, questions }: RunResult, detail: string | undefined): void {
+    const show = (state: JobState, line: string) => {
+      this.set({ state, phase: '', activity: undefined, score, verified, detail, questions });
+      this.log(line);
+    };
+    if (questions) {
+      const asked = questions.map(formatQuestion).join('\n');
+      show('WAITING', `asks: ${asked}\nAnswer with \`lemnos answer <text> --run ${this.record.ticket_id}\`.`);
+    } else if (outcome === 'passed') show('MERGED', 'landed');
+    else if (outcome === 'stopped') show('STOPPED', 'stopped');
+    else show('FAILED', `blocked: ${message}`);
   }
 
   log(text: string): void {

@@ -1,9 +1,11 @@
 import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startStopwatch } from '../../base/clock.ts';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { revision } from '../../repo/git.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
-import { isRunning as isRunAlive, readRun, runIds } from '../../runs/history.ts';
+import { isRunning as isRunAlive, readRun, runIds, runningIds } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { unblock } from '../../tickets/changes.ts';
 import { lookupIn, openDependencies } from '../../tickets/dependencies.ts';
@@ -13,11 +15,14 @@ import type { TicketStore } from '../../tickets/store.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { inputOf } from '../../workflows/workflow.ts';
 import { autoWorkflow } from '../auto/workflow.ts';
-import { isLive, readJobRecord, recordPath, reserveTicket } from '../job/records.ts';
+import { isLive, type JobRecord, readJobRecord, recordPath, reserveTicket } from '../job/records.ts';
 import { handBack } from '../job/ticket-sync.ts';
-import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
+import { branchOf, FLEET, type FleetRepository, homeOf, worktreeOf } from '../repository.ts';
 import { isFleetEnabled } from '../switch.ts';
 import { fleetWorkflow } from './workflow.ts';
+
+/** Long enough for a fleet to look at its tickets again, or to finish ending. */
+const TAKE_UP_MS = 5000;
 
 export const FLEET_WORKFLOWS = [fleetWorkflow, autoWorkflow];
 
@@ -29,6 +34,21 @@ export function fleetRunIds(root: string): string[] {
 /** The fleets at work that were started in `root`, in any process. */
 export function runningFleets(root: string): RunState[] {
   return fleetRunIds(root).flatMap((id) => (isRunAlive(root, id) && readRun(root, id)) || []);
+}
+
+/**
+ * The running fleet that goes on with a job that has just been answered, if there is one. It waits a moment, because a
+ * fleet that is running now may be about to end.
+ */
+export async function fleetTakingUp(project: Project, job: JobRecord): Promise<string | undefined> {
+  const elapsed = startStopwatch();
+  for (;;) {
+    const running = FLEET_WORKFLOWS.flatMap(({ name }) => runningIds(project.root, name));
+    const now = readJobRecord(homeOf(project), job.project, job.ticket_id);
+    if (now && now.state !== 'STOPPED') return now.fleet_run_id;
+    if (running.length === 0 || elapsed() > TAKE_UP_MS) return running.find((id) => id === job.fleet_run_id);
+    await sleep(100);
+  }
 }
 
 export function requireEnabled(project: Project): void {

@@ -9,6 +9,7 @@ import { Stopped, stoppedOnRequest } from '../../runs/stop.ts';
 import { isDone, type Ticket } from '../../tickets/ticket.ts';
 import { type FleetContext, type JobEnd, JobRun } from '../job/job-run.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, reserveTicket } from '../job/records.ts';
+import { isHold } from '../job/waiting.ts';
 import { fleetFiles } from '../repository.ts';
 import { inScope, pickTogether, readyTickets, type Scope } from './selection.ts';
 
@@ -40,6 +41,11 @@ export class Scheduler {
   get jobs(): JobSummary[] {
     const ended = ENDED_JOB.all(this.#fleet.context.journal.state);
     return [...new Map(ended.map((job) => [job.ticket, job])).values()];
+  }
+
+  /** Whether a job was stopped, rather than held for a person. */
+  get hasStoppedJobs(): boolean {
+    return this.jobs.some(({ outcome, cause }) => outcome === 'stopped' && !isHold(cause));
   }
 
   /** Works until no ticket in `scope` is ready or running, or a guardrail ends it. */
@@ -123,6 +129,9 @@ export class Scheduler {
     context.journal.append(ENDED_JOB.at(context.journal.state.values.size).event(summary));
     if (summary.outcome === 'passed') {
       this.#failuresInARow = 0;
+    } else if (isHold(summary.cause)) {
+      // The same job goes on after the answer, and counts then.
+      this.#started--;
     } else if (summary.outcome !== 'stopped') {
       if (++this.#failuresInARow < config.fleet.maxFailuresInARow) return;
       this.end(

@@ -107,10 +107,12 @@ async function workInWaves(
     return ticketIds.length ? (await planSprint(store, { id, goal, ticketIds, by: FLEET })).id : null;
   };
   for (let wave = 1; ; wave++) {
-    const sprint = await run.once(WAVE.at(wave), () => (wave === 1 && first) || plan(wave));
+    // Where nothing was left to plan, an answer may have freed a ticket since.
+    const sprint = run.recall(WAVE.at(wave)) || (wave === 1 && first) || (await plan(wave));
+    if (sprint !== run.recall(WAVE.at(wave))) run.record(WAVE.at(wave), sprint);
     if (!sprint) return;
     await scheduler.work({ sprint, includeStale });
-    if (scheduler.halt || scheduler.jobs.some(({ outcome }) => outcome === 'stopped')) return;
+    if (scheduler.halt || scheduler.hasStoppedJobs) return;
     await closeSprint(store, sprint, FLEET);
   }
 }

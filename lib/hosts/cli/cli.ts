@@ -5,6 +5,7 @@ import { createContext } from '../../operations/context.ts';
 import { formatForShell, parseInput, runOperation } from '../../operations/operation.ts';
 import { hostOperations } from './host-operations.ts';
 import { parseCommandLine } from './program.ts';
+import { terminalQuestions } from './questions.ts';
 import { createProgressView, interruptSignal } from './terminal.ts';
 
 /** Runs one command line, and returns its exit code. */
@@ -24,6 +25,7 @@ export async function runCli(argv: string[]): Promise<number> {
       directory: dir,
       signal: interruptSignal(),
       onProgress: view.show,
+      askPerson: json ? undefined : terminalQuestions(view),
       warn: (message) => view.show({ log: `warning: ${message}` }),
     });
     const output = await runOperation(operation, input, context);

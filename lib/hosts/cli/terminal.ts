@@ -2,14 +2,22 @@ import { printable, truncate } from '../../base/text.ts';
 import type { Progress } from '../../operations/operation.ts';
 import { stoppedOnRequest } from '../../runs/stop.ts';
 
+export interface ProgressView {
+  show(progress: Progress): void;
+  clear(): void;
+  /** Leaves the terminal to `work`, and draws no live line until that has ended. */
+  pauseFor<T>(work: () => Promise<T>): Promise<T>;
+}
+
 /** Shows progress on stderr: live lines redrawn in place on a terminal, and plain lines when piped. */
-export function createProgressView(): { show(progress: Progress): void; clear(): void } {
+export function createProgressView(): ProgressView {
   let live: string[] = [];
+  let isPaused = false;
 
   function show(progress: Progress): void {
     const { stderr } = process;
     const log = progress.log === undefined ? '' : `${printable(progress.log)}\n`;
-    if (!stderr.isTTY) {
+    if (!stderr.isTTY || isPaused) {
       if (log) stderr.write(log);
       return;
     }
@@ -20,7 +28,17 @@ export function createProgressView(): { show(progress: Progress): void; clear():
     stderr.write(erase + log + live.map((line) => `${line}\n`).join(''));
   }
 
-  return { show, clear: () => live.length && show({ live: [] }) };
+  const clear = () => live.length && show({ live: [] });
+
+  function pauseFor<T>(work: () => Promise<T>): Promise<T> {
+    clear();
+    isPaused = true;
+    return work().finally(() => {
+      isPaused = false;
+    });
+  }
+
+  return { show, clear, pauseFor };
 }
 
 /** Fires on the first Ctrl-C, SIGTERM or hang-up, so that work can stop in order. A second one ends the process. */

@@ -20,6 +20,7 @@ const autoRun = defineOperation({
     concurrency: z.int().min(1).optional().describe('jobs at once'),
     budget,
     full: z.boolean().optional().describe('walk all ten stages'),
+    approve: z.boolean().optional().describe('pause after the split, and show the tasks and the estimate'),
     allow_unverified: allowUnverified,
     ...temporalFlags,
     conversation: z.string().optional().describe('what was said before, for context'),
@@ -28,7 +29,7 @@ const autoRun = defineOperation({
   terminalOnly: true,
   async handler(values, context) {
     const { root } = context.project;
-    const { goal = '', project, concurrency, full } = values;
+    const { goal = '', project, concurrency, full, approve } = values;
     const conversation = values.conversation ?? (await context.chat?.conversation());
     const file = await fileNamedBy(goal.trim(), project, context);
     const from = file ? { file } : makeRequest(goal, conversation);
@@ -37,6 +38,7 @@ const autoRun = defineOperation({
       project,
       concurrency,
       full,
+      approve,
       allowUnverified: values.allow_unverified,
       temporal: temporalOptions(values),
     };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { dollars, plural, table, truncate } from '../../base/text.ts';
+import { describeEstimate } from '../../fleet/job/actuals.ts';
 import { requireDispatchable, requireEnabled } from '../../fleet/scheduler/control.ts';
 import { type FleetInput, fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
 import { switchFleet } from '../../fleet/switch.ts';
@@ -127,10 +128,7 @@ const dispatch = defineOperation({
 function presentDryRun({ order, estimateUsd, samples, budgetUsd }: FleetForecast): string {
   if (order.length === 0) return 'No ticket is ready. `lemnos ticket readiness` says why.';
   const rows = order.map(({ wave, id, title, stage }) => [String(wave), id, stage ?? '-', truncate(title, 60)]);
-  const estimate =
-    estimateUsd === null
-      ? 'No cost estimate yet: the fleet has finished no ticket here.'
-      : `Estimated cost: ${dollars(estimateUsd)}, from ${plural(samples, 'finished ticket')}.`;
+  const estimate = describeEstimate(estimateUsd, samples);
   return `${table([['WAVE', 'ID', 'STAGE', 'TITLE'], ...rows])}\n\n${estimate} The budget is ${dollars(budgetUsd)}.`;
 }
 

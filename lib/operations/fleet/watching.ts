@@ -4,7 +4,7 @@ import { answerPermission, pendingPermissions } from '../../fleet/job/permission
 import { isLive, type JobRecord, listJobRecords } from '../../fleet/job/records.ts';
 import { homeOf } from '../../fleet/repository.ts';
 import { jobActivity, jobDetails } from '../../queries/jobs.ts';
-import { formatUsage } from '../../runs/describe.ts';
+import { formatQuestion, formatUsage } from '../../runs/describe.ts';
 import { defineOperation, type Operation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { presentFields } from './present-fields.ts';
@@ -15,10 +15,16 @@ const jobs = defineOperation({
   description: "Each ticket's latest job, whichever process runs it.",
   input: z.object({}),
   handler: (_, { project }) => listJobRecords(homeOf(project)),
-  present(records) {
+  present(records, _, formatCommand) {
     const rows = [['ID', 'STATE', 'STAGE', 'WORKER', 'COST', 'NOW'], ...records.map(jobRow)];
     const shown = records.some(({ worker }) => worker) ? rows : rows.map((row) => row.toSpliced(3, 1));
-    return records.length ? table(shown) : 'There are no jobs.';
+    const asked = records.flatMap(({ ticket_id: ticket, questions = [] }) =>
+      questions.map(
+        (question) =>
+          `${formatQuestion({ ...question, ticket })}\nAnswer with ${formatCommand(['answer', '<text>', '--run', ticket])}`,
+      ),
+    );
+    return records.length ? [table(shown), ...asked].join('\n\n') : 'There are no jobs.';
   },
 });
 

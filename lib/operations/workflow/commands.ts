@@ -14,6 +14,7 @@ import { MAX_REQUEST_CHARS, makeRequest, subjectOf } from '../../workflows/reque
 import { taskWorkflow } from '../../workflows/task.ts';
 import { defineOperation, type Operation } from '../operation.ts';
 import { readOrchWords } from './orch-words.ts';
+import { startRevision } from './revision.ts';
 import { budget, endsInResult, startRun } from './running.ts';
 
 const taskName = z.string().min(1).describe('its path, id or slug');
@@ -24,10 +25,15 @@ const task = defineOperation({
   ...endsInResult,
   name: 'auto_task',
   command: 'task',
-  description: 'Write a numbered task.',
-  input: z.object({ text: z.string().optional().describe('what you want, in your own words'), budget }),
+  description: 'Write a numbered task, or revise one.',
+  input: z.object({
+    text: z.string().optional().describe('what you want, in your own words; with --revise, the path, id or slug'),
+    revise: z.string().optional().describe('what to change in the existing document'),
+    budget,
+  }),
   positional: ['text...'],
-  async handler({ text, budget: budgetUsd }, context) {
+  async handler({ text, revise, budget: budgetUsd }, context) {
+    if (revise !== undefined) return startRevision('task', { name: text, revise, budgetUsd }, context);
     const input = makeRequest(text, await context.chat?.conversation());
     const roles = rolesOf(context.project.root, 'auto_task');
     return startRun(taskWorkflow, { subject: subjectOf(input), input, roles, budgetUsd }, context);
@@ -49,7 +55,11 @@ const plan = defineOperation({
   positional: ['task', 'planner', 'reviewer'],
   handler({ task: name, planner, reviewer, revise, budget: budgetUsd }, context) {
     const { project, directory } = context;
-    const input = { task: new Documents(project.root).findTask(name, directory).path, revise };
+    const input = {
+      task: new Documents(project.root).findTask(name, directory).path,
+      revise,
+      reviseArchitecture: Boolean(revise),
+    };
     // A damaged plan is refused here, before there is a run.
     readPlanContext(project, input);
     const roles = rolesOf(project.root, 'auto_plan', { planner, reviewer });
@@ -112,10 +122,11 @@ const feature = defineOperation({
   ...endsInResult,
   name: 'auto_feature',
   command: 'feature',
-  description: 'Write a feature, its architecture and the research behind it.',
+  description: 'Write a feature, its architecture and the research behind it, or revise one.',
   input: task.input,
   positional: ['text...'],
-  async handler({ text, budget: budgetUsd }, context) {
+  async handler({ text, revise, budget: budgetUsd }, context) {
+    if (revise !== undefined) return startRevision('feature', { name: text, revise, budgetUsd }, context);
     const input = makeRequest(text, await context.chat?.conversation());
     const roles = rolesOf(context.project.root, 'auto_feature');
     return startRun(featureWorkflow, { subject: subjectOf(input), input, roles, budgetUsd }, context);

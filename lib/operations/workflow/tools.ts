@@ -19,7 +19,7 @@ const StartInput = z.object({
   run: z.string().optional().describe('answer: which run, when several wait'),
   agent: z.string().optional().describe('the planner or coder'),
   reviewer: z.string().optional(),
-  revise: z.string().optional().describe('plan: what to change'),
+  revise: z.string().optional().describe('what to change in the plan, or in the task or feature that target names'),
   no_plan: z.boolean().optional().describe('orch: implement without a plan'),
   budget,
 });
@@ -73,9 +73,9 @@ function operationFor({
 }: z.output<typeof StartInput>): [string, object] {
   switch (workflow) {
     case 'task':
-      return ['auto_task', { text: target }];
+      return ['auto_task', { text: target, revise }];
     case 'feature':
-      return ['auto_feature', { text: target }];
+      return ['auto_feature', { text: target, revise }];
     case 'decompose':
       return ['feature_decompose', { feature: target, planner: agent }];
     case 'plan':

@@ -9,7 +9,7 @@ import type { Run } from '../../runs/run.ts';
 import { backgroundOf, type Source, taskSource } from '../background.ts';
 import { issueList, judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf, settingsOf } from '../gate.ts';
 import { askReviewers } from '../panel.ts';
-import { choice, documentReply, jsonReply } from '../replies.ts';
+import { choice, documentReply, jsonReply, orUnchanged } from '../replies.ts';
 import { research } from '../research.ts';
 
 const readArchitecture = documentReply([
@@ -62,6 +62,8 @@ export interface PlanContext {
   plan: Target;
   /** What kept the existing plan from passing. */
   openIssues: Issue[];
+  /** How many such issues a revision set aside, because it may overrule them. */
+  retiredIssues?: number;
 }
 
 export interface Draft {
@@ -81,6 +83,7 @@ export function readPlanContext(
     text: documents.read(path)?.trim() ? documents.read(path) : undefined,
   });
   const architecture = documents.architecturePath(task);
+  const issues = documents.planOf(task)?.review?.issues ?? [];
   return {
     task: taskSource(task, documents),
     background: backgroundOf(task, documents, config.digestTokens),
@@ -90,7 +93,8 @@ export function readPlanContext(
     research: target(architecture.replace(/\.md$/, '_research.md')),
     architecture: target(architecture),
     plan: target(documents.planPath(task)),
-    openIssues: documents.planOf(task)?.review?.issues.map((text) => ({ text })) ?? [],
+    openIssues: input.revise ? [] : issues.map((text) => ({ text })),
+    retiredIssues: input.revise ? issues.length : 0,
   };
 }
 
@@ -149,7 +153,7 @@ export class PlanSteps {
   async #firstArchitecture(): Promise<string> {
     const { task, architecture, wish = '', reviseArchitecture, needsResearch, research: earlier } = this.#context;
     if (architecture.text) {
-      return reviseArchitecture ? this.#refineArchitecture(architecture.text, 0, [{ text: wish }]) : architecture.text;
+      return reviseArchitecture ? this.#reviseArchitecture(architecture.text, wish) : architecture.text;
     }
     if (needsResearch && earlier.raw === undefined) this.research = await research(this.#run, task.text);
     const prompt = this.#prompt('templates/architecture', { research: this.research ?? earlier.text });
@@ -159,6 +163,19 @@ export class PlanSteps {
       access: 'research',
       prompt,
       read: readArchitecture,
+    });
+  }
+
+  /** A revision may be about the plan alone, so the architecture may stay as it is. */
+  #reviseArchitecture(architecture: string, wish: string): Promise<string> {
+    const data = { architecture, issues: [{ text: wish }] };
+    return this.#run.ask({
+      step: 'refine-architecture',
+      round: 0,
+      role: 'reviewer',
+      access: 'research',
+      prompt: this.#prompt('templates/refine-architecture', data, ['unchanged']),
+      read: orUnchanged(architecture, readArchitecture),
     });
   }
 
@@ -187,8 +204,8 @@ export class PlanSteps {
     return withTicks(plan, tickedItems(this.#context.plan.text ?? ''));
   };
 
-  #prompt(template: TemplateName, data: object): () => string {
+  #prompt(template: TemplateName, data: object, requiredParts?: string[]): () => string {
     const { task, background, wish } = this.#context;
-    return () => this.#run.render(template, { task, background, wish, ...data });
+    return () => this.#run.render(template, { task, background, wish, ...data }, requiredParts);
   }
 }

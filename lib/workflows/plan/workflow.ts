@@ -90,6 +90,10 @@ function save(
     ];
     for (const change of changes) await replaceDocument(run, change, change.raw);
 
+    if (context.retiredIssues)
+      run.note(
+        `The revision retired ${plural(context.retiredIssues, 'open issue')}. The new review raises any that still holds.`,
+      );
     const lostTicks = tickedItems(context.plan.text ?? '').length - tickedItems(plan).length;
     if (lostTicks > 0)
       run.note(`The revision dropped or reworded ${plural(lostTicks, 'ticked item')}; the diff shows which.`);

@@ -1,12 +1,30 @@
 import { describe, expect, test } from 'vitest';
 import { listJobRecords } from '../../../lib/fleet/job/records.ts';
 import { filesOn, landed, leftovers } from '../../support/fleet.ts';
+import { closing } from '../../support/orch.ts';
 import { lacks } from '../../support/programs.ts';
 import { fleetProject, waitFor } from '../fixture.ts';
 import { jobOf, release, useTemporal } from './fixture.ts';
 
 describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
   const clusterOf = useTemporal();
+
+  test("a coder's question holds its ticket alone, and a worker goes on with the answer", async () => {
+    const blocked = closing({ status: 'blocked', question: 'Which table?' });
+    const { box, agent, steps } = await fleetProject([{}, {}], {
+      'T-001 implement': [{ reply: blocked, write: { 'half.js': '1' } }, { write: { 'rest.js': '1' } }],
+    });
+    const cluster = clusterOf(box);
+    await cluster.addWorker('a');
+
+    expect(await cluster.start()).toMatchObject({ exitCode: 4, stdout: expect.stringContaining('Which table?') });
+    expect([jobOf(box, 'T-001').state, landed(box).length]).toEqual(['WAITING', 1]);
+
+    expect(await box.lemnos('answer', 'the staff table')).toMatchObject({ exitCode: 0 });
+    expect(steps('T-001')).toEqual(['implement', 'implement', 'review-code', 'review-stage']);
+    expect(agent.calls('implement').at(-1).prompt).toContain('the staff table');
+    expect(filesOn(box)).toEqual(expect.arrayContaining(['half.js', 'rest.js']));
+  });
 
   test('24 dependent tickets land once each, though a worker is killed and the coordinator restarted', async () => {
     const numbers = Array.from({ length: 24 }, (_, index) => index + 1);

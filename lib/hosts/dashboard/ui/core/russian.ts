@@ -342,6 +342,7 @@ export const WORDS: Record<string, string> = {
   COMPLETED: 'Ждёт слияния',
   MERGED: 'Влито',
   FAILED: 'Заблокировано',
+  WAITING: 'Ждёт ответа',
   STOPPED: 'Остановлено',
   INTERRUPTED: 'Прервано',
 

@@ -9,7 +9,7 @@ import { Table } from '../parts/layout.tsx';
 import { Badge, Score, Worker } from '../parts/marks.tsx';
 
 /** The order of the jobs: those that need a person come first, and finished ones last. */
-const ORDER = ['FAILED', 'INTERRUPTED', 'RUNNING', 'COMPLETED', 'STOPPED', 'MERGED'];
+const ORDER = ['WAITING', 'FAILED', 'INTERRUPTED', 'RUNNING', 'COMPLETED', 'STOPPED', 'MERGED'];
 
 export function JobTable({ jobs }: { jobs: JobRecord[] }) {
   return (

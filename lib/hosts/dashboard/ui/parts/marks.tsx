@@ -6,7 +6,17 @@ export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'info' | 'idle' | 'plain';
 const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
   good: ['done', 'passed', 'MERGED', 'ok'],
   bad: ['blocked', 'failed', 'FAILED', 'error'],
-  warn: ['waiting', 'below-threshold', 'plan-short', 'code-short', 'interrupted', 'INTERRUPTED', 'paused', 'warning'],
+  warn: [
+    'waiting',
+    'WAITING',
+    'below-threshold',
+    'plan-short',
+    'code-short',
+    'interrupted',
+    'INTERRUPTED',
+    'paused',
+    'warning',
+  ],
   busy: ['running', 'RUNNING', 'in-progress'],
   info: ['landed', 'in-review', 'COMPLETED', 'planned', 'decomposed'],
   idle: ['sprint-backlog', 'stopped', 'STOPPED'],
