@@ -4,6 +4,7 @@ import { summarize } from '../../lib/runs/describe.ts';
 import { readRun } from '../../lib/runs/history.ts';
 import { recordAnswer } from '../../lib/runs/questions.ts';
 import { launch } from '../../lib/workflows/launch.ts';
+import { scriptAgent } from '../support/agent.ts';
 import { sandbox } from '../support/index.ts';
 
 const questions = [
@@ -13,7 +14,9 @@ const questions = [
 
 /** A run that only asks, and ends with the answers as its message. */
 function asking(options?) {
-  const { root } = sandbox();
+  const box = sandbox();
+  const { root } = box;
+  scriptAgent(box);
   const run = async (run) => ({
     outcome: 'passed',
     message: JSON.stringify((await run.askPerson('details', questions, options)) ?? null),
