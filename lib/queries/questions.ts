@@ -1,7 +1,8 @@
 import type { Project } from '../base/project.ts';
+import { JOB } from '../fleet/job/keys.ts';
 import { listRuns } from '../runs/history.ts';
-import { openQuestions, type Question } from '../runs/questions.ts';
-import { waitingRuns } from './waiting.ts';
+import type { Question } from '../runs/questions.ts';
+import { allWaiting } from './waiting.ts';
 
 export interface WaitingQuestions {
   /** What `answer --run` takes. */
@@ -13,9 +14,10 @@ export interface WaitingQuestions {
 }
 
 /** The open questions of every run and job. Pass `runs` where they have been read already. */
-export function waitingQuestions({ root }: Project, runs = listRuns(root)): WaitingQuestions[] {
-  return waitingRuns(root, runs).map((run) => {
-    const { workflow, subject } = run.start;
-    return { name: run.id, workflow, subject, questions: openQuestions(run) };
+export function waitingQuestions(project: Project, runs = listRuns(project.root)): WaitingQuestions[] {
+  return allWaiting(project, runs).map((waiting) => {
+    const { workflow, subject } =
+      'run' in waiting ? waiting.run.start : { workflow: JOB.name, subject: waiting.job.ticket_id };
+    return { name: waiting.name, workflow, subject, questions: waiting.questions };
   });
 }

@@ -12,16 +12,16 @@ import type { RunState } from '../runs/state.ts';
 /** A run or a job that waits for an answer. `name` is what `--run` takes for it. */
 export type Waiting = { name: string; questions: Question[] } & ({ run: RunState } | { job: JobRecord });
 
-/** The runs that wait for an answer, newest first. The fleet's jobs are not among them. */
-export function waitingRuns(root: string, runs = listRuns(root)): RunState[] {
-  return runs.filter((run) => waits(root, run) && !isRunning(root, run.id) && !isSuperseded(run, runs));
+/** The runs that wait for an answer, newest first, and then the fleet's jobs that do. */
+export function allWaiting(project: Project, runs = listRuns(project.root)): Waiting[] {
+  const { root } = project;
+  const waiting = runs.filter((run) => waits(root, run) && !isRunning(root, run.id) && !isSuperseded(run, runs));
+  return [...waiting.map(ofRun), ...ofJobs(waitingJobs(project))];
 }
 
 /** What `name` means among all that wait: a run, a ticket, or a fleet with one waiting job. Without it, the only one. */
 export function findWaiting(project: Project, name: string | undefined): Waiting {
-  const found = name
-    ? named(project, name)
-    : [...waitingRuns(project.root).map(ofRun), ...ofJobs(waitingJobs(project))];
+  const found = name ? named(project, name) : allWaiting(project);
   const [only, other] = found;
   if (only && !other) return only;
   if (!only) {

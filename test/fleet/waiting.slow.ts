@@ -24,6 +24,7 @@ test('only the ticket that asks waits, the fleet ends with 4, and the answer sta
   expect([exitCode, steps('T-001'), landed(box)]).toEqual([4, [], ['feat(T-002): Part 2']]);
   for (const text of [stdout, (await box.lemnos('fleet', 'jobs')).stdout, store.get('T-001').blocker])
     expect(text).toMatch(/high risk.*1\. Approve.*lemnos answer <text> --run T-001/s);
+  expect((await box.json('status')).questions).toMatchObject([{ name: 'T-001' }]);
   expect(await box.json('fleet', 'run')).toMatchObject({
     cause: 'question',
     questions: [{ ticket: 'T-001' }],
