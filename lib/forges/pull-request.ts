@@ -3,7 +3,7 @@ import { withSection } from '../base/marked-section.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine, plural, truncate } from '../base/text.ts';
 import { fenced } from '../documents/markdown.ts';
-import { type IntegrationReport, integrationReport } from '../fleet/merge-queue/report.ts';
+import { assuranceOf, type IntegrationReport, integrationReport } from '../fleet/merge-queue/report.ts';
 import { git, tryGit } from '../repo/git.ts';
 import { formatScore, formatUsage } from '../runs/describe.ts';
 import { openStore } from '../tickets/store.ts';
@@ -88,7 +88,7 @@ function describe(
     ticket.commit.slice(0, 8),
     code(ticket.subject).replace(/\\*\|/g, '\\|'),
     ticket.score === null ? '-' : formatScore(ticket.score),
-    ticket.verified ? 'green' : 'unverified',
+    assuranceOf(ticket),
     formatUsage(ticket),
     ticket.evidence ?? '-',
   ]);

@@ -31,14 +31,18 @@ export async function isAncestor(cwd: string, ancestor: string, descendant: stri
 }
 
 /** Merges `commit` into the index and the files, commits nothing, and returns the files that conflict. */
-export async function mergeWithoutCommit(
-  top: string,
-  commit: string,
-  identity: Record<string, string>,
-): Promise<string[]> {
+export function mergeWithoutCommit(top: string, commit: string, identity: Record<string, string>): Promise<string[]> {
   // The flags overrule whatever the user has configured for merges of their own.
   const flags = ['--squash', '--ff', '--quiet', '--no-rerere-autoupdate', '--no-verify-signatures', '--no-autostash'];
-  const args = ['merge', ...flags, commit];
+  return conflictsOf(top, ['merge', ...flags, commit], identity);
+}
+
+/** Like `mergeWithoutCommit`, but takes only the change that `commit` made to its parent. */
+export function pickWithoutCommit(top: string, commit: string, identity: Record<string, string>): Promise<string[]> {
+  return conflictsOf(top, ['cherry-pick', '--no-commit', '--no-rerere-autoupdate', commit], identity);
+}
+
+async function conflictsOf(top: string, args: string[], identity: Record<string, string>): Promise<string[]> {
   const merge = await tryGit(top, args, { env: identity });
   if (merge.ok) return [];
   const conflicts = nulSeparated(await git(top, ['diff', '--name-only', '--diff-filter=U', '-z']));

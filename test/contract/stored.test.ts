@@ -61,3 +61,18 @@ test('its stopped run and its stopped fleet go on, and repeat no turn', async ()
   expect(landed(box)).toEqual(['feat(T-002): Sign up', 'feat(T-003): Log in']);
   expect(agent.calls().find(({ ticket }) => ticket === 'T-002').step).toBe('implement');
 });
+
+test('its stopped run is undone while git has its trees, and refused when it has not', async () => {
+  const [kept, pruned] = [storedProject(), storedProject()];
+  expect(await kept.json('undo', 'orch')).toMatchObject({
+    outcome: 'undone',
+    files: expect.arrayContaining(['login.js']),
+  });
+  expect(kept.read('.plan/0010-user-login.md')).not.toContain('[x]');
+
+  pruned.git('rm', '--cached', '--quiet', 'login.js');
+  pruned.git('gc', '--quiet', '--prune=now');
+  expect((await pruned.lemnos('undo', 'orch')).stderr).toContain('git no longer has the snapshots');
+  expect((await pruned.lemnos('undo', 'plan')).stderr).toContain('An older Lemnos');
+  expect(pruned.exists('login.js')).toBe(true);
+});

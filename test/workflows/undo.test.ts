@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, readlinkSync, statSync, writeFileSync } from '
 import { expect, test } from 'vitest';
 import { createLemnos } from '../../lib/index.ts';
 import { scriptAgent } from '../support/agent.ts';
-import { PLAN_PATH, withPlan } from '../support/documents.ts';
+import { PLAN_PATH, TASK_PATH, withPlan } from '../support/documents.ts';
 import { sandbox } from '../support/index.ts';
 import { codeReview } from '../support/replies.ts';
 
@@ -95,7 +95,7 @@ test('a run that went on from another undoes its own part, and a conflict change
     ],
   });
   const first = await box.json('orch', '10');
-  await box.json('orch', '10');
+  await box.json('orch', '10', '--revise', 'use bcrypt');
   box.git('gc', '--quiet', '--prune=now');
   expect(agent.steps()).toEqual(['implement', 'review-code', 'fix', 'review-code']);
 
@@ -104,7 +104,7 @@ test('a run that went on from another undoes its own part, and a conflict change
   );
   expect(box.exists('other.js')).toBe(true);
 
-  expect(await lemnos.undo()).toMatchObject({ files: [PLAN_PATH, 'login.js'], previousRunId: first.runId });
+  expect(await lemnos.undo()).toMatchObject({ files: [PLAN_PATH, TASK_PATH, 'login.js'], previousRunId: first.runId });
   expect([box.read('login.js'), await state()]).toEqual(['first\n', 'code-short']);
   expect(box.read(PLAN_PATH)).toContain('- [x] Write login\n- [ ] Test login');
 
@@ -131,10 +131,12 @@ test('documents are undone in order, also where git ignores them', async () => {
   expect([box.list('.task'), box.list('.plan')]).toEqual([[], []]);
 });
 
-test('in a subfolder, undo spares a file that the coder only brought into view, and waits for no run', async () => {
+test('in a subfolder, undo spares a file that the coder only brought into view, and refuses during a run', async () => {
   const files = Object.fromEntries(Object.entries(withPlan).map(([path, text]) => [`app/${path}`, text]));
   const box = sandbox({ ...files, '.gitignore': '.env\n', 'top.txt': 'top\n' });
-  scriptAgent(box, { implement: { run: ': > ../.gitignore; echo more >> ../top.txt; echo $$ > pid; sleep 600' } });
+  scriptAgent(box, {
+    implement: { run: ': > ../.gitignore; echo more | tee -a ../top.txt .task/*; echo $$ > pid; sleep 600' },
+  });
   box.write({ 'app/.lemnos/config.json': box.read('.lemnos/config.json'), 'app/.env': 'secret' });
   const lemnos = createLemnos({ directory: box.path('app') });
   const running = box.start(['orch', '10'], { cwd: box.path('app') });
@@ -144,7 +146,7 @@ test('in a subfolder, undo spares a file that the coder only brought into view, 
   await running;
 
   const { files: undone, notes, runId } = await lemnos.undo();
-  expect(undone).toEqual(['../.gitignore', '../top.txt', 'pid']);
+  expect(undone).toEqual(['../.gitignore', '../top.txt', TASK_PATH, 'pid']);
   expect([box.read('app/.env'), box.read('top.txt'), notes]).toEqual([
     'secret',
     'top\n',

@@ -12,6 +12,7 @@ import { roleOf } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import type { Change } from '../../tickets/transaction.ts';
 import type { JobSpec } from '../executors/executor.ts';
+import { LANDED_NOTE } from '../merge-queue/commit-message.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 import { formatActuals, readActuals } from './actuals.ts';
 import { MOVE } from './keys.ts';
@@ -58,7 +59,7 @@ export class TicketSync {
       if (last) addComment(ticket, reviewComment(last));
       addReport(ticket, report);
       for (const todo of ticket.todos) todo.done ||= completed.includes(todo.text);
-      if (commit) addArtifact(ticket, 'git', commit, 'landed on the integration branch');
+      if (commit) addArtifact(ticket, 'git', commit, LANDED_NOTE);
       this.#recordActuals(ticket);
       update(ticket, { status: 'done' });
     });

@@ -5,6 +5,9 @@ import type { JobResult } from '../executors/executor.ts';
 
 const TYPES: Record<string, string> = { bug: 'fix', spike: 'chore' };
 
+/** The note on a ticket's link to its commit. */
+export const LANDED_NOTE = 'landed on the integration branch';
+
 export function jobTrailer(runId: string): string {
   return `Lemnos-Job: ${runId}`;
 }
@@ -18,7 +21,7 @@ export function trailerIn(message: string, name: string): string | undefined {
 export function commitMessage(
   { id, type, title }: Ticket,
   project: string,
-  { score, verified, evidence }: JobResult,
+  { outcome, score, verified, evidence }: JobResult,
   runId: string,
 ): string {
   const trailers = [
@@ -27,6 +30,8 @@ export function commitMessage(
     ...(typeof score === 'number' ? [`Lemnos-Score: ${formatScore(score)}`] : []),
     `Lemnos-Verified: ${verified ? 'yes' : 'no'}`,
     ...(evidence ? [`Lemnos-Evidence: ${evidence.level}`] : []),
+    // Work that did not pass lands only on a person's word.
+    ...(outcome === 'passed' ? [] : ['Lemnos-Accepted: by a person']),
     jobTrailer(runId),
   ];
   return `${TYPES[type] ?? 'feat'}(${id}): ${truncate(oneLine(title), 100)}\n\n${trailers.join('\n')}`;

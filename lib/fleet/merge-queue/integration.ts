@@ -65,8 +65,13 @@ export async function startingPoint(
   return { commit: tip, tip, lacksHead: !(await isAncestor(top, head, tip)) };
 }
 
+export interface Commit {
+  commit: string;
+  message: string;
+}
+
 /** What `tip` holds that HEAD lacks, oldest first. */
-export async function unacceptedCommits(top: string, tip: string): Promise<{ commit: string; message: string }[]> {
+export async function unacceptedCommits(top: string, tip: string): Promise<Commit[]> {
   const log = await git(top, ['log', '--reverse', '--no-show-signature', '--format=%H %B', '-z', `HEAD..${tip}`, '--']);
   return nulSeparated(log).map((entry) => ({
     commit: entry.split(' ', 1).join(),

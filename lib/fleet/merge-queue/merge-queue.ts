@@ -12,12 +12,12 @@ import { commitMessage, jobTrailer } from './commit-message.ts';
 import { holdingIntegration, integrationTip, moveIntegration, startingPoint } from './integration.ts';
 import { Scratch } from './scratch.ts';
 
-/** Reviewed work that waits to land. */
+/** Work that has passed review, or that a person has accepted, and that waits to land. */
 export interface Candidate {
   runId: string;
-  /** The ticket's. */
+  /** The name of the ticket's project. */
   project: string;
-  spec: JobSpec;
+  spec: Pick<JobSpec, 'ticket' | 'base'>;
   result: JobResult & { commit: string };
   signal: AbortSignal;
   /** Merges `tip` into the job's branch, conflicts resolved, and returns the new commit. It does so at most once. */
@@ -34,7 +34,11 @@ export class MergeQueue {
   readonly #inTurn = serial();
 
   /** Tries the checks where the fleet will start from, and refuses to start if none can be relied on. */
-  static async open(repository: Repository, run: Run, allowUnverified: boolean): Promise<MergeQueue> {
+  static async open(
+    repository: Repository,
+    run: Pick<Run, 'note' | 'signal'>,
+    allowUnverified: boolean,
+  ): Promise<MergeQueue> {
     const { commit, tip, lacksHead } = await startingPoint(repository);
     if (lacksHead) run.note(`${INTEGRATION_BRANCH} lacks your latest commits. \`lemnos fleet accept\` joins the two.`);
     const scratch = await Scratch.open(repository, commit, run.signal);

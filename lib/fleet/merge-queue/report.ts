@@ -19,10 +19,17 @@ export interface LandedTicket extends Usage {
   commit: string;
   score: number | null;
   verified: boolean;
+  /** The work did not pass, and landed on a person's word. */
+  acceptedByPerson: boolean;
   /** The evidence level. It is null for work that an older release landed. */
   evidence: string | null;
   /** The job's hand-over, in Markdown. */
   report: string | null;
+}
+
+/** What stands behind a landed ticket, for the "checks" column of a table. */
+export function assuranceOf({ verified, acceptedByPerson }: LandedTicket): string {
+  return acceptedByPerson ? 'accepted by a person' : verified ? 'green' : 'unverified';
 }
 
 /** What the integration branch holds that the user's branch does not. */
@@ -59,6 +66,7 @@ export async function integrationReport(project: Project, ticketProject?: string
       commit,
       score: score ? Number(score) : null,
       verified: trailerIn(message, 'Verified') === 'yes',
+      acceptedByPerson: trailerIn(message, 'Accepted') !== undefined,
       evidence: trailerIn(message, 'Evidence') ?? null,
       report: (ticket && reportOn(ticket)) ?? null,
       ...(readActuals(ticket?.comments ?? []) ?? { costUsd: 0, tokens: 0 }),

@@ -2,7 +2,7 @@ import { join, posix } from 'node:path';
 import { type Release, tryAcquire } from '../../base/lock.ts';
 import type { Project } from '../../base/project.ts';
 import { type Check, type CheckResult, runChecks } from '../../evidence/checks.ts';
-import { mergeWithoutCommit } from '../../repo/commits.ts';
+import { mergeWithoutCommit, pickWithoutCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
 import { type Checkout, git, nulSeparated } from '../../repo/git.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
@@ -53,12 +53,31 @@ export class Scratch {
 
   /** Merges `commit` into `onto`. Without conflicts, the result is in the files and `tree` names it. */
   async merge(onto: string, commit: string): Promise<{ tree: string } | { conflicts: string[] }> {
+    await this.#reset(onto);
+    return this.#resultOf(await mergeWithoutCommit(this.checkout.top, commit, this.#repository.identity));
+  }
+
+  /** Like `merge`, but takes only the change that `commit` made to its parent. */
+  async pick(onto: string, commit: string): Promise<{ tree: string } | { conflicts: string[] }> {
+    await this.#reset(onto);
+    return this.#resultOf(await pickWithoutCommit(this.checkout.top, commit, this.#repository.identity));
+  }
+
+  /** Puts `commit` in the files, and returns its tree. */
+  async switchTo(commit: string): Promise<string> {
+    await this.#reset(commit);
+    return git(this.checkout.top, ['write-tree']);
+  }
+
+  async #reset(commit: string): Promise<void> {
     const { checkout, excludedPaths } = this.#workspace;
-    await git(checkout.top, ['reset', '--quiet', '--hard', onto]);
+    await git(checkout.top, ['reset', '--quiet', '--hard', commit]);
     const spared = excludedPaths.map((path) => `--exclude=/${posix.join(checkout.prefix, path)}`);
     await git(checkout.top, ['clean', '--quiet', '--force', '-d', ...spared]);
-    const conflicts = await mergeWithoutCommit(checkout.top, commit, this.#repository.identity);
-    return conflicts.length ? { conflicts } : { tree: await git(checkout.top, ['write-tree']) };
+  }
+
+  async #resultOf(conflicts: string[]): Promise<{ tree: string } | { conflicts: string[] }> {
+    return conflicts.length ? { conflicts } : { tree: await git(this.checkout.top, ['write-tree']) };
   }
 
   /** Runs the checks on the last merge, whose result was `tree`. */

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { plural, table, truncate } from '../../base/text.ts';
+import { listed, plural, table, truncate } from '../../base/text.ts';
 import { acceptIntegration } from '../../fleet/merge-queue/accept.ts';
-import { type IntegrationReport, integrationReport } from '../../fleet/merge-queue/report.ts';
+import { dropTicket } from '../../fleet/merge-queue/drop.ts';
+import { assuranceOf, type IntegrationReport, integrationReport } from '../../fleet/merge-queue/report.ts';
 import { openFleetRepository, openRepository } from '../../fleet/repository.ts';
 import { resetTicket } from '../../fleet/scheduler/control.ts';
 import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/scheduler/stopping.ts';
@@ -29,6 +30,25 @@ const accept = defineOperation({
     return { merged, ...report };
   },
   present: presentAcceptance,
+});
+
+const drop = defineOperation({
+  name: 'fleet_drop',
+  command: 'fleet drop',
+  description: 'Take one landed ticket off the integration branch, and block it.',
+  input: z.object({ ticket_id: z.string(), project: ticketProject }),
+  positional: ['ticket_id'],
+  handler: async ({ ticket_id, project: name }, { project, signal, warn }) =>
+    dropTicket(await openFleetRepository(project, { name, warn }), ticket_id, signal),
+  present: ({ id, commit, branch, rebuilt }, _, formatCommand) =>
+    [
+      `Dropped ${id}.${rebuilt.length ? ` Rebuilt ${listed(rebuilt)} without it.` : ''} The ticket is blocked until you decide.`,
+      table([
+        ['Its commit', `${commit.slice(0, 12)}, kept on ${branch}`],
+        ['Have it back', formatCommand(['accept', id])],
+        ['Start again', formatCommand(['fleet', 'reset', id])],
+      ]),
+    ].join('\n\n'),
 });
 
 const stop = defineOperation({
@@ -99,7 +119,7 @@ function presentAcceptance({
     ticket.commit.slice(0, 8),
     truncate(ticket.subject, 60),
     ticket.score === null ? '-' : formatScore(ticket.score),
-    ticket.verified ? 'green' : 'unverified',
+    assuranceOf(ticket),
     formatUsage(ticket),
     ticket.evidence ?? '-',
   ]);
@@ -113,6 +133,7 @@ function presentAcceptance({
 
 export const upkeep: Operation[] = [
   accept,
+  drop,
   stop,
   reset,
   shutdown,

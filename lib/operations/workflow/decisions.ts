@@ -1,36 +1,31 @@
 import * as z from 'zod';
-import { UsageError } from '../../base/errors.ts';
 import { table } from '../../base/text.ts';
-import { Documents } from '../../documents/documents.ts';
+import { acceptTicket } from '../../fleet/merge-queue/accept-ticket.ts';
+import { INTEGRATION_BRANCH, openRepository } from '../../fleet/repository.ts';
+import { findShortfall } from '../../queries/shortfalls.ts';
 import { registrationOf } from '../../registry.ts';
 import { formatIssue, formatScore } from '../../runs/describe.ts';
 import { listRuns } from '../../runs/history.ts';
-import { type Accepted, acceptableRuns, acceptWork } from '../../workflows/orch/accept.ts';
+import { openStore } from '../../tickets/store.ts';
+import { type Accepted, acceptWork } from '../../workflows/orch/accept.ts';
 import { type Undone, undo as undoRun } from '../../workflows/undo/undo.ts';
 import { defineOperation, type FormatCommand } from '../operation.ts';
+import { ticketProject } from '../ticket-project.ts';
 
 export const accept = defineOperation({
   name: 'workflow_accept',
   command: 'accept',
   description: "Take work that fell short as it is. This is a person's decision: call it only on their word.",
-  input: z.object({ task: z.string().optional().describe('its path, id or slug; else the only one that fell short') }),
+  input: z.object({
+    task: z.string().optional().describe('a task or a blocked ticket; else the only one that fell short'),
+    project: ticketProject,
+  }),
   positional: ['task'],
-  handler({ task }, { project, directory }) {
-    const documents = new Documents(project.root);
-    const path = task && documents.findTask(task, directory).path;
-    const runs = acceptableRuns(project.root).filter(({ start }) => !path || start.subject === path);
-    const [run] = runs;
-    if (!run)
-      throw new UsageError(
-        'nothing-to-accept',
-        `${path || 'This project'} has no work that fell short, so there is nothing to accept. \`lemnos status\` shows where each task stands.`,
-      );
-    if (runs.length > 1)
-      throw new UsageError(
-        'ambiguous-task',
-        `Several tasks fell short. Name one: ${runs.map(({ start }) => documents.shortName(start.subject)).join(', ')}.`,
-      );
-    return acceptWork(project, run);
+  async handler({ task, project: name }, { project, directory, signal, warn }) {
+    const store = openStore(project, { name, warn });
+    const shortfall = findShortfall(project, store, task, directory);
+    if ('run' in shortfall) return acceptWork(project, shortfall.run);
+    return acceptTicket({ ...(await openRepository(project)), store }, shortfall.ticket, signal);
   },
   present: presentAccepted,
 });
@@ -50,13 +45,23 @@ export const undo = defineOperation({
   present: presentUndone,
 });
 
-function presentAccepted({ subject, runId, score, files, issues, notes }: Accepted): string {
-  const standing = score === null ? '' : `, at ${formatScore(score)}`;
+function presentAccepted(
+  { subject, runId, score, files, issues, commit, notes }: Accepted,
+  _: unknown,
+  formatCommand: FormatCommand,
+): string {
+  const landing = commit
+    ? [
+        ['Commit', `${commit.slice(0, 12)}, on ${INTEGRATION_BRANCH}`],
+        ['Next', formatCommand(['fleet', 'accept'])],
+      ]
+    : [];
+  const standing = score === null ? '' : ` Its last score was ${formatScore(score)}.`;
   return paragraphs(
-    `Accepted the work on ${subject} by your decision. It fell short of the gate${standing}, and is recorded so.`,
+    `Accepted the work on ${subject} by your decision. That is recorded as a decision, and not as a pass.${standing}`,
     issues.length > 0 && `Still open:\n${issues.map((issue) => `- ${formatIssue(issue)}`).join('\n')}`,
     notes.join('\n'),
-    table([...fileRows(files), ['Run', runId]]),
+    table([...fileRows(files), ['Run', runId], ...landing]),
   );
 }
 

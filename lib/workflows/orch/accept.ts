@@ -27,6 +27,8 @@ export interface Accepted {
   files: string[];
   /** What was still wrong. */
   issues: Issue[];
+  /** The commit that a ticket's work landed as, on the integration branch. */
+  commit?: string;
   notes: string[];
 }
 

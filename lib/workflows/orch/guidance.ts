@@ -1,12 +1,13 @@
 // What a person tells a run: the words that steer it, and the answers to its coder's questions.
 
 import { join } from 'node:path';
-import { cleanText, readRaw, writeAtomic } from '../../base/files.ts';
+import { cleanText, readRaw } from '../../base/files.ts';
 import { render } from '../../documents/templates.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import type { RunState } from '../../runs/state.ts';
 import { tamperedFiles } from '../../runs/tampering.ts';
+import { replaceDocument } from '../saving.ts';
 
 export interface Guidance {
   /** The coder's question, when the words are an answer. */
@@ -47,5 +48,6 @@ async function appendToTask(run: Run, task: string, guidance: Guidance): Promise
   const section = run.render(SECTION, guidance);
   if (cleanText(raw).endsWith(section)) return;
   const addition = `${raw.endsWith('\n') ? '' : '\n'}\n${section}`;
-  await writeAtomic(join(root, task), raw + (raw.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition));
+  const text = raw + (raw.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition);
+  await replaceDocument(run, { path: task, text }, raw);
 }

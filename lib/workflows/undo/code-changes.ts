@@ -17,7 +17,6 @@ import { ASSIGNMENT, BASELINE, WORK, type Work } from '../orch/records.ts';
 import { type TreeChanges, treeChanges } from './tree-changes.ts';
 import { SavedRecord } from './versions.ts';
 
-/** Version 1 of /orch recorded only the tree, and only after each of the coder's turns. */
 type Snapshot = Pick<Work, 'tree'> & Partial<Work>;
 
 /** A stretch of the run in which it changed the tree. `to` is absent for a turn that a kill cut short. */
@@ -54,18 +53,24 @@ export async function saveCodeChanges(project: Project, run: RunState): Promise<
 
 function stepsOf(root: string, run: RunState): Step[] {
   if (!ASSIGNMENT.all(run).length) return [];
-  const recorded: Snapshot[] = readEvents(root, run.id).events.flatMap((event) => WORK.of(event) ?? []);
-  const start = recorded[0] && !recorded[0].base ? startOfVersion1(root, run) : undefined;
-  const snapshots = [...(start ? [{ tree: start }] : []), ...recorded];
-  const steps: Step[] = [];
-  for (const [index, seen] of snapshots.entries()) {
+  const snapshots = snapshotsOf(root, run);
+  return snapshots.flatMap(({ tree: from, isCoding, outsideEdits }, index): Step | [] => {
     const next = snapshots[index + 1];
-    const isCoding = seen.isCoding || (seen.base === undefined && next);
-    if (!isCoding && seen.outsideEdits !== next?.outsideEdits) continue;
-    if (next ? next.tree !== seen.tree : isCoding)
-      steps.push({ by: isCoding ? 'coder' : 'checks', from: seen.tree, to: next?.tree });
-  }
-  return steps;
+    if (next?.tree === from) return [];
+    if (isCoding) return { by: 'coder', from, to: next?.tree };
+    return next && next.outsideEdits === outsideEdits ? { by: 'checks', from, to: next.tree } : [];
+  });
+}
+
+function snapshotsOf(root: string, run: RunState): Snapshot[] {
+  const recorded: Snapshot[] = readEvents(root, run.id).events.flatMap((event) => WORK.of(event) ?? []);
+  if (run.format > 1) return recorded;
+  // Version 1 of /orch recorded only the tree, and only after each of the coder's turns.
+  const [old, upgraded] = [recorded.filter(({ base }) => !base), recorded.filter(({ base }) => base)];
+  const begun = new Set(run.turns.flatMap(({ step, key }) => (step === 'implement' || step === 'fix' ? key : []))).size;
+  const start = old.length || !upgraded.length ? startOfVersion1(root, run) : undefined;
+  const trees = [...(start ? [start] : []), ...old.map(({ tree }) => tree)];
+  return [...trees.map((tree, turnsBefore) => ({ tree, isCoding: turnsBefore < begun })), ...upgraded];
 }
 
 /** Version 1 took no snapshot of its own when it went on from an earlier run, so that run's last one serves. */
@@ -95,14 +100,17 @@ async function changesIn(
   // A file that appears while the checks run is no part of the work.
   if (to) return treeChanges(checkout, range, ({ isNew }) => by === 'coder' || !isNew);
 
-  const killedAt = endOfKilledTurn(project.root, run);
+  // Version 1 of /orch kept no heartbeat, so its journal's last entry is the last sign of life.
+  const lastEntry = Date.parse(readEvents(project.root, run.id).events.at(-1)?.at ?? run.startedAt);
+  const lastBeat = endOfKilledTurn(project.root, run);
+  const killedAt = Number.isFinite(lastBeat) ? lastBeat : lastEntry;
   const later: string[] = [];
   const { changes, notes } = await treeChanges(checkout, range, ({ path }) => {
     const isCoders = changedAt(join(checkout.top, path)) <= killedAt;
     if (!isCoders) later.push(fromDirectory(checkout, path));
     return isCoders;
   });
-  const doubt = `The run was killed in a turn. What has changed since then is left as it is: ${listed(later)}.`;
+  const doubt = `The run was cut short in a turn. What has changed since then is left as it is: ${listed(later)}.`;
   return { changes, notes: later.length ? [...notes, doubt] : notes };
 }
 

@@ -17,12 +17,14 @@ export interface Reversal {
   conflicts: string[];
 }
 
+/** An edit to one file that takes no merge, such as clearing ticks, whose neighbouring lines would conflict. */
+export interface Adjustment {
+  path: string;
+  edit(version: Version): Version;
+}
+
 /** Reverses `made`, which is oldest first, and keeps every other edit. `adjust` is applied to each version first. */
-export async function reverse(
-  root: string,
-  made: Change[],
-  adjust: { path: string; edit(version: Version): Version } | undefined = undefined,
-): Promise<Reversal> {
+export async function reverse(root: string, made: Change[], adjust?: Adjustment): Promise<Reversal> {
   const paths = new Set([...made, ...(adjust ? [adjust] : [])].map(({ path }) => path));
   const changes: Change[] = [];
   const conflicts: string[] = [];

@@ -7,8 +7,9 @@ import type { RunState } from '../../runs/state.ts';
 import { lockTree } from '../launch.ts';
 import { planWorkflow } from '../plan/workflow.ts';
 import { codeChanges, hasCodeChanges } from './code-changes.ts';
-import { documentChanges, untickingOf } from './document-changes.ts';
+import { documentChanges, tamperingChanges, untickingOf } from './document-changes.ts';
 import { type Reversal, reverse } from './revert.ts';
+import type { TreeChanges } from './tree-changes.ts';
 import { applyChanges, type Change, SavedRecord } from './versions.ts';
 
 /** Before a run's id, it names the undo of that run. */
@@ -43,9 +44,8 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
     const { undos } = readDecisions(root, run.id);
     const record = (number: number) => new SavedRecord<Change[]>(root, run.id, `undo-${number}`);
     const previous = record(undos.length).read();
-    const own = previous ? { changes: [], notes: [] } : await codeChanges(project, run);
-    const made = previous ?? [...own.changes, ...documentChanges(run)];
-    const reversal = await reverse(root, made, previous ? undefined : untickingOf(run));
+    const made = previous ? { changes: previous, notes: [] } : await changesOf(project, run);
+    const reversal = await reverse(root, made.changes, previous ? undefined : untickingOf(run));
     const isRestoring = undos.length % 2 === 1;
     const standing = runs.filter((other) => other !== run && stands(root, other));
     refuseConflicts(
@@ -69,11 +69,19 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
       files: changes.map(({ path }) => path),
       undoId: isRestoring ? run.id : UNDO_OF + run.id,
       previousRunId: standing[0]?.id ?? null,
-      notes: [...new Set(own.notes)],
+      notes: [...new Set(made.notes)],
     };
   } finally {
     release();
   }
+}
+
+async function changesOf(project: Project, run: RunState): Promise<TreeChanges> {
+  const { changes, notes } = await codeChanges(project, run);
+  const tampering = tamperingChanges(project.root, run).filter(
+    ({ path }) => !changes.some((code) => code.path === path),
+  );
+  return { changes: [...changes, ...documentChanges(run), ...tampering], notes };
 }
 
 function namedRun(root: string, runs: RunState[], name: string): RunState {

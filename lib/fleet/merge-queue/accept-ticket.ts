@@ -1,0 +1,111 @@
+import { hasCode, messageOf, UsageError } from '../../base/errors.ts';
+import { fromDirectory } from '../../repo/diff.ts';
+import { git, nulSeparated } from '../../repo/git.ts';
+import { removeWorktree } from '../../repo/worktrees.ts';
+import { recordDecisions } from '../../runs/decisions.ts';
+import { readRun } from '../../runs/history.ts';
+import { addArtifact, addComment, unblock, update } from '../../tickets/changes.ts';
+import { openDependencies } from '../../tickets/dependencies.ts';
+import type { Ticket } from '../../tickets/ticket.ts';
+import type { Accepted } from '../../workflows/orch/accept.ts';
+import { openIssuesOf } from '../../workflows/orch/unfinished.ts';
+import { RESULT } from '../job/keys.ts';
+import { type JobRecord, readJobRecord, writeJobRecord } from '../job/records.ts';
+import { type FleetRepository, INTEGRATION_BRANCH, worktreeOf } from '../repository.ts';
+import { LANDED_NOTE } from './commit-message.ts';
+import { holdingTicket, savedWork } from './idle-job.ts';
+import { MergeQueue } from './merge-queue.ts';
+
+const DETAIL = 'Accepted by a person, in place of a review.';
+
+/** The record of the job that blocked a ticket, if one did. */
+export function blockedJob({ root, name }: FleetRepository['store'], { id, blocked }: Ticket): JobRecord | undefined {
+  const record = blocked ? readJobRecord(root, name, id) : undefined;
+  return record?.state === 'FAILED' ? record : undefined;
+}
+
+/** Lands a blocked ticket's work on a person's word. No model is asked, and the merged result must still be green. */
+export function acceptTicket(repository: FleetRepository, id: string, signal: AbortSignal): Promise<Accepted> {
+  const { store, checkout } = repository;
+  return holdingTicket(repository, id, async () => {
+    const ticket = store.get(id);
+    const record = blockedJob(store, ticket);
+    const work = record && (await savedWork(repository, record, signal));
+    if (!record || !work)
+      throw new UsageError(
+        'nothing-to-accept',
+        `${id} has no work of a blocked job to accept. \`lemnos fleet jobs\` shows where it stands.`,
+      );
+
+    const open = openDependencies(ticket, (other) => store.find(other));
+    if (open.length)
+      throw new UsageError('open-dependencies', `${id} depends on ${open.join(', ')}, which must land first.`);
+
+    const job = readRun(store.root, record.run_id);
+    const judged = job && RESULT.in(job)?.commit;
+    const notes =
+      judged && judged !== work
+        ? [`${record.branch} has changed since its job ended, and no reviewer has read that.`]
+        : [];
+    const commit = await land(repository, ticket, record, work, signal, notes);
+    const [tree, files] = await Promise.all([
+      git(checkout.top, ['rev-parse', `${commit}^{tree}`]),
+      git(checkout.top, ['diff-tree', '-r', '--name-only', '-z', `${commit}^`, commit]),
+    ]);
+    await recordDecisions(store.root, record.run_id, { accepted: { at: new Date().toISOString(), tree } });
+    await store.edit(id, (draft) => {
+      unblock(draft);
+      addComment(draft, DETAIL);
+      addArtifact(draft, 'git', commit, LANDED_NOTE);
+      update(draft, { status: 'done' });
+    });
+    writeJobRecord(store.root, { ...record, state: 'MERGED', commit, verified: false, detail: DETAIL });
+    await removeWorktree(checkout, worktreeOf(repository, record.branch), record.branch);
+    return {
+      outcome: 'accepted',
+      verified: false,
+      runId: record.run_id,
+      subject: id,
+      score: record.score,
+      files: nulSeparated(files).map((file) => fromDirectory(checkout, file)),
+      issues: job ? openIssuesOf(job) : [],
+      commit,
+      notes,
+    };
+  });
+}
+
+async function land(
+  repository: FleetRepository,
+  ticket: Ticket,
+  record: JobRecord,
+  work: string,
+  signal: AbortSignal,
+  notes: string[],
+): Promise<string> {
+  const refusal = (code: string, cause: string) =>
+    new UsageError(
+      code,
+      `${ticket.id} stays blocked. ${cause} Mend it on ${record.branch} and accept again, or have the fleet go on with \`lemnos ticket clear-blocked ${ticket.id}\`.`,
+    );
+  const queue = await MergeQueue.open(repository, { signal, note: (text) => notes.push(text) }, true);
+  try {
+    const commit = await queue.land({
+      runId: record.run_id,
+      project: repository.store.name,
+      spec: { ticket, base: await git(repository.checkout.top, ['merge-base', work, await queue.tip()]) },
+      result: { outcome: 'below-threshold', message: DETAIL, score: record.score, commit: work },
+      signal,
+      // Repairing a conflict takes a model's turn. Unrepaired, the queue reports it.
+      repair: async () => work,
+    });
+    if (!commit) throw refusal('nothing-to-accept', `Its work changes nothing on ${INTEGRATION_BRANCH}.`);
+    return commit;
+  } catch (error) {
+    if (hasCode(error, 'red-merge')) throw refusal('red-merge', messageOf(error));
+    if (hasCode(error, 'conflict')) throw refusal('conflict', `It has ${messageOf(error)}`);
+    throw error;
+  } finally {
+    await queue.close();
+  }
+}

@@ -1,0 +1,182 @@
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { UsageError } from '../../base/errors.ts';
+import { withLock } from '../../base/lock.ts';
+import { listed } from '../../base/text.ts';
+import { Documents } from '../../documents/documents.ts';
+import { git } from '../../repo/git.ts';
+import { removeWorktree } from '../../repo/worktrees.ts';
+import { addArtifact, block, removeArtifact } from '../../tickets/changes.ts';
+import { moveBack } from '../../tickets/moves.ts';
+import { taskDocumentOf } from '../../tickets/sources.ts';
+import { isStage, isVerification } from '../../tickets/stages.ts';
+import { openStore } from '../../tickets/store.ts';
+import type { Ticket } from '../../tickets/ticket.ts';
+import { Ticks } from '../../workflows/orch/ticks.ts';
+import { isLive, type JobRecord, listJobRecords, readJobRecord, writeJobRecord } from '../job/records.ts';
+import { backlogOf, NEEDS_HUMAN } from '../job/ticket-sync.ts';
+import { branchOf, type FleetRepository, fleetFiles, INTEGRATION_BRANCH, worktreeOf } from '../repository.ts';
+import { LANDED_NOTE, trailerIn } from './commit-message.ts';
+import { savedWork } from './idle-job.ts';
+import { type Commit, holdingIntegration, moveIntegration, startingPoint, unacceptedCommits } from './integration.ts';
+import { type Removal, rebuildWithout } from './rebuild.ts';
+
+export interface Dropped {
+  id: string;
+  /** The commit that was taken off the integration branch. */
+  commit: string;
+  /** The branch that keeps that commit. */
+  branch: string;
+  /** The integration branch's new tip. */
+  tip: string;
+  /** The tickets that landed later, and so have new commits. */
+  rebuilt: string[];
+}
+
+type Fork = Removal['forks'][number] & { branch: string };
+
+/** Takes a landed ticket off the integration branch, and blocks it. Nothing changes unless the rest is green without it. */
+export function dropTicket(repository: FleetRepository, name: string, signal: AbortSignal): Promise<Dropped> {
+  const { store, checkout } = repository;
+  const ticket = store.get(name);
+  const { id } = ticket;
+  const records = listJobRecords(store.root);
+  const running = records.find(isLive);
+  if (running) throw fleetBusy(`${running.ticket_id} is running`);
+  if (ticket.archived) throw new UsageError('archived', `${id} is archived. Restore it first.`);
+
+  const drop = async (): Promise<Dropped> => {
+    const { tip: oldTip } = await startingPoint(repository);
+    const unaccepted = oldTip ? await unacceptedCommits(checkout.top, oldTip) : [];
+    const isOurs = ({ message }: Commit) => (trailerIn(message, 'Project') ?? store.name) === store.name;
+    const ticketOf = (commit: Commit) => (isOurs(commit) ? trailerIn(commit.message, 'Ticket') : undefined);
+    const dropped = unaccepted.filter((commit) => ticketOf(commit) === id);
+    const [first, last] = [dropped[0], dropped.at(-1)];
+    if (!oldTip || !first || !last)
+      throw new UsageError(
+        'not-landed',
+        `${id} is not among the work on ${INTEGRATION_BRANCH} that your branch lacks. \`lemnos fleet accept --dry-run\` lists that. For work that you have merged, use \`git revert\`.`,
+      );
+    const commits = unaccepted.slice(unaccepted.indexOf(first));
+    const rebuilt = [...new Set(commits.flatMap((commit) => ticketOf(commit) ?? []))].filter((other) => other !== id);
+    const dependents = rebuilt.filter((other) => store.find(other)?.depends_on.includes(id));
+    if (dependents.length)
+      throw new UsageError(
+        'has-dependents',
+        `${id} was not dropped, because landed work depends on it. Drop ${listed(dependents)} first.`,
+      );
+
+    const forks = await forksFrom(
+      repository,
+      commits,
+      records.filter((record) => record.branch !== branchOf(repository, id)),
+      signal,
+    );
+    const replacements = await rebuildWithout(repository, { id, dropped, commits, forks }, signal);
+    const result = {
+      id,
+      commit: last.commit,
+      branch: branchOf(repository, id),
+      tip: replacements.get(oldTip) ?? oldTip,
+      rebuilt,
+    };
+    await withLock(fleetFiles(store.root).admission, async () => {
+      if (!isDeepStrictEqual(records, listJobRecords(store.root))) throw fleetBusy('A job has started meanwhile');
+      // The integration branch moves last, so that after a kill the same command finishes the rest.
+      await reopen(repository, result, records);
+      await setBranch(repository, result.branch, last.commit);
+      for (const { branch, tip } of forks) await setBranch(repository, branch, replacements.get(tip) ?? tip);
+      await moveIntegration(repository, result.tip, oldTip);
+      await relink(
+        repository,
+        commits.filter((commit) => !dropped.includes(commit)),
+        replacements,
+      );
+    });
+    return result;
+  };
+  return holdingIntegration(repository, drop, signal);
+}
+
+function fleetBusy(cause: string): UsageError {
+  return new UsageError('fleet-busy', `${cause}, so nothing was dropped. Let the fleet finish first.`);
+}
+
+/** The jobs' branches that hold one of `commits`. Left as they are, they would bring the dropped work back when they land. */
+async function forksFrom(
+  repository: FleetRepository,
+  commits: Commit[],
+  records: JobRecord[],
+  signal: AbortSignal,
+): Promise<Fork[]> {
+  const forks: Fork[] = [];
+  for (const record of records.filter(({ state }) => state !== 'MERGED')) {
+    const { ticket_id: ticket, branch, state } = record;
+    const tip = await savedWork(repository, record, signal);
+    const from = tip && (await git(repository.checkout.top, ['merge-base', tip, INTEGRATION_BRANCH]));
+    if (!tip || !from || !commits.some(({ commit }) => commit === from)) continue;
+    // The journal of a job that will go on names the commit that it began from.
+    if (state !== 'FAILED')
+      throw new UsageError(
+        'has-dependents',
+        `Nothing was dropped, because the unfinished job of ${ticket} began from that work. Let it finish, or discard it with \`lemnos fleet reset ${ticket}\`.`,
+      );
+    forks.push({ ticket, branch, from, tip });
+  }
+  return forks;
+}
+
+/** The branch's next job makes its worktree anew. */
+async function setBranch(repository: FleetRepository, branch: string, commit: string): Promise<void> {
+  const { checkout, identity } = repository;
+  await removeWorktree(checkout, worktreeOf(repository, branch));
+  await git(checkout.top, ['update-ref', `refs/heads/${branch}`, commit], { env: identity });
+}
+
+/** Makes the ticket, its plan and its job's record say that the work has not landed, and waits for a person. */
+async function reopen(
+  { store, project }: FleetRepository,
+  { id, commit, branch }: Dropped,
+  records: JobRecord[],
+): Promise<void> {
+  const detail = `A person dropped its commit ${commit.slice(0, 12)}.`;
+  const ticket = await store.edit(id, (draft) => {
+    if (isStage(draft.stage) && isVerification(draft.stage)) moveBack(draft, 'implementation', 'its work was dropped');
+    Object.assign(draft, { status: backlogOf(draft), assignee: null });
+    for (const todo of draft.todos) todo.done = false;
+    removeCommit(draft, commit);
+    block(
+      draft,
+      `${NEEDS_HUMAN}: ${detail} To have it back: \`lemnos accept ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`,
+    );
+  });
+  const documents = new Documents(project.root);
+  const task = documents.tasks().find(({ path }) => join(store.root, path) === taskDocumentOf(store, ticket));
+  if (task) await new Ticks(project.root, documents.planPath(task)).set();
+  const record = records.find((each) => each.branch === branch);
+  if (record) writeJobRecord(store.root, { ...record, state: 'FAILED', commit: undefined, verified: false, detail });
+}
+
+/** Points the tickets and records of the rebuilt work at their new commits. */
+async function relink(
+  { project }: FleetRepository,
+  commits: Commit[],
+  replacements: Map<string, string>,
+): Promise<void> {
+  for (const { commit: old, message } of commits) {
+    const [id, commit] = [trailerIn(message, 'Ticket'), replacements.get(old)];
+    const store = openStore(project, { name: trailerIn(message, 'Project') });
+    if (!id || !commit || store.find(id)?.archived !== false) continue;
+    await store.edit(id, (draft) => {
+      removeCommit(draft, old);
+      addArtifact(draft, 'git', commit, LANDED_NOTE);
+    });
+    const record = readJobRecord(store.root, store.name, id);
+    if (record?.commit === old) writeJobRecord(store.root, { ...record, commit });
+  }
+}
+
+function removeCommit(ticket: Ticket, commit: string): void {
+  const index = ticket.artifacts.findIndex(({ kind, ref }) => kind === 'git' && ref === commit);
+  if (index >= 0) removeArtifact(ticket, index);
+}

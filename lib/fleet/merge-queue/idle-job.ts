@@ -1,0 +1,28 @@
+// For a person's commands on a ticket that no job is working on.
+import { existsSync } from 'node:fs';
+import { UsageError } from '../../base/errors.ts';
+import { revision } from '../../repo/git.ts';
+import { type JobRecord, reserveTicket } from '../job/records.ts';
+import { Workspace } from '../job/workspace.ts';
+import { type FleetRepository, type Repository, worktreeOf } from '../repository.ts';
+
+/** Keeps every fleet off the ticket during `work`, and refuses if one has it. */
+export async function holdingTicket<T>({ store }: FleetRepository, id: string, work: () => Promise<T>): Promise<T> {
+  const release = reserveTicket(store.root, store.name, id);
+  if (!release)
+    throw new UsageError('job-running', `${id} is running. Stop it first with \`lemnos fleet stop ${id}\`.`);
+  return work().finally(release);
+}
+
+/** The tip of the job's branch, once any edits that a person has made in its worktree are committed there. */
+export async function savedWork(
+  repository: Repository,
+  { branch, ticket_id }: JobRecord,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const tip = await revision(repository.checkout.top, `refs/heads/${branch}`);
+  const path = worktreeOf(repository, branch);
+  if (!tip || !existsSync(path)) return tip;
+  const workspace = await Workspace.open(repository, { path, branch, start: tip, bring: [], refresh: false, signal });
+  return workspace.commit(`wip(${ticket_id}): what was left in the worktree`);
+}

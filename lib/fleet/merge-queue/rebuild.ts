@@ -1,0 +1,86 @@
+import { UsageError } from '../../base/errors.ts';
+import { listed } from '../../base/text.ts';
+import { chooseChecks, failedGates } from '../../evidence/checks.ts';
+import { createCommit } from '../../repo/commits.ts';
+import { git, revision } from '../../repo/git.ts';
+import type { Repository } from '../repository.ts';
+import { trailerIn } from './commit-message.ts';
+import type { Commit } from './integration.ts';
+import { Scratch } from './scratch.ts';
+
+export interface Removal {
+  /** The ticket whose commits are left out. */
+  id: string;
+  dropped: Commit[];
+  /** The integration branch from the first dropped commit on, oldest first. */
+  commits: Commit[];
+  /** Work on other branches that was forked from one of `commits`. */
+  forks: { ticket: string; from: string; tip: string }[];
+}
+
+/**
+ * Makes the commits again without the dropped ones, and checks the result. No branch moves.
+ * Returns what takes the place of each commit and of each fork's tip.
+ */
+export async function rebuildWithout(
+  repository: Repository,
+  { id, dropped, commits, forks }: Removal,
+  signal: AbortSignal,
+): Promise<Map<string, string>> {
+  const {
+    checkout: { top },
+    identity,
+  } = repository;
+  const refusal = (code: string, cause: string) => new UsageError(code, `${id} was not dropped. ${cause}`);
+  const scratch = await Scratch.open(repository, commits.at(-1)?.commit ?? '', signal);
+  const copy = async (commit: string, onto: string, message: string, advice: (files: string) => string) => {
+    const picked = await scratch.pick(onto, commit);
+    if ('conflicts' in picked) throw refusal('conflict', advice(listed(picked.conflicts)));
+    const [name = '', email = '', date = ''] = (
+      await git(top, ['log', '-1', '--no-show-signature', '--format=%an%n%ae%n%aI', commit, '--'])
+    ).split('\n');
+    const author = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
+    return createCommit(top, {
+      tree: picked.tree,
+      parents: [onto],
+      message: message.trimEnd(),
+      identity: { ...identity, ...author },
+    });
+  };
+  try {
+    const checks = await chooseChecks(scratch.project, signal);
+    const replacements = new Map<string, string>();
+    let tip = await git(top, ['rev-parse', `${commits[0]?.commit}^`]);
+    for (const each of commits) {
+      const { commit, message } = each;
+      const name = trailerIn(message, 'Ticket') ?? commit.slice(0, 12);
+      if (await revision(top, `${commit}^2`))
+        throw refusal(
+          'conflict',
+          `The merge ${name} came after it, and cannot be made again. Use \`git revert\` instead.`,
+        );
+      if (!dropped.includes(each))
+        tip = await copy(commit, tip, message, (files) => `${name} conflicts in ${files} without it. Drop that first.`);
+      replacements.set(commit, tip);
+    }
+
+    const [failure] = failedGates(await scratch.check(await scratch.switchTo(tip), checks, signal));
+    if (failure)
+      throw refusal(
+        'red-merge',
+        `Without it, the rest fails \`${failure.command}\`. Drop the tickets that need it first.`,
+      );
+
+    for (const { ticket, from, tip: work } of forks) {
+      const message = `wip(${ticket}): without ${id}`;
+      const squashed = await createCommit(top, { tree: `${work}^{tree}`, parents: [from], message, identity });
+      const advice = (files: string) =>
+        `The blocked work of ${ticket} conflicts in ${files} without it. Discard that first with \`lemnos fleet reset ${ticket}\`.`;
+      const onto = replacements.get(from) ?? from;
+      replacements.set(work, work === from ? onto : await copy(squashed, onto, message, advice));
+    }
+    return replacements;
+  } finally {
+    await scratch.close();
+  }
+}
