@@ -1,3 +1,4 @@
+import { UsageError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { fromDirectory } from '../repo/diff.ts';
 import { type Checkout, revision } from '../repo/git.ts';
@@ -21,4 +22,13 @@ export async function isFinished(project: Project, checkout: Checkout, task: str
   if (!round?.files.length || !(await revision(checkout.top, `${round.base}^{tree}`))) return true;
   const edits = await editsIn(checkout, { from: round.base, to: await snapshot(checkout), ignoring: [] });
   return edits.some(({ path }) => round.files.includes(fromDirectory(checkout, path)));
+}
+
+/** A run with nothing to do ends as passed, which must never be said of work that a person accepted. */
+export async function refuseAccepted(project: Project, task: string): Promise<void> {
+  if ((await overview(project)).tasks.some(({ path, state }) => path === task && state === 'accepted'))
+    throw new UsageError(
+      'accepted',
+      `You accepted the work on ${task} as it is, so nothing was spent. Say what to change with --revise, or add --fresh to do it all again.`,
+    );
 }

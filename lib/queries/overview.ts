@@ -3,13 +3,13 @@ import type { Project } from '../base/project.ts';
 import { Documents } from '../documents/documents.ts';
 import type { Task } from '../documents/task.ts';
 import type { Usage } from '../engines/engine.ts';
+import { JOB } from '../fleet/job/keys.ts';
 import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
-import { type Decision, decisionOn } from '../runs/decisions.ts';
 import { listRuns, type RunStatus, statusOf } from '../runs/history.ts';
 import type { RunState } from '../runs/state.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
-import type { Ticket } from '../tickets/ticket.ts';
+import { isDone, isDone, type Ticket } from '../tickets/ticket.ts';
 import { type WaitingQuestions, waitingQuestions } from './questions.ts';
 import {
   type FeatureState,
@@ -140,7 +140,10 @@ function taskOverview(task: Task, { documents, runs, tickets, unaccepted, waitin
   const { tasks, unresolved } = documents.dependenciesOf(task);
   const ticket = tickets.get(join(documents.root, task.path));
   const isWaiting = waiting.has(task.path) || (ticket !== undefined && waiting.has(ticket.id));
-  const isAccepted = orch !== undefined && decisionOn(documents.root, orch.id) === 'accepted';
+  const latest = isDone(ticket)
+    ? runs.find(({ start }) => start.subject === ticket?.id && start.workflow === JOB.name)
+    : orch;
+  const isAccepted = latest !== undefined && decisionOn(documents.root, latest.id) === 'accepted';
   const isUnmerged = ticket !== undefined && unaccepted.includes(ticket.id);
   return {
     id: task.id ?? task.stem,

@@ -25,7 +25,7 @@ export interface TaskFacts {
   progress: Progress;
   /** The last /orch, unless the task has been planned again since. */
   orch: RunState | undefined;
-  /** Whether a person took the work of that /orch although it fell short. */
+  /** Whether a person took the work of that /orch, or of a done ticket's job, although it fell short. */
   isAccepted: boolean;
   ticket: Ticket | undefined;
   /** Whether a run on the task, or the job of its ticket, waits for an answer. */
@@ -38,7 +38,7 @@ export interface TaskFacts {
 export function taskStanding(facts: TaskFacts): Standing<TaskState> {
   const { closed, ticket, isWaiting, isUnmerged } = facts;
   if (isWaiting) return { state: 'in-progress', attention: 'waiting' };
-  if (isDone(ticket)) return { state: 'done', attention: isUnmerged ? 'landed' : null };
+  if (isDone(ticket)) return { state: facts.isAccepted ? 'accepted' : 'done', attention: isUnmerged ? 'landed' : null };
   if (closed) return { state: 'done', attention: null };
   const state = facts.isAccepted ? 'accepted' : stateOf(facts);
   if (!ticket || (isFinished({ state }) && isOvertaken(ticket, facts.orch))) return { state, attention: null };

@@ -15,7 +15,7 @@ const NUMBERING_WAIT_MS = 120_000;
 
 const DRAFTS = new Key<Source[]>('drafts');
 const CREATED = new Key<string[]>('created');
-const REPLACED = new Key<SavedDocument>('replaced');
+const REPLACED = new Key<SavedDocument>('replaced-document');
 
 /** A document's text before and after a run wrote it. Null is no file. */
 export interface SavedDocument {

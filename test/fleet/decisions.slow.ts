@@ -41,6 +41,8 @@ test("a blocked ticket lands on a person's word, with no turn, and only while it
     (await createLemnos({ directory: box.root }).status()).runs.find(({ workflow }) => workflow === 'job'),
   ).toMatchObject({ status: 'below-threshold', decision: 'accepted' });
 
+  expect((await box.json('status')).tasks[0].state).toBe('accepted');
+
   await box.lemnos('fleet', 'run');
   expect((await box.lemnos('fleet', 'accept')).stdout).toMatch(/Part 1 +60 +accepted by a person.*Part 2 +95 +green/s);
 });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { Documents } from '../../documents/documents.ts';
-import { isFinished } from '../../queries/finished.ts';
+import { isFinished, refuseAccepted } from '../../queries/finished.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { checkDecomposable, decomposeWorkflow } from '../../workflows/decompose.ts';
@@ -109,6 +109,7 @@ export const orch = defineOperation({
     const checkout = await openCheckout(project.root);
     const { earlier, tampered } = fresh ? {} : await unfinishedWork(project, checkout, task.path);
     const followsUp = !fresh && !earlier && (await isFinished(project, checkout, task.path));
+    if (followsUp && !revise) await refuseAccepted(project, task.path);
     const roles = rolesOf(project.root, 'orch', { coder, reviewer });
     return startRun(
       orchWorkflow,

@@ -47,11 +47,10 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
     const made = previous ? { changes: previous, notes: [] } : await changesOf(project, run);
     const reversal = await reverse(root, made.changes, previous ? undefined : untickingOf(run));
     const isRestoring = undos.length % 2 === 1;
-    const standing = runs.filter((other) => other !== run && stands(root, other));
     refuseConflicts(
       run,
       reversal,
-      standing.filter(({ startedAt }) => startedAt > run.startedAt),
+      runs.filter((other) => other.startedAt > run.startedAt && stands(root, other)),
     );
 
     // An undo that was killed has saved what it set out to change, some of which needs no change any more.
@@ -68,7 +67,7 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
       outcome: isRestoring ? 'restored' : 'undone',
       files: changes.map(({ path }) => path),
       undoId: isRestoring ? run.id : UNDO_OF + run.id,
-      previousRunId: standing[0]?.id ?? null,
+      previousRunId: runs.find((other) => other !== run && stands(root, other))?.id ?? null,
       notes: [...new Set(made.notes)],
     };
   } finally {
