@@ -5,11 +5,12 @@ import type { Task } from '../documents/task.ts';
 import type { Usage } from '../engines/engine.ts';
 import { JOB } from '../fleet/job/keys.ts';
 import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
+import { type Decision, decisionOn } from '../runs/decisions.ts';
 import { listRuns, type RunStatus, statusOf } from '../runs/history.ts';
 import type { RunState } from '../runs/state.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
-import { isDone, isDone, type Ticket } from '../tickets/ticket.ts';
+import { isDone, type Ticket } from '../tickets/ticket.ts';
 import { type WaitingQuestions, waitingQuestions } from './questions.ts';
 import {
   type FeatureState,
