@@ -1,3 +1,7 @@
+import { lstatSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { TreeRange } from './diff.ts';
 import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
 import { withIndexCopy } from './snapshot.ts';
@@ -27,40 +31,61 @@ export async function editsIn({ directory }: Checkout, { from, to, ignoring }: T
  * them out. An edit to lines that differ between `base` and `range.from` cannot be told apart, and stays in that diff.
  */
 export async function withEdits(checkout: Checkout, base: string, range: TreeRange, edits: Edit[]): Promise<string> {
-  const { top } = checkout;
   const differing = async (to: string) =>
     new Set((await editsIn(checkout, { ...range, from: base, to })).map(({ path }) => path));
   const [before, after] = await Promise.all([differing(range.from), differing(range.to)]);
+  const shared = edits.filter(({ path }) => before.has(path) && after.has(path));
+  const merged = await mergeFiles(checkout, [base, range.from, range.to], shared);
+  return withEntries(checkout, base, [...edits.filter(({ path }) => !before.has(path)), ...merged]);
+}
+
+function withEntries({ top }: Checkout, tree: string, edits: Edit[]): Promise<string> {
   return withIndexCopy(undefined, async (env) => {
-    await git(top, ['read-tree', base], { env });
-    const whole = edits.filter(({ path }) => !before.has(path)).map(({ entry, path }) => `${entry}\t${path}\0`);
-    await git(top, ['update-index', '--replace', '-z', '--index-info'], { env, input: whole.join('') });
-    for (const { path } of edits.filter(({ path }) => before.has(path) && after.has(path))) {
-      const patch = await git(top, [
-        '--literal-pathspecs',
-        'diff-tree',
-        '-r',
-        '--patch',
-        range.from,
-        range.to,
-        '--',
-        path,
-      ]);
-      await tryGit(top, ['apply', '--cached', '--whitespace=nowarn'], { env, input: `${patch}\n` });
-    }
+    await git(top, ['read-tree', tree], { env });
+    const input = edits.map(({ entry, path }) => `${entry}\t${path}\0`).join('');
+    await git(top, ['update-index', '--replace', '-z', '--index-info'], { env, input });
     return git(top, ['write-tree'], { env });
   });
 }
 
+/** Merges each file three ways, and keeps `ours` where lines conflict. Files that are not text in all three are left out. */
+async function mergeFiles(
+  { top }: Checkout,
+  trees: [ours: string, ancestor: string, theirs: string],
+  edits: Edit[],
+): Promise<Edit[]> {
+  if (edits.length === 0) return [];
+  const folder = await mkdtemp(join(tmpdir(), 'lemnos-merge-'));
+  try {
+    const input = edits.map(({ path }) => `${path}\0`).join('');
+    for (const [side, tree] of trees.entries()) {
+      await withIndexCopy(undefined, async (env) => {
+        await git(top, ['read-tree', tree], { env });
+        await tryGit(top, ['checkout-index', '--quiet', `--prefix=${folder}/${side}/`, '-z', '--stdin'], {
+          env,
+          input,
+        });
+      });
+    }
+    const merged = [];
+    for (const edit of edits) {
+      const sides = trees.map((_, side) => join(folder, String(side), edit.path));
+      const areFiles = sides.every((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile());
+      if (!areFiles || !(await tryGit(top, ['merge-file', '--quiet', '--ours', ...sides])).ok) continue;
+      const object = await git(top, ['hash-object', '-w', `--path=${edit.path}`, ...sides.slice(0, 1)]);
+      merged.push({ ...edit, entry: edit.entry.replace(/\w+$/, object) });
+    }
+    return merged;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
 /** Makes the files, which hold `range.from`, hold `range.to`. The index and the ignored paths are left alone. */
 export async function checkOutTree(checkout: Checkout, range: TreeRange): Promise<void> {
-  const edits = await editsIn(checkout, range);
+  const { top } = checkout;
+  const target = await withEntries(checkout, range.from, await editsIn(checkout, range));
   await withIndexCopy(undefined, async (env) => {
-    const { top } = checkout;
-    await git(top, ['read-tree', range.from], { env });
-    const input = edits.map(({ entry, path }) => `${entry}\t${path}\0`).join('');
-    await git(top, ['update-index', '--replace', '-z', '--index-info'], { env, input });
-    const target = await git(top, ['write-tree'], { env });
     await git(top, ['read-tree', range.from], { env });
     await tryGit(top, ['update-index', '-q', '--refresh'], { env });
     // This refuses to overwrite a file that has changed since `range.from`.

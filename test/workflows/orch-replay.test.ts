@@ -1,6 +1,8 @@
 // A result is true of the tree in front of the user, whatever happened between a stop and a resume.
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scriptAgent } from '../support/agent.ts';
+import { PLAN_PATH } from '../support/documents.ts';
 import { addTickets, landed } from '../support/fleet.ts';
 import { sandbox } from '../support/index.ts';
 import { orchProject, STOPS } from '../support/orch.ts';
@@ -40,9 +42,10 @@ test("a file broken during a stop is checked again, and the user's other edits a
 
 test("the user's edit to other lines of a file that the coder changed stays out of the diff", async () => {
   const lines = Array.from({ length: 20 }, (_, index) => `${index}\n`).join('');
-  const { box, agent } = orchProject({ implement: { run: 'echo coded >> a.txt', ...STOPS } }, {}, { 'a.txt': lines });
+  const implement = { run: 'sed -i s/^5$/coded/ a.txt', ...STOPS };
+  const { box, agent } = orchProject({ implement }, {}, { 'a.txt': lines });
   await box.lemnos('orch', '10', '--budget', '1');
-  box.write({ 'a.txt': `mine\n${box.read('a.txt')}` });
+  box.write({ 'a.txt': box.read('a.txt').replace(/^1?7$/gm, 'mine') });
   await resume(box);
   expect(agent.calls('review-code')[0].prompt.match(/^\+\w+/gm)).toEqual(['+coded']);
 });
@@ -115,4 +118,50 @@ test("a job lands no edit that was made to its worktree after the code's review"
   expect(agent.steps().slice(-2)).toEqual(['review-stage', 'review-code']);
   expect(agent.calls().at(-1).prompt).toContain('+unseen');
   expect([landed(box).length, box.git('for-each-ref', 'refs/lemnos')]).toEqual([1, '']);
+});
+
+test("after a stash, another branch's version of a file is not taken for the work", async () => {
+  const { box, agent } = await stoppedBeforeReview({ 'login.js': 'old\n' });
+  box.git('stash');
+  box.git('switch', '--quiet', '--create', 'other');
+  box.write({ 'login.js': 'works elsewhere\n' });
+  box.commit('Other');
+  expect([(await resume(box)).cause, agent.steps()]).toEqual(['work-gone', ['implement']]);
+});
+
+test('after a kill in a turn, work that is gone is not paid for, and the ticks of the coder do not count', async () => {
+  const fix = { run: `sed -i 's/\\[ \\]/[x]/' ${PLAN_PATH}; touch "$HOME/ticked"`, hang: true };
+  const { box } = orchProject({ implement, fix, 'review-code': codeReview(80, ISSUE) });
+  const run = box.lemnos('orch', '10');
+  await expect.poll(() => box.exists('../home/ticked')).toBe(true);
+  run.kill('SIGKILL');
+  await run;
+  const agent = scriptAgent(box);
+  rmSync(box.path('login.js'));
+  expect([(await resume(box)).cause, agent.steps()]).toEqual(['work-gone', []]);
+
+  box.write(implement.write);
+  expect([(await resume(box)).outcome, box.read(PLAN_PATH)]).toEqual(['passed', expect.not.stringContaining('[x]')]);
+});
+
+test('work whose files change during every run of the checks is not called verified', async () => {
+  const { box } = orchProject({ implement }, { verify: ['echo more >> a.txt'] }, { 'a.txt': '' });
+  expect(await box.json('orch', '10')).toMatchObject({ verified: false, evidence: { level: 'unchecked' } });
+});
+
+test.each([
+  ['a commit', 'echo mine > kept.txt; git add kept.txt; git commit --quiet --message Mine'],
+  ['a file that git ignored', 'echo > .gitignore'],
+])('the best round is not put back over %s', async (_, run) => {
+  const { box } = orchProject(
+    { implement, fix: { write: { 'login.js': 'worse\n' }, run }, 'review-code': [codeReview(85), codeReview(61)] },
+    { review: { maxRefinements: 1 } },
+    { '.gitignore': 'local.txt\n', 'kept.txt': 'old\n' },
+  );
+  box.write({ 'local.txt': 'mine' });
+  expect(await box.json('orch', '10')).toMatchObject({
+    score: 61,
+    notes: expect.arrayContaining([expect.stringContaining('Round 1 did best')]),
+  });
+  expect([box.read('local.txt'), box.git('diff', 'kept.txt')]).toEqual(['mine', '']);
 });

@@ -131,3 +131,13 @@ test("a coder's summary reaches the ticket, `fleet accept` and the tickets that 
   ];
   for (const text of texts) expect(text).toContain('Call signIn().');
 });
+
+test("an upheld objection revises the plan as it is now, with the user's edit in it", async () => {
+  const implement = { write, reply: closing({ status: 'plan-wrong', summary: 'Wrong.' }), costUsd: 1 };
+  const rulings = [{ id: 'F1', accepted: true, reason: 'So it is.' }];
+  const { box, agent } = orchProject({ implement, 'review-code': codeReview(95, [], [], { rulings }) });
+  await box.lemnos('orch', '10', '--budget', '1');
+  box.write({ [PLAN_PATH]: `${box.read(PLAN_PATH)}- [ ] My own step\n` });
+  expect((await box.json('resume', '--budget', '5')).diff).toContain('-- [ ] My own step');
+  expect(agent.calls('refine-plan')[0].prompt).toContain('My own step');
+});

@@ -2,12 +2,17 @@ import { type Check, type CheckResult, runChecks } from '../../evidence/checks.t
 import type { OrchContext } from './context.ts';
 import { CHECKS, type Work } from './records.ts';
 
-/** Runs the checks, and once more on whatever they rewrote. `checked` is the work as it was when they last began. */
+const MAX_RUNS = 3;
+
+/**
+ * Runs the checks, and again while files change under them. `checked` is the work as it was when they last began, and
+ * `unsettled` names the files that changed even then.
+ */
 export async function checkWork(
   { run, workingTree, cache }: Pick<OrchContext, 'run' | 'workingTree' | 'cache'>,
   checks: Check[],
   round?: number,
-): Promise<{ results: CheckResult[]; checked: Work }> {
+): Promise<{ results: CheckResult[]; checked: Work; unsettled?: string[] }> {
   const runOnce = async () => {
     const checked = workingTree.work;
     let rewritten: string[] = [];
@@ -20,10 +25,11 @@ export async function checkWork(
   };
   if (checks.length === 0) return { results: [], checked: workingTree.work };
   run.showPhase(round ? `checks, round ${round}` : 'checks');
-  const first = await runOnce();
-  const { results, checked } = first.rewritten.length ? await runOnce() : first;
+  let latest = await runOnce();
+  for (let runs = 1; latest.rewritten.length && runs < MAX_RUNS; runs++) latest = await runOnce();
+  const { results, checked, rewritten } = latest;
   for (const { command } of results.filter(({ flaky }) => flaky))
     run.note(`\`${command}\` is flaky: it failed, and then passed on the same tree.`);
   run.record(round ? CHECKS.at(round) : CHECKS, results);
-  return { results, checked };
+  return { results, checked, unsettled: rewritten.length ? rewritten : undefined };
 }

@@ -8,6 +8,7 @@ import { currentChecks } from './assignment.ts';
 import { type CoderReply, readCoderReply } from './coder-reply.ts';
 import type { OrchContext } from './context.ts';
 import { addGuidance, guidanceOf } from './guidance.ts';
+import { TICKS_BEFORE } from './records.ts';
 
 /** The parts that a project's copy of an older template lacks. */
 const REQUIRED_PARTS = ['guidance', 'coder-reply'];
@@ -82,15 +83,24 @@ async function repairOf({ rounds, input, workingTree }: OrchContext) {
 }
 
 /** A coder may not tick its own work, or change what judges it. */
-async function guard({ run, assignment, workingTree, ticks }: OrchContext): Promise<() => Promise<void>> {
+async function guard(context: OrchContext): Promise<() => Promise<void>> {
+  const { run, assignment, workingTree, ticks } = context;
   const { task, plan, architecture } = assignment;
   const documents = [task, ...task.specifications, plan, architecture].flatMap((source) => source?.path ?? []);
-  const ticked = ticks.ticked();
   const endTurn = await workingTree.beginTurn();
+  run.record(TICKS_BEFORE, ticks.ticked());
   const endWatch = watchForTampering(run.context, documents);
   return async () => {
     endWatch();
-    await ticks.set(ticked);
+    await restoreTicks(context);
     await endTurn();
   };
+}
+
+/** Takes back what a coder ticked in its latest turn, even one that a kill cut short. */
+export async function restoreTicks({ run, ticks }: OrchContext): Promise<void> {
+  const ticked = run.recall(TICKS_BEFORE);
+  if (!ticked) return;
+  await ticks.set(ticked);
+  run.record(TICKS_BEFORE, null);
 }

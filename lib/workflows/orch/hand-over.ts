@@ -1,5 +1,5 @@
 import { portablePath, writeAtomic } from '../../base/files.ts';
-import { oneLine, plural } from '../../base/text.ts';
+import { listed, oneLine, plural } from '../../base/text.ts';
 import { canVerify, failedGates } from '../../evidence/checks.ts';
 import { formatScore } from '../../runs/describe.ts';
 import type { EvidenceSummary, WorkflowResult } from '../../runs/events.ts';
@@ -15,7 +15,7 @@ const MAX_TESTS_SHOWN = 5;
 export async function handOver(context: OrchContext, kept: CodeRound): Promise<WorkflowResult> {
   const { run, assignment, workingTree } = context;
   const { verdict, files, results, requirements, summary } = kept;
-  const isCurrent = workingTree.work.outsideEdits === kept.outsideEdits || verdict.passed;
+  const isCurrent = !kept.unsettled && (workingTree.work.outsideEdits === kept.outsideEdits || verdict.passed);
   const isGreen = isCurrent && (files.length > 0 || verdict.passed) && failedGates(results).length === 0;
   const verified = isGreen && canVerify(results) && !assignment.unverifiable;
   const evidence = evidenceOf(context, kept, isGreen);
@@ -67,12 +67,15 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary 
 
 function evidenceOf(
   { assignment }: OrchContext,
-  { evidence, findings, files, results }: CodeRound,
+  { evidence, findings, files, results, unsettled }: CodeRound,
   isGreen: boolean,
 ): EvidenceSummary {
   const none = { findings, provingTests: [], untested: [] };
   if (!isGreen) {
-    const why = failedGates(results).length ? 'The checks fail.' : 'The tree has changed since it was checked.';
+    const changed = unsettled
+      ? `${listed(unsettled)} changed during every run of the checks.`
+      : 'The tree has changed since it was checked.';
+    const why = failedGates(results).length ? 'The checks fail.' : changed;
     return { ...none, level: 'unchecked', reason: files.length ? why : 'There is no change to check.' };
   }
   // Only a round of an older release is green and has no evidence.

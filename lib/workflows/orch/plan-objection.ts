@@ -47,7 +47,7 @@ export async function revisePlanIfUpheld(
         path: plan.path,
         text,
         before,
-        diff: documentDiff(plan.path, plan.text, splitFrontMatter(text, plan.path).body),
+        diff: documentDiff(plan.path, bodyOf(before), bodyOf(text)),
       };
     } catch (error) {
       if (!(error instanceof LemnosError) || !['attempts-used', 'edited-meanwhile'].includes(error.code)) throw error;
@@ -55,8 +55,7 @@ export async function revisePlanIfUpheld(
       return null;
     }
   });
-  if (revised)
-    context.assignment = { ...assignment, plan: { ...plan, text: splitFrontMatter(revised.text, plan.path).body } };
+  if (revised) context.assignment = { ...assignment, plan: { ...plan, text: bodyOf(revised.text) } };
 }
 
 async function rewrite(
@@ -76,7 +75,7 @@ async function rewrite(
     task,
     background,
     wish,
-    plan: plan?.text,
+    plan: bodyOf(before),
     architecture: architecture?.text ?? '',
     issues: [{ text: issue }],
   };
@@ -89,4 +88,8 @@ async function rewrite(
     read: readPlan,
   });
   return { before, text: unscoredPlan(withTicks(body, ticks.ticked(), completed), before) };
+}
+
+function bodyOf(plan: string): string {
+  return splitFrontMatter(plan, 'the plan').body;
 }

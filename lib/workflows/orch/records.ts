@@ -68,14 +68,16 @@ export interface Work {
   isCoding?: boolean;
   /** How often the tree has changed while neither a coder nor a check was at work. */
   outsideEdits: number;
-  /** The first of the files that changed so. */
+  /** How often something hinted at the user's hand while a coder or a check was at work, such as a commit. */
+  mixedEdits?: number;
+  /** The first of the files that changed while no coder or check was at work. */
   editedOutside: string[];
   /** The diff of the latest such change, if it was made during a review and so might be the reviewer's. */
   patchDuringReview?: string;
 }
 
 /** A finished round: the tree, all that was found out about it, and the verdict. */
-export interface CodeRound extends Pick<Work, 'tree' | 'base' | 'outsideEdits'> {
+export interface CodeRound extends Pick<Work, 'tree' | 'base' | 'outsideEdits' | 'mixedEdits'> {
   verdict: Round;
   /** The coder had a turn in it. Otherwise the round only judged the tree again. */
   coded: boolean;
@@ -87,6 +89,8 @@ export interface CodeRound extends Pick<Work, 'tree' | 'base' | 'outsideEdits'> 
   planObjection?: string;
   files: string[];
   results: CheckResult[];
+  /** Files that changed during every run of the checks, so that `results` are not quite those of `tree`. */
+  unsettled?: string[];
   evidence?: Evidence;
   /** The round sent the work back for a test that needs it. */
   askedForProof?: boolean;
@@ -103,8 +107,10 @@ export const BASELINE = new Key<Baseline>('baseline');
 export const ASSIGNMENT = new Key<Assignment>('assignment');
 export const WORK = new Key<Work>('work');
 export const CHECKS = new Key<CheckResult[]>('checks');
-/** The tree that a round last put before its reviewers, and how many trees it has put before them. */
-export const UNDER_REVIEW = new Key<{ tree: string; count: number }>('under-review');
+/** The tree and the findings that a round last put before its reviewers, and how often those have changed. */
+export const UNDER_REVIEW = new Key<{ tree: string; findings?: string; count: number }>('under-review');
+/** The plan's ticks before the coder's turn. It is null between turns. */
+export const TICKS_BEFORE = new Key<string[] | null>('ticks-before');
 export const CODE_ROUND = new Key<CodeRound>('code-round');
 /** The plan as it was rewritten after a round upheld the coder's objection. Null says that this failed. */
 export const REVISED_PLAN = new Key<(Source & { before: string; diff: string }) | null>('revised-plan');

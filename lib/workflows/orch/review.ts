@@ -80,11 +80,14 @@ export async function isUnderReview({ run, workingTree }: OrchContext, round: nu
   return earlier !== undefined && workingTree.isSame(earlier.tree, tree);
 }
 
-/** An answer belongs to the tree that it was given on, so each further tree of one round gets steps of its own. */
-async function scopeFor(context: OrchContext, { round, work: { tree } }: Submission): Promise<Run> {
+/** An answer belongs to the tree and the findings that it was given on. When those change, the round gets new steps. */
+async function scopeFor(context: OrchContext, { round, work: { tree }, findings }: Submission): Promise<Run> {
   const { run } = context;
   const key = UNDER_REVIEW.at(round);
-  if (!(await isUnderReview(context, round, tree))) run.record(key, { tree, count: (run.recall(key)?.count ?? 0) + 1 });
+  const earlier = run.recall(key);
+  const texts = findings.map(({ text }) => text).join('\n');
+  const isSame = (await isUnderReview(context, round, tree)) && (earlier?.findings ?? texts) === texts;
+  if (!isSame) run.record(key, { tree, findings: texts, count: (earlier?.count ?? 0) + 1 });
   const count = run.recall(key)?.count;
   return count === 1 ? run : run.within(`tree-${count}`);
 }

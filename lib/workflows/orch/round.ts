@@ -31,12 +31,24 @@ export async function playRound(
   const settings = { ...settingsOf(CODE_GATE, run.project.config), checks: checks.map(({ command }) => command) };
   const isEmpty = (await workingTree.files(await workingTree.look())).length === 0;
   const isWorthJudging = !isEmpty || claims.claimsNoChange || claims.planObjection;
-  const { results, checked } = await checkWork(context, isWorthJudging ? checks : [], round);
+  const { results, checked, unsettled } = await checkWork(context, isWorthJudging ? checks : [], round);
   const { work } = workingTree;
-  const { tree, base, outsideEdits } = work;
+  const { tree, base, outsideEdits, mixedEdits } = work;
   const files = await workingTree.files(work);
   const tampering = tamperingFindings(run, files);
-  const facts = { tree, base, outsideEdits, coded, ...claims, files, results, requirements: [], remarks: [] };
+  const facts = {
+    tree,
+    base,
+    outsideEdits,
+    mixedEdits,
+    coded,
+    ...claims,
+    files,
+    results,
+    unsettled,
+    requirements: [],
+    remarks: [],
+  };
   const fail = (problems: string[], findings: Finding[]): CodeRound => ({
     ...facts,
     findings: withRulings(numbered(findings)),

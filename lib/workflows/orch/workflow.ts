@@ -4,13 +4,14 @@ import { openCheckout } from '../../repo/git.ts';
 import { settleTampering } from '../../runs/tampering.ts';
 import type { Workflow } from '../workflow.ts';
 import { checkCacheOf, currentChecks, takeAssignment } from './assignment.ts';
-import { coderStep } from './coder.ts';
+import { coderStep, restoreTicks } from './coder.ts';
 import type { OrchContext } from './context.ts';
 import { addGuidance } from './guidance.ts';
 import { alreadyFinished, handOver } from './hand-over.ts';
+import { keepBest } from './keep-best.ts';
 import { revisePlanIfUpheld } from './plan-objection.ts';
-import { bestOf, failedChecksOf, isStuck } from './progress.ts';
-import { CODE_ROUND, type CodeRound, KEPT_ROUND, type OrchInput } from './records.ts';
+import { failedChecksOf, isStuck } from './progress.ts';
+import { CODE_ROUND, KEPT_ROUND, type OrchInput } from './records.ts';
 import { playRound } from './round.ts';
 import { Ticks } from './ticks.ts';
 import { upgradeFromVersion1 } from './upgrade.ts';
@@ -40,6 +41,7 @@ export const orchWorkflow: Workflow<OrchInput> = {
       cache: checkCacheOf(run),
       rounds: [],
     };
+    await restoreTicks(context);
     await playRounds(context);
     return handOver(context, await keepBest(context));
   },
@@ -92,21 +94,4 @@ async function nextStep(context: OrchContext): Promise<'code' | 'judge' | 'end'>
 function mayRefine({ run, input, rounds }: OrchContext, more = 0): boolean {
   const turns = rounds.filter(({ coded }) => coded).length + more;
   return !input.judgeOnly && turns <= run.project.config.review.maxRefinements;
-}
-
-/** Returns the round whose work the run leaves, and puts that work back if a later round did worse. */
-async function keepBest({ run, workingTree, rounds }: OrchContext): Promise<CodeRound> {
-  const last = rounds.at(-1) as CodeRound;
-  if (last.verdict.passed) return last;
-  const work = await workingTree.look();
-  const isUntouched = work.outsideEdits === last.outsideEdits;
-  const number = await run.once(KEPT_ROUND, () => ((isUntouched && bestOf(rounds)) || last).verdict.round);
-  const best = rounds[number - 1] ?? last;
-  if (best !== last && isUntouched && !(await workingTree.isSame(best.tree, work.tree))) {
-    run.note(
-      `Round ${number} did best, so its work was put back. To have round ${last.verdict.round}'s instead, run this at the top of the working tree: git diff --binary ${best.tree.slice(0, 12)} ${last.tree.slice(0, 12)} | git apply`,
-    );
-    await workingTree.restore(best);
-  }
-  return best;
 }

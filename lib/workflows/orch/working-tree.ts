@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { changedFiles, fromDirectory, reviewablePatch, type TreeRange } from '../../repo/diff.ts';
@@ -17,6 +17,8 @@ import { saveCodeChanges } from '../undo/code-changes.ts';
 import { BASELINE, type Baseline, WORK, type Work } from './records.ts';
 
 const MAX_NAMED = 20;
+
+type Restorable = Pick<Work, 'tree' | 'base' | 'outsideEdits' | 'mixedEdits'>;
 
 /** Follows the working tree through a run, and knows who made each change: the coder, a check or the user. */
 export class WorkingTree {
@@ -76,9 +78,12 @@ export class WorkingTree {
     const base = await this.#leaveOut(seen, tree, edits);
     await this.#requireWork(seen, base, tree);
     const names = this.#names(edits);
-    const fate = this.#isUsers ? 'are taken for your own edits' : 'were reviewed with the rest';
+    const fate = this.#isUsers
+      ? "are taken for your own, except where they touch the coder's lines"
+      : 'were reviewed with the rest';
     this.#run.note(`Changes to ${listed(names)} were made while no coder was at work, and ${fate}.`);
     return this.#record({
+      ...seen,
       tree,
       base,
       outsideEdits: seen.outsideEdits + 1,
@@ -97,7 +102,9 @@ export class WorkingTree {
       const [{ tree }, submodules] = await Promise.all([this.look(), dirtySubmodules(this.checkout)]);
       for (const path of submodules) this.#run.note(`The submodule ${path} has changes, which were not reviewed.`);
       const isAllCommitted = async () => !this.#run.signal.aborted && (await this.#isCommitted(before.tree, tree));
-      for (const note of (await lookAtGit(isAllCommitted)) ?? []) this.#run.note(note);
+      const notes = (await lookAtGit(isAllCommitted)) ?? [];
+      for (const note of notes) this.#run.note(note);
+      if (notes.length) this.#run.record(WORK, { ...this.work, mixedEdits: (before.mixedEdits ?? 0) + 1 });
     };
   }
 
@@ -122,19 +129,32 @@ export class WorkingTree {
       this.#run.note(`${listed(this.#names(byproducts))} came from the checks, and did not count as work.`);
     if (rewritten.length)
       this.#run.note(`${listed(rewritten)} changed while the checks ran, and the result went to review.`);
-    await this.#record({ ...seen, tree, base });
+    const files = this.#names(await this.#edits(seen.base, seen.tree));
+    const mayBeUsers = this.#isUsers && rewritten.some((file) => !files.includes(file));
+    await this.#record({ ...seen, tree, base, mixedEdits: (seen.mixedEdits ?? 0) + Number(mayBeUsers) });
     return rewritten;
   }
 
-  /** Puts the files back as they were in `tree`. A kill in the middle leaves changes that count as the coder's. */
-  async restore({ tree, base }: Pick<Work, 'tree' | 'base'>): Promise<void> {
+  /** Whether the files can be put back as they were in a round, with no sign that this would take an edit of the user's. */
+  async canRestore({ tree, outsideEdits, mixedEdits = 0 }: Restorable): Promise<boolean> {
+    const now = this.work;
+    if (now.outsideEdits !== outsideEdits || (now.mixedEdits ?? 0) !== mixedEdits) return false;
+    // A file that git ignored then, such as `.env`, would look new and be deleted.
+    return !(await this.#edits(now.tree, tree)).some(({ path }) => posix.basename(path) === '.gitignore');
+  }
+
+  /** Puts the files back as they were in a round, and returns their names. */
+  async restore({ tree, base }: Restorable): Promise<string[]> {
     const seen = this.work;
     // Files that the checks have left behind since are in the later base, and stay.
     const leftBehind = this.#names(await this.#edits(base, seen.base));
-    const range = this.range(seen.tree, tree);
+    const whole = this.range(seen.tree, tree);
+    const range = { ...whole, ignoring: [...whole.ignoring, ...leftBehind] };
+    await checkOutTree(this.checkout, range);
+    // Recorded only now, so that after a kill no edit of the user's can pass for part of this.
     this.#run.record(WORK, { ...seen, isCoding: true });
-    await checkOutTree(this.checkout, { ...range, ignoring: [...range.ignoring, ...leftBehind] });
     await this.look();
+    return this.#names(await editsIn(this.checkout, range));
   }
 
   /** Lets git collect the snapshots. A job releases its own when it ends. */
@@ -155,6 +175,7 @@ export class WorkingTree {
     const lastTurn = state.turns.at(-1);
     if (!this.#isUsers || !seen?.isCoding || !lastTurn || lastTurn.endedAt) return;
     const tree = await snapshot(this.checkout);
+    await this.#requireWork(seen, seen.base, tree);
     const killedAt = endOfKilledTurn(project.root, state);
     const edits = await this.#edits(seen.tree, tree);
     const later = edits.filter(
@@ -197,10 +218,15 @@ export class WorkingTree {
     return this.#isUsers && edits.length ? withEdits(this.checkout, base, this.range(from, to), edits) : base;
   }
 
+  /** Throws if every file of the work has gone back to the baseline, or to what is committed, as after a stash. */
   async #requireWork(seen: Work, base: string, tree: string): Promise<void> {
-    if (!(await this.isSame(base, tree))) return;
-    const lost = this.#names(await this.#edits(seen.base, seen.tree));
-    if (lost.length === 0) return;
+    const since = async (from: string) => new Set(this.#names(await this.#edits(from, tree)));
+    const [work, changed] = await Promise.all([this.#edits(seen.base, seen.tree), since(seen.tree)]);
+    const lost = this.#names(work);
+    if (lost.length === 0 || !lost.every((file) => changed.has(file))) return;
+    const head = this.#isUsers && (await revision(this.checkout.top, 'HEAD'));
+    const [fromBase, fromHead] = await Promise.all([since(base), since(head || base)]);
+    if (lost.some((file) => fromBase.has(file) && fromHead.has(file))) return;
     const cause = `The work on ${listed(lost)} is gone from the working tree, so nothing more was spent.`;
     if (!this.#isUsers) throw new LemnosError('work-gone', cause);
     throw new Stopped(
