@@ -58,6 +58,19 @@ test('a run at its budget says so, and has exited while the receiver and the com
   await expect.poll(() => box.processes('notifier')).toEqual([]);
 });
 
+test('a run that waits is told of without its question, which status shows', async () => {
+  const box = sandbox(withPlan);
+  scriptAgent(box, { implement: '```json\n{ "status": "blocked", "question": "Which table?" }\n```' });
+  box.configure({ notify: { command: 'cat > "$HOME/draft"; mv "$HOME/draft" got' } });
+
+  const { runId } = await box.json('orch', '10');
+
+  await expect.poll(() => box.exists('got')).toBe(true);
+  expect(JSON.parse(box.read('got'))).toMatchObject({ event: 'question', runId });
+  expect(box.read('got')).not.toContain('table');
+  expect((await box.lemnos('status')).stdout).toMatch(/User login +waiting.*lemnos answer .*\n {2}Which table\?/s);
+});
+
 test("a blocked ticket is told of without the check's output or the model's words", async () => {
   const { box } = await fleetProject(
     [{}],

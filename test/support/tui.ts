@@ -15,6 +15,8 @@ export function openTerminal(box: Sandbox, command: string) {
   return {
     screen,
     shows,
+    /** Copies all that the program writes from now on to a file, escape sequences included. */
+    record: (file: string) => tmux('pipe-pane', `cat > '${file}'`),
     press: (key: string) => tmux('send-keys', key),
     /** The closing space keeps Enter from accepting an autocompletion. */
     async enter(line: string) {
