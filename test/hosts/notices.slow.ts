@@ -1,16 +1,18 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { waitFor } from '../fleet/fixture.ts';
+import { scriptAgent } from '../support/agent.ts';
 import { addTickets } from '../support/fleet.ts';
 import { opencodeSandbox } from '../support/opencode.ts';
 import { lacks } from '../support/programs.ts';
 import { openTerminal } from '../support/tui.ts';
 
-test.skipIf(lacks('tmux'))("the TUI signals a fleet's permission request and its end, as notify does", async () => {
-  const permissions = [{ action: 'shell', resource: '*', effect: 'ask' }];
-  const { box } = await opencodeSandbox({}, { implement: { run: 'echo 1 > login.js' } }, { permissions });
-  await addTickets(box, [{}]);
-  box.configure({ notify: { command: 'cat >> "$HOME/sent"' } });
+test.skipIf(lacks('tmux'))("the TUI signals a blocked ticket and the fleet's end", async () => {
+  const { box } = await opencodeSandbox();
+  scriptAgent(box, { implement: { run: waitFor('go'), write: { 'login{ticket}.js': '1' } } });
+  await addTickets(box, [{}, {}], { fleet: { maxSendBacks: 0 } });
+  box.configure({ verify: ['! ls | grep T-002'], review: { maxRefinements: 0 } });
   await box.lemnos('init');
   Object.assign(box.env, {
     OPENCODE_CLI_CONFIG_CONTENT: JSON.stringify({ attention: { notifications: true } }),
@@ -26,12 +28,10 @@ test.skipIf(lacks('tmux'))("the TUI signals a fleet's permission request and its
   // opencode notifies only while its window has lost the focus.
   terminal.press('\x1b[O');
 
-  await expect.poll(() => read('written')).toMatch(/\]9;[^\n]*T-001 waits for a permission/);
-  const [{ permission_id }] = await box.json('fleet', 'permissions');
-  await box.lemnos('fleet', 'permissions-answer', permission_id, 'once');
-  await expect.poll(() => read('written')).toMatch(/\]9;[^\n]*fleet passed/);
-  await expect.poll(() => read('sent')).toMatch(/"permission".*\n.*"ended"/);
-  expect(read('sent')).not.toContain('login.js');
+  writeFileSync(join(box.home, 'go'), '');
+
+  await terminal.shows('1 ticket landed');
+  await expect.poll(() => read('written').match(/(?<=\]9;)[^\p{Cc}]*/gu)?.join('\n')).toMatch(/T-002 is blocked.*fleet (?:fell short|failed)/s);
 
   await terminal.enter('/fleet status');
   await terminal.shows(/Landed, not accepted +T-001 +\/fleet accept/);
