@@ -48,7 +48,7 @@ export function noticeReader(root: string): (state: RunState) => Notice[] {
     const { alerts, result } = state;
     const last = alerts.at(-1);
     // A question that got no answer on the spot ends the run, and has been announced already.
-    const isKnown = result?.cause === 'question' && last?.event === 'question';
+    const isKnown = result?.cause === 'question' && last?.event === 'question' && !last.ticket;
     const events = [...alerts, ...(result && !isKnown ? [{ event: eventOf(result), result }] : [])].slice(seen);
     seen += events.length;
     return events.map((event) => noticeOf(root, state, event));

@@ -119,7 +119,9 @@ test('over MCP, a dispatch returns at once, outlives its client, and its permiss
     .poll(() => box.json('fleet', 'permissions'))
     .toMatchObject([{ ticket_id: 'T-001', permission: 'shell' }]);
   expect((await box.json('fleet', 'job-activity', 'T-001')).shells).toEqual(['shell echo 1 > login.js']);
-  await expect.poll(() => (box.exists('sent') ? box.read('sent') : '')).toMatch(/"event":"permission".*"ticket":"T-001"/);
+  await expect
+    .poll(() => (box.exists('sent') ? box.read('sent') : ''))
+    .toMatch(/"event":"permission".*"ticket":"T-001"/);
   expect(box.read('sent')).not.toContain('login.js');
   const [{ permission_id }] = await box.json('fleet', 'permissions');
   await box.lemnos('fleet', 'permissions-answer', permission_id, 'once');

@@ -31,13 +31,18 @@ test.skipIf(lacks('tmux'))("the TUI signals a blocked ticket and the fleet's end
   writeFileSync(join(box.home, 'go'), '');
 
   await terminal.shows('1 ticket landed');
-  await expect.poll(() => read('written').match(/(?<=\]9;)[^\p{Cc}]*/gu)?.join('\n')).toMatch(/T-002 is blocked.*fleet (?:fell short|failed)/s);
+  await expect
+    .poll(() =>
+      read('written')
+        .match(/(?<=\]9;)[^\p{Cc}]*/gu)
+        ?.join('\n'),
+    )
+    .toMatch(/T-002 is blocked.*fleet (?:fell short|failed)/s);
 
   await terminal.enter('/fleet status');
   await terminal.shows(/Landed, not accepted +T-001 +\/fleet accept/);
   await terminal.enter('/fleet');
   await terminal.shows('lists every verb');
   await terminal.enter('/orch_status');
-  await terminal.shows(/Part 1 +landed/);
-  console.log(terminal.screen());
+  await terminal.shows(/10 +Part 1 +landed/);
 });
