@@ -5,6 +5,7 @@ import { scriptAgent } from '../support/agent.ts';
 import { withFeature } from '../support/documents.ts';
 import { landed } from '../support/fleet.ts';
 import { sandbox } from '../support/index.ts';
+import { connectMcp } from '../support/mcp.ts';
 import { closing } from '../support/orch.ts';
 import { fleetProject, waitFor } from './fixture.ts';
 
@@ -92,4 +93,20 @@ test("in auto, a coder's question is no failure, and the answer costs no turn tw
   expect(agent.steps().slice(before.length - 1, before.length + 2)).toEqual(['implement', 'implement', 'review-code']);
   expect(agent.calls('implement')[1].prompt).toContain('staff');
   expect(box.read('.feature/100-decisions.md')).not.toContain('again');
+});
+
+test('an answer over MCP starts the waves again, which plan the ticket anew', async () => {
+  const { box } = await riskyProject([{}, { after: [1] }]);
+  expect((await box.lemnos('fleet', 'waves-start')).exitCode).toBe(4);
+  const mcp = await connectMcp(box);
+
+  await mcp.call('workflow_start', { workflow: 'answer', target: 'yes' });
+
+  await expect
+    .poll(() => box.json('status'), { timeout: 120_000 })
+    .toMatchObject({
+      questions: [],
+      runs: expect.arrayContaining([expect.objectContaining({ workflow: 'fleet', status: 'passed' })]),
+    });
+  expect(landed(box)).toHaveLength(2);
 });

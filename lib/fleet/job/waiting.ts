@@ -1,7 +1,6 @@
 // A job that asks a person ends, and its ticket is blocked with the question until the answer comes.
 import type { Project } from '../../base/project.ts';
 import { oneLine } from '../../base/text.ts';
-import { formatQuestion } from '../../runs/describe.ts';
 import { findRun } from '../../runs/history.ts';
 import { type Question, recordAnswer } from '../../runs/questions.ts';
 import { Stopped } from '../../runs/stop.ts';
@@ -23,8 +22,11 @@ export function isHold(cause: string | undefined): boolean {
 export function blockerFor(error: unknown, id: string, questions: Question[]): string | undefined {
   if (!(error instanceof Stopped) || !isHold(error.code)) return undefined;
   if (error.code === 'declined') return error.message;
-  const asked = oneLine(questions.map(formatQuestion).join('\n'));
-  return `${QUESTION}: ${asked} Answer with \`lemnos answer <text> --run ${id}\`.`;
+  const asked = questions.flatMap(({ text, options = [] }) => [
+    text,
+    ...options.map((option, index) => `(${index + 1}. ${option})`),
+  ]);
+  return `${QUESTION}: ${oneLine(asked.join(' '))} Answer with \`lemnos answer <text> --run ${id}\`.`;
 }
 
 /** The jobs that wait for an answer, except those whose ticket a person has closed since. */
