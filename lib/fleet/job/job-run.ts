@@ -27,7 +27,7 @@ import { JOB, LANDED, MOVE, RESULT } from './keys.ts';
 import { queuePermissions } from './permissions.ts';
 import { isUnfinished, type JobRecord } from './records.ts';
 import { type JobDefaults, specify } from './spec.ts';
-import { copiedMoves, FAILED, stageAfter, TicketSync } from './ticket-sync.ts';
+import { FAILED, isOnRouteOf, TicketSync } from './ticket-sync.ts';
 import { JobView } from './view.ts';
 import { blockerFor } from './waiting.ts';
 
@@ -229,7 +229,7 @@ function resumableSpec(
   if (ticket.comments.slice(spec.ticket.comments.length).some(({ text }) => text.startsWith(FAILED))) return undefined;
   // The journal of a worker's job does not fit a worktree here, or the other way round. The branch and the stage carry over.
   if (spec.remote !== defaults.remote && !RESULT.isIn(state)) return undefined;
-  return stageAfter(spec, state, copiedMoves(ticket, spec, state)) === ticket.stage ? spec : undefined;
+  return isOnRouteOf(ticket, spec, state) ? spec : undefined;
 }
 
 /** Work that rests on a plan that has changed since is done again. */

@@ -182,6 +182,13 @@ function moveTicket(ticket: Ticket, move: Move): void {
   if (step.kind === 'again') retryStage(ticket, shortReason(move));
 }
 
+/** Whether the ticket is where its job put it. After a kill, its stage may be ahead of the moves that its history shows. */
+export function isOnRouteOf(ticket: Ticket, spec: JobSpec, state: RunState): boolean {
+  for (let count = copiedMoves(ticket, spec, state); count <= MOVE.all(state).length; count++)
+    if (stageAfter(spec, state, count) === ticket.stage) return true;
+  return false;
+}
+
 /** The stage that the job is at after its first `count` moves. */
 export function stageAfter({ ticket }: JobSpec, state: RunState, count?: number): string | null {
   return (
@@ -193,7 +200,7 @@ export function stageAfter({ ticket }: JobSpec, state: RunState, count?: number)
 }
 
 /** How many of the job's moves the ticket shows. Each is recognised by the line that it adds to a ticket's history. */
-export function copiedMoves({ history }: Ticket, spec: JobSpec, state: RunState): number {
+function copiedMoves({ history }: Ticket, spec: JobSpec, state: RunState): number {
   const lines = history.slice(spec.ticket.history.length).flatMap(({ by, action }) => (by === FLEET ? action : []));
   let [copied, position] = [0, 0];
   for (const [index, move] of MOVE.all(state).entries()) {
