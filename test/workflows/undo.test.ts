@@ -1,5 +1,6 @@
 import { chmodSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { runSlashCommand } from '../../lib/hosts/opencode/slash-command.ts';
 import { PLAN_PATH } from '../support/documents.ts';
 import { codeReview } from '../support/replies.ts';
 import { project, SHORT } from './undo-fixture.ts';
@@ -44,9 +45,9 @@ test('undo takes back every kind of change after git gc, keeps the rest, and can
   const before = gitState();
   box.write({ 'a.txt': lines('coder', 'later'), [PLAN_PATH]: box.read(PLAN_PATH).replace('[ ] Test', '[x] Test') });
 
-  const { stdout } = await box.lemnos('undo');
+  const { text } = await runSlashCommand('orch_undo', '', { directory: box.root });
   expect(gitState()).toEqual(before);
-  expect(stdout).toContain(`lemnos undo undo-${runId}`);
+  expect(text).toContain(`/orch_undo undo-${runId}`);
   expect(['a.txt', 'crlf.txt', 'image.bin', 'loose.txt', 'folder/x'].map((file) => box.read(file))).toEqual([
     lines('mine', 'later'),
     'mine\r\nend\r\n',
