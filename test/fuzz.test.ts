@@ -7,7 +7,7 @@ import { UsageError } from '../lib/base/errors.ts';
 import { readChecklist, tickedItems, withTicks } from '../lib/documents/checklist.ts';
 import { Documents } from '../lib/documents/documents.ts';
 import { parsePlan } from '../lib/documents/plan.ts';
-import { weakenedChecks } from '../lib/evidence/suspects.ts';
+import { splitInlineTests } from '../lib/evidence/changes/inline-tests.ts';
 import { splitWords } from '../lib/hosts/opencode/slash-command.ts';
 import { parseDiagnostics } from '../lib/repo/diagnostics.ts';
 import { InvalidReply } from '../lib/runs/agent-step.ts';
@@ -127,5 +127,9 @@ test.each([
   ],
   ['arguments', `10 --revise="a b" 'c d' “e”`, splitWords],
   ['compiler output', 'a.c:1:2: error: b\n  c\nd.ts(3,4): error TS1: e\n', (text) => parseDiagnostics(text, '/')],
-  ['a patch', '--- a/a.test.js\n+++ b/a.test.js\n@@ -1 +1 @@\n-test(\n+test.skip(\n', (text) => weakenedChecks([text])],
+  [
+    'Rust source',
+    'fn a() {}\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn b() {}\n}\n',
+    (text) => splitInlineTests('a.rs', text),
+  ],
 ])('%s', (_, sample, read) => fuzz(sample, read));
