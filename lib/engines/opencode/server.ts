@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { startTimer } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
@@ -11,6 +12,7 @@ import { type Dialect, dialectOf } from './dialects.ts';
 import type { Connection } from './protocol.ts';
 
 const START_TIMEOUT_MS = 60_000;
+const MAX_TRIES_WHILE_STARTING = 5;
 
 interface Server {
   program: Program;
@@ -105,10 +107,17 @@ async function readEvents({ body }: Response, onEvent: (event: unknown) => void)
   for await (const { data } of events ?? []) onEvent(JSON.parse(data));
 }
 
-async function request({ url, authorization }: Server, path: string, init: RequestInit): Promise<Response> {
+async function request(server: Server, path: string, init: RequestInit, tries = 1): Promise<Response> {
+  const { url, authorization } = server;
   const headers = { authorization, 'content-type': 'application/json' };
   const response = await fetch(url + path, { ...init, headers }).catch(unanswered);
   if (response.ok) return response;
+  // On a busy machine, opencode answers 503 until its plugins have started.
+  if (response.status === 503 && tries < MAX_TRIES_WHILE_STARTING) {
+    await response.body?.cancel();
+    await sleep(1000);
+    return request(server, path, init, tries + 1);
+  }
   throw new EngineError(
     'failed',
     `opencode refused ${path} with ${response.status}: ${oneLine(await response.text())}`,
