@@ -35,7 +35,7 @@ export function writeRecording(format: number, name: string, cuts: Cut[]) {
 /** The texts that differ from one sandbox to the next. The hash is in the name of the fleet's worktree folder. */
 function localTexts(box: Sandbox) {
   const hash = createHash('sha256').update(box.path('.git')).digest('hex').slice(0, 8);
-  return Object.entries({ '<base>': box.base, '<hash>': hash });
+  return Object.entries({ '<base>': box.base, '<hash>': hash, '<node>': process.execPath });
 }
 
 /** Reads the sandbox's files. git and agents may be at work meanwhile, as they may be at a kill. */
