@@ -42,6 +42,12 @@ export function finishedTurns(box: Sandbox) {
   );
 }
 
+/** A file without what may differ between releases: dates, a log's wording, and the fields of a report's JSON. */
+function gistOf(file: string, text: string) {
+  if (/progress|decisions/.test(file)) return text.match(/^### Decision.*|\d+%/gm);
+  return text.replace(/\d{4}-\d\d-\d\d|```json[^`]*```/g, '');
+}
+
 /** All that a user has of a run, without its times, ids and wording. */
 function ending(box: Sandbox) {
   const runs = listRuns(box.root).filter(({ start }) => start.workflow !== 'job');
@@ -49,9 +55,7 @@ function ending(box: Sandbox) {
     const file = /^my projét\/(?!\.git\/|\.lemnos\/|\.opencode\/)(.*)/.exec(path)?.[1];
     // A kill in the middle of a write leaves its temporary file, whose name ends in a number.
     if (!file || /\.\d+$/.test(file) || typeof content !== 'string') return [];
-    const isLog = /progress|decisions/.test(file);
-    const text = isLog ? content.match(/^### Decision.*|\d+%/gm) : content.replace(/\d{4}-\d\d-\d\d/g, 'date');
-    return [[file.replace(/\d{4}-\d\d-\d\dT[\d-]+/, 'time'), text]];
+    return [[file.replace(/\d{4}-\d\d-\d\dT[\d-]+/, 'time'), gistOf(file, content)]];
   });
   const tickets = box.exists('.opencode/tasks') ? openStore(openProject(box.root)).all() : [];
   return {
