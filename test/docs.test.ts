@@ -8,7 +8,7 @@ import { Documents } from '../lib/documents/documents.ts';
 import { Markdown } from '../lib/documents/markdown.ts';
 import { documentProblems } from '../lib/documents/problems.ts';
 import { parseCommandLine } from '../lib/hosts/cli/program.ts';
-import { splitWords } from '../lib/hosts/opencode/slash-command.ts';
+import { splitWords } from '../lib/hosts/opencode/typed-line.ts';
 import { parseInput } from '../lib/operations/operation.ts';
 import { readCommand } from '../lib/workflows/commands.ts';
 import { scriptAgent } from './support/agent.ts';

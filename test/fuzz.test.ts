@@ -8,7 +8,7 @@ import { readChecklist, tickedItems, withTicks } from '../lib/documents/checklis
 import { Documents } from '../lib/documents/documents.ts';
 import { parsePlan } from '../lib/documents/plan.ts';
 import { splitInlineTests } from '../lib/evidence/changes/inline-tests.ts';
-import { splitWords } from '../lib/hosts/opencode/slash-command.ts';
+import { splitWords } from '../lib/hosts/opencode/typed-line.ts';
 import { parseDiagnostics } from '../lib/repo/diagnostics.ts';
 import { InvalidReply } from '../lib/runs/agent-step.ts';
 import { TicketFolder } from '../lib/tickets/folder.ts';

@@ -56,11 +56,13 @@ export class Documents {
     return this.featureNames.flatMap((name) => this.orNothing(name.path, () => this.#feature(name)) ?? []);
   }
 
-  /** A task by path, id or unique slug. A relative path starts from `directory` or from the root. */
+  /** A task by path, id, unique slug or plan's path. A relative path starts from `directory` or from the root. */
   findTask(name: string, directory = this.root): Task {
     const path = this.locate(name, directory);
     if (!path)
       return this.#task(this.#pick(({ taskNames }) => taskNames, bare(name), 'task', 'Write one with /auto_task.'));
+    const planned = this.taskNames.find((task) => this.planPath(task) === path);
+    if (planned) return this.#task(planned);
     if (!/\.md$/i.test(path) || [PLAN_FOLDER, FEATURE_FOLDER].includes(posix.dirname(path))) {
       throw new UsageError('not-a-task', `${path} is not a task. Name a Markdown file in ${TASK_FOLDER}/.`);
     }

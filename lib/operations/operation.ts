@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { printStack } from '../base/debug.ts';
-import { describeIssues, UsageError } from '../base/errors.ts';
+import { UsageError } from '../base/errors.ts';
 import { isObject } from '../base/jsonc.ts';
 import type { Project } from '../base/project.ts';
 import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 import type { Notice } from '../runs/notices.ts';
 import type { AskPerson } from '../runs/questions.ts';
+import { describeProblem } from './input-problems.ts';
 
 /** What is happening now, for a host to show while an operation works. */
 export interface Progress {
@@ -72,6 +73,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   input: Input;
   /** Keys that a terminal takes by position instead. A trailing `...` takes the remaining words. */
   positional?: string[];
+  /** Lets a chat leave out `--revise`: returns how many of the typed words are arguments, before that flag's text. */
+  startOfRevision?(words: string[], context: Context): Promise<number>;
   /** True when the operation is not offered as a tool, because it outlasts a call or changes the user's set-up. */
   terminalOnly?: boolean;
   /** Does the work, and returns data that `JSON.stringify` can take. */
@@ -104,11 +107,15 @@ export async function runOperation<Input extends z.ZodObject, Output>(
   }
 }
 
-/** Validates an input. Keys match in any spelling, so that `dryRun` is never lost, and unknown ones go to `warn`. */
+/**
+ * Validates an input. Keys match in any spelling, so that `dryRun` is never lost, and unknown ones go to `warn`.
+ * `nameOf` gives a key's name in a refusal.
+ */
 export function parseInput<Input extends z.ZodObject>(
   operation: Operation<Input>,
   raw: unknown,
   warn: (message: string) => void = () => {},
+  nameOf: (key: string) => string = (key) => key,
 ): z.output<Input> {
   const bare = (key: string) => key.replace(/[-_]/g, '').toLowerCase();
   const withKnownKey = ([given, value]: [string, unknown]) => {
@@ -118,9 +125,11 @@ export function parseInput<Input extends z.ZodObject>(
   };
   const { data, error } = operation.input.safeParse(
     isObject(raw) ? Object.fromEntries(Object.entries(raw).map(withKnownKey)) : raw,
+    { reportInput: true },
   );
   if (error) {
-    throw new UsageError('bad-arguments', `${describeIssues(error)}. See \`lemnos ${operation.command} --help\`.`);
+    const problems = error.issues.map((issue) => describeProblem(issue, nameOf)).join(' ');
+    throw new UsageError('bad-arguments', `${problems} See \`lemnos ${operation.command} --help\`.`);
   }
   return data;
 }

@@ -75,12 +75,27 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
     scoreTable(rounds.filter((round) => round.gate === gate)),
   );
   const asked = (result.questions ?? []).map(formatQuestion);
-  return [message, report, diff?.trimEnd(), ...gates, jobTable(jobs), open, notes.join('\n'), ...asked, table(facts)]
+  return [
+    message,
+    report && asPlainText(report),
+    diff?.trimEnd(),
+    ...gates,
+    jobTable(jobs, formatCommand),
+    open,
+    notes.join('\n'),
+    ...asked,
+    table(facts),
+  ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function jobTable(jobs: JobSummary[]): string {
+/** A report is Markdown, but a terminal and the chat show text as it is. Lists and code spans read well already. */
+function asPlainText(markdown: string): string {
+  return markdown.replace(/^(- )?\*\*(.+?)\*\*/gm, '$1$2');
+}
+
+function jobTable(jobs: JobSummary[], formatCommand: (command: string[]) => string): string {
   const result = ({ outcome, verified, evidence, cause }: JobSummary) =>
     outcome === 'passed'
       ? `landed${!verified ? ', unverified' : evidence ? `, ${evidence.level}` : ''}`
@@ -97,9 +112,20 @@ function jobTable(jobs: JobSummary[]): string {
   const blockers = jobs.flatMap(({ ticket, outcome, detail, evidence, cause }) => {
     const caveats = outcome === 'passed' && evidence ? caveatsOf(evidence) : [];
     const text = [detail, ...caveats].filter(Boolean).join(' ');
-    return (outcome !== 'stopped' || cause === 'declined') && text ? `\n${ticket}: ${text}` : [];
+    if (!text || (outcome === 'stopped' && cause !== 'declined')) return [];
+    const isBlocked = outcome === 'failed' || outcome === 'below-threshold';
+    return [`\n${ticket}: ${text}`, ...(isBlocked ? [waysToUnblock(ticket, formatCommand)] : [])];
   });
   return jobs.length ? [table([['ticket', 'title', 'result', 'score', 'cost'], ...rows]), ...blockers].join('\n') : '';
+}
+
+function waysToUnblock(ticket: string, formatCommand: (command: string[]) => string): string {
+  const thenRun = (...command: string[]) => `${formatCommand(command)}, then ${formatCommand(['fleet', 'run'])}`;
+  return table([
+    ['', 'To go on from its work', thenRun('ticket', 'clear-blocked', ticket)],
+    ['', 'To start it again', thenRun('fleet', 'reset', ticket)],
+    ['', 'To take it as it is', formatCommand(['accept', ticket])],
+  ]);
 }
 
 /** What a person should know about work that passed: why it is less than proven, and the findings that were accepted. */

@@ -1,6 +1,6 @@
 import { printStack } from '../base/debug.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
-import type { RunResult, WorkflowResult } from './events.ts';
+import type { RunResult, RunStart, WorkflowResult } from './events.ts';
 import type { Journal } from './journal.ts';
 import { WaitsForAnswer } from './questions.ts';
 import { type RunState, unpricedTokens } from './state.ts';
@@ -10,13 +10,18 @@ import { Stopped } from './stop.ts';
  * Does the run's work and closes its journal. However the work ends, the journal says so, and there is a result.
  * Only bad input that shows before anything is spent is thrown, as it would have been had it shown sooner.
  */
-export async function finishRun(journal: Journal, work: () => Promise<WorkflowResult>): Promise<RunResult> {
+export async function finishRun(
+  journal: Journal,
+  work: () => Promise<WorkflowResult>,
+  filesSoFar?: () => Promise<string[] | undefined>,
+): Promise<RunResult> {
   const { state } = journal;
   let refusal: UsageError | undefined;
   try {
-    const ending = await work().catch((error) => {
+    const ending = await work().catch(async (error) => {
       if (error instanceof UsageError && state.spending.length === 0) refusal = error;
-      return resultOfError(error, state.id);
+      // Whatever ended the run may keep git from listing the files too, and is what the user needs to hear.
+      return { ...resultOfError(error, state.id), files: await filesSoFar?.().catch(() => undefined) };
     });
     const result = resultOf(state, ending);
     journal.append({ type: 'finished', result });
@@ -47,6 +52,17 @@ function nextAfter(code: string, id: string): string[] | undefined {
   return code === 'budget' ? ['resume', id, '--budget', '<dollars>'] : ['resume', id];
 }
 
+/** A next command that repeats the run's own also repeats the agents and models that the user named for it. */
+function withChosenAgents(next: string[], { workflow, roles }: RunStart): string[] {
+  if (next[0] !== workflow) return next;
+  const maker = (roles.coder ?? roles.planner)?.choice;
+  const reviewer = roles.reviewer?.choice;
+  // Names go by position, so a reviewer's cannot stand alone.
+  const lone = roles.coder ? ['--reviewer'] : [roles.planner?.agent];
+  const names = [...(reviewer && !maker ? lone : [maker]), reviewer].flatMap((name) => name ?? []);
+  return next.toSpliced(2, 0, ...names);
+}
+
 function resultOf(state: RunState, result: WorkflowResult): RunResult {
   const attempts: Record<string, number> = {};
   for (const { step } of state.turns) attempts[step] = (attempts[step] ?? 0) + 1;
@@ -54,6 +70,7 @@ function resultOf(state: RunState, result: WorkflowResult): RunResult {
     runId: state.id,
     workflow: state.start.workflow,
     ...result,
+    next: result.next && withChosenAgents(result.next, state.start),
     score: result.score ?? null,
     files: result.files ?? [],
     ...state.usage,

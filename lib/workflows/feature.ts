@@ -6,6 +6,7 @@ import { nextFeatureName } from '../documents/numbering.ts';
 import { render } from '../documents/templates.ts';
 import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
+import { FROM_CHAT, fromChat } from './conversation.ts';
 import { documentReply, jsonReply, OptionalList, Text } from './replies.ts';
 import type { Request } from './request.ts';
 import { ResearchFacts, research, researchReason } from './research.ts';
@@ -58,7 +59,9 @@ export const featureWorkflow: Workflow<FeatureInput> = {
       read: jsonReply(FeatureReply),
     });
 
-    const format = (links: object) => run.render('templates/feature', { ...feature, ...links }, [CLARIFICATIONS]);
+    const data = { ...feature, ...fromChat(input.conversation) };
+    const format = (links: object) =>
+      run.render('templates/feature', { ...data, ...links }, [CLARIFICATIONS, FROM_CHAT]);
     const unnumbered = format({ id: '', created: '', architecturePath: '', researchPath: '' });
     const wantsResearch = !input.researchOnlyIfNeeded || researchReason(feature.research);
     const findings = wantsResearch ? await research(run, unnumbered) : '';

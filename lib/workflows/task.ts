@@ -4,6 +4,7 @@ import { Documents } from '../documents/documents.ts';
 import { nextTaskName } from '../documents/numbering.ts';
 import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
+import { FROM_CHAT, fromChat } from './conversation.ts';
 import { jsonReply, OptionalList, Text } from './replies.ts';
 import type { Request } from './request.ts';
 import { createDocuments } from './saving.ts';
@@ -39,7 +40,8 @@ export const taskWorkflow: Workflow<Request> = {
     const [path = ''] = await createDocuments(run, (documents) => {
       const { path, id } = nextTaskName(documents, task.title);
       const feedback = task.feedback.join('\n\n') || request.text;
-      return [{ path, text: run.render('templates/task', { ...task, id, feedback }, [CLARIFICATIONS]) }];
+      const data = { ...task, id, feedback, ...fromChat(request.conversation) };
+      return [{ path, text: run.render('templates/task', data, [CLARIFICATIONS, FROM_CHAT]) }];
     });
     return {
       outcome: 'passed',

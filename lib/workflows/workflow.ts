@@ -24,6 +24,8 @@ export interface Workflow<Input = unknown, Result = WorkflowResult> extends RunK
   limits?(config: Config): Limits;
   /** Files besides the run's own whose presence stops it. */
   stopFiles?(project: Project): string[];
+  /** The files that a run has changed, for the summary of one that stops or fails before its end. */
+  filesSoFar?(run: Run): Promise<string[]>;
   /** Appends the records that a run begun under version `from` lacks. A kill may make it run twice. */
   upgrade?(run: Run, from: number, input: Input): void | Promise<void>;
   run(run: Run, input: Input): Promise<Result>;

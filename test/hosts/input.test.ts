@@ -24,7 +24,7 @@ test('text that looks like a flag stays text, and a flag that lacks its value is
 test('in a chat, --help starts no run, and --dir is refused', async () => {
   const box = sandbox();
   const agent = scriptAgent(box);
-  expect((await runSlashCommand('auto_task', '--help', { directory: box.root })).text).toMatch(/^Usage: lemnos task/);
+  expect((await runSlashCommand('auto_task', '--help', { directory: box.root })).text).toMatch(/^Usage: \/auto_task/);
   expect(await runSlashCommand('orch_status', '--dir ..', { directory: box.root })).toMatchObject({ refused: true });
   expect(agent.calls()).toEqual([]);
 });

@@ -33,6 +33,8 @@ export interface Request {
   system: string;
   prompt: string;
   tools: string[];
+  /** How many images came with the prompt. */
+  images: number;
   /** What the tools called so far in this turn gave back. */
   toolResults: string[];
 }
@@ -122,6 +124,7 @@ function readRequest({ model, messages, tools = [] }: ChatCompletionRequest): Re
       .map(textOf)
       .join('\n'),
     prompt,
+    images: [messages[asked].content].flat().filter((part) => part?.type === 'image_url').length,
     tools: tools.map((tool) => tool.function.name),
     toolResults: messages
       .slice(asked)

@@ -28,7 +28,12 @@ export function installOfflineOpencodeV1(env: Env, modelUrl: string, settings: o
     env[`OPENCODE_DISABLE_${name}`] = '1';
   // It tries to install its plugin types at every start. The model's server answers that with 404.
   Object.assign(env, { npm_config_registry: `${modelUrl}/no-registry/`, npm_config_fetch_retries: '0' });
-  const model = { tool_call: true, cost: { input: 3, output: 15 }, limit: { context: 200_000, output: 8000 } };
+  const model = {
+    tool_call: true,
+    modalities: { input: ['text', 'image'], output: ['text'] },
+    cost: { input: 3, output: 15 },
+    limit: { context: 200_000, output: 8000 },
+  };
   const config = {
     autoupdate: false,
     share: 'disabled',

@@ -12,16 +12,22 @@ export function openTerminal(box: Sandbox, command: string) {
 
   const screen = () => tmux('capture-pane', '-p');
   const shows = (text: string | RegExp) => expect.poll(screen).toMatch(text);
+  /** The closing space keeps Enter from accepting an autocompletion. */
+  async function type(line: string) {
+    tmux('send-keys', '-l', `${line} `);
+    await shows(line);
+  }
   return {
+    type,
     screen,
     shows,
     /** Copies all that the program writes from now on to a file, escape sequences included. */
     record: (file: string) => tmux('pipe-pane', `cat > '${file}'`),
     press: (key: string) => tmux('send-keys', key),
-    /** The closing space keeps Enter from accepting an autocompletion. */
+    /** Pastes as a terminal does. opencode attaches the file when the text is an image's path. */
+    paste: (text: string) => tmux('set-buffer', text, ';', 'paste-buffer', '-p'),
     async enter(line: string) {
-      tmux('send-keys', '-l', `${line} `);
-      await shows(line);
+      await type(line);
       tmux('send-keys', 'Enter');
     },
   };

@@ -116,7 +116,7 @@ test.each([
   [['99'], 'No task is called "99". There are: .task/0010-user-login.md'],
   [['10', '@nobody'], 'Agents: architect,'],
   [['10', '@.task/0010-user-login.md'], 'is a file, not an agent'],
-  [['10', '--budget', 'lots'], 'budget: Invalid input'],
+  [['10', '--budget', 'lots'], '--budget must be a number, not "lots".'],
 ])('plan %j is refused before anything is spent', async (args, message) => {
   const box = sandbox(withTask);
   const agent = scriptAgent(box);

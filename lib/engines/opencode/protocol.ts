@@ -56,7 +56,7 @@ export type Spend = z.infer<typeof Spend>;
 export const Session = Spend.extend({ id: z.string(), model: ModelRef.optional() });
 export type Session = z.infer<typeof Session>;
 
-const Content = z.array(z.object({ type: z.string(), text: z.string().optional() }));
+const Content = z.array(z.looseObject({ type: z.string(), text: z.string().optional() }));
 
 export const ToolResult = z.object({ content: Content.optional(), error: Failure.optional() }).catch({});
 
@@ -76,11 +76,20 @@ export const JobEnded = z.object({
   }),
 });
 
+/** A file in a prompt: its content in base64, or its `data:` or `file:` address. */
+export const Attachment = z.object({
+  data: z.string().optional(),
+  uri: z.string().optional(),
+  mention: z.object({ text: z.string() }).optional(),
+});
+export type Attachment = z.infer<typeof Attachment>;
+
 export const Messages = z.array(
   z.object({
     type: z.string(),
     text: z.string().optional(),
     summary: z.string().optional(),
+    files: z.array(Attachment).optional(),
     content: Content.optional(),
     finish: z.string().optional(),
     error: Failure.optional(),

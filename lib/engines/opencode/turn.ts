@@ -1,3 +1,6 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { imagesIn } from '../../base/images.ts';
 import { EngineError, fullPrompt, type Turn } from '../engine.ts';
 import { engineError } from './failure.ts';
 import { type Connection, Messages, type Session, SessionEvent, spokenText } from './protocol.ts';
@@ -17,7 +20,7 @@ export async function takeTurn(connection: Connection, session: Session, turn: T
     turn.signal.throwIfAborted();
     turn.signal.addEventListener('abort', abort);
     prompted = connection
-      .call('session.prompt', { sessionID: session.id, text: fullPrompt(turn) })
+      .call('session.prompt', { sessionID: session.id, text: fullPrompt(turn), ...imagesOf(turn) })
       .catch((error) => watch.fail(error));
     await watch.ended;
     return await lastReply(connection, session.id);
@@ -28,6 +31,17 @@ export async function takeTurn(connection: Connection, session: Session, turn: T
       watch.close();
     });
   }
+}
+
+/** The pasted images that the prompt links to, so that the model sees them without having to open them. */
+function imagesOf({ prompt, directory }: Turn): { files?: { uri: string; name: string }[] } {
+  const files = imagesIn(prompt)
+    .filter(({ path }) => existsSync(join(directory, path)))
+    .map(({ path, mime }) => ({
+      name: path,
+      uri: `data:${mime};base64,${readFileSync(join(directory, path), 'base64')}`,
+    }));
+  return files.length ? { files } : {};
 }
 
 async function lastReply(connection: Connection, sessionID: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import type * as z from 'zod';
-import { inputSchema, type Operation } from '../../operations/operation.ts';
+import { inputSchema, type Operation, parseInput } from '../../operations/operation.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -23,6 +23,15 @@ export function declareArguments(command: Command, operation: Operation): () => 
       return () => [field.key, convert(read(), field)] as const;
     });
   return () => Object.fromEntries(readers.map((read) => read()).filter(([, value]) => value !== undefined));
+}
+
+/** Validates the input that a command line gave. A refusal names each key as it is typed: `--budget`, `<task>`. */
+export function parseArguments(operation: Operation, input: Record<string, unknown>): Record<string, unknown> {
+  return parseInput(operation, input, undefined, (key) => {
+    const field = fieldsOf(operation).find((each) => each.key === key);
+    if (!field) return key;
+    return positionOf(field, operation.positional ?? []) < 0 ? `--${field.flag}` : `<${field.flag}>`;
+  });
 }
 
 /** Turns `--blocked false` into `--no-blocked`. A switch with an optional value would swallow the word after it. */

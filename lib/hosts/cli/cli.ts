@@ -2,7 +2,8 @@ import { printStack } from '../../base/debug.ts';
 import { hasCode, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
 import { createContext } from '../../operations/context.ts';
-import { formatForShell, parseInput, runOperation } from '../../operations/operation.ts';
+import { formatForShell, runOperation } from '../../operations/operation.ts';
+import { parseArguments } from './arguments.ts';
 import { hostOperations } from './host-operations.ts';
 import { parseCommandLine } from './program.ts';
 import { terminalQuestions } from './questions.ts';
@@ -20,7 +21,7 @@ export async function runCli(argv: string[]): Promise<number> {
       return 0;
     }
     const { operation, dir } = invocation;
-    const input = parseInput(operation, invocation.input);
+    const input = parseArguments(operation, invocation.input);
     const context = createContext({
       directory: dir,
       signal: interruptSignal(),

@@ -4,6 +4,7 @@ import { table } from '../../base/text.ts';
 import type { Operation } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
 import { declareArguments, foldSwitchValues } from './arguments.ts';
+import { describeRefusal } from './usage-errors.ts';
 
 export type Invocation = { operation: Operation; input: Record<string, unknown>; dir?: string } | { help: string };
 
@@ -39,6 +40,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
 
   let invocation: Invocation | undefined;
   let line = argv;
+  let calledCommand: Command | undefined;
   const groups = new Map<string | undefined, Command>();
   const addGroups = () => {
     for (const { group } of sets) {
@@ -54,7 +56,10 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     const readInput = declareArguments(command, operation);
     // A verb may also be spelled as in its tool's name: `ticket add_comment`.
     if (called.length && verb?.includes('-')) command.alias(verb.replaceAll('-', '_'));
-    if (called.length) line = foldSwitchValues(line, command);
+    if (called.length) {
+      line = foldSwitchValues(line, command);
+      calledCommand = command;
+    }
     command.action(() => {
       invocation = { operation, input: readInput(), dir: program.opts().dir };
     });
@@ -66,9 +71,8 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (!help) {
-      const cause = error.message.replace(/^error: /, '').replace(/\n/g, ' ');
       const command = ['lemnos', called[0]?.command ?? named[0]?.group?.word, '--help'].filter(Boolean).join(' ');
-      throw new UsageError('bad-arguments', `${cause.replace(/\.$/, '')}. See \`${command}\`.`);
+      throw new UsageError('bad-arguments', `${describeRefusal(error, calledCommand)} See \`${command}\`.`);
     }
   }
   return invocation ?? { help: help.trimEnd() };

@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
 import { splitLines } from '../../base/lines.ts';
 import type { Access } from '../../engines/engine.ts';
-import type { Method } from '../../engines/opencode/protocol.ts';
+import type { Attachment, Method } from '../../engines/opencode/protocol.ts';
 import type { Notice } from '../../runs/notices.ts';
 
 // What the plugin, inside opencode, and the bridge, a Node process, say to each other: JSON-RPC, one message a line.
@@ -17,7 +17,7 @@ export interface Manifest {
 
 export interface CommandReply {
   text: string;
-  /** Bad usage: nothing was done, and the user will want their line back. */
+  /** True for bad usage, when nothing was done. */
   refused: boolean;
 }
 
@@ -25,8 +25,18 @@ export interface Invocation {
   name: string;
   text: string;
   sessionID: string;
-  /** It was typed in opencode v1. */
+  /** The files that were pasted into the command. */
+  files?: Attachment[];
+  /** True when the command was typed in opencode v1. */
   v1?: boolean;
+}
+
+/** A dialog of questions, as opencode's API takes it. */
+export interface Form {
+  id: string;
+  title: string;
+  metadata: object;
+  fields: { key: string }[];
 }
 
 export interface OpencodeCall {
@@ -46,6 +56,8 @@ export interface PluginMethods {
   opencode(call: OpencodeCall): unknown;
   progress(params: { lines: string[] }): void;
   notice(notice: Notice): void;
+  /** Has the TUI open a dialog, or close the one of which only the id is given. */
+  dialog(form: Form | Pick<Form, 'id'>): void;
   /** Whether a TUI shows this session, so that someone can answer a permission request. */
   watched(params: object): boolean;
 }

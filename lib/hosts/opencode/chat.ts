@@ -4,17 +4,19 @@ import { findRoot } from '../../base/project.ts';
 import { EngineError } from '../../engines/engine.ts';
 import { opencodeEngine } from '../../engines/opencode/engine.ts';
 import { formatModel } from '../../engines/opencode/model-name.ts';
-import { type Connection, type Message, Messages, Session, spokenText } from '../../engines/opencode/protocol.ts';
+import { type Connection, Messages, Session } from '../../engines/opencode/protocol.ts';
 import { fromV1 } from '../../engines/opencode/v1/connection.ts';
 import type { Chat } from '../../operations/operation.ts';
 import type { Channel, Invocation, PluginMethods } from './channel.ts';
+import { questionDialog } from './question-dialog.ts';
+import { transcribe } from './transcript.ts';
 
 /** How long a client other than the TUI has to answer a permission request. */
 const UNWATCHED_WAIT_MS = 20_000;
 
 /** The session that a command was typed in, reached through the plugin. */
 export function chatIn(
-  { sessionID, v1 }: Invocation,
+  { sessionID, files = [], v1 }: Invocation,
   plugin: Channel<PluginMethods>,
   listeners: Set<(event: object) => void>,
 ): Chat {
@@ -30,9 +32,12 @@ export function chatIn(
     close: async () => {},
   };
   const connection = v1 ? fromV1(direct) : direct;
+  const root = findRoot(process.cwd());
 
   return {
-    engine: opencodeEngine(connection, findRoot(process.cwd())),
+    engine: opencodeEngine(connection, root),
+    // v1 lets only a model open its dialog.
+    askPerson: v1 ? undefined : questionDialog(plugin, listeners),
 
     async askPermission(_, settled) {
       await sleep(UNWATCHED_WAIT_MS, undefined, { signal: settled });
@@ -43,7 +48,7 @@ export function chatIn(
 
     async conversation() {
       const messages = Messages.parse(await connection.call('session.context', { sessionID }));
-      return messages.flatMap((message) => transcribe(message) || []).join('\n\n');
+      return transcribe(root, messages, files);
     },
 
     async currentModel() {
@@ -51,12 +56,4 @@ export function chatIn(
       return model && formatModel(model);
     },
   };
-}
-
-function transcribe(message: Message): string | undefined {
-  if (message.type === 'user') return message.text && `User: ${message.text}`;
-  if (message.type === 'compaction')
-    return message.summary && `Summary of the earlier conversation: ${message.summary}`;
-  const said = message.type === 'assistant' ? spokenText(message) : '';
-  return said && `Assistant: ${said}`;
 }

@@ -3,10 +3,13 @@ import { messageOf } from '../../base/errors.ts';
 import type { Method } from '../../engines/opencode/protocol.ts';
 import { type BridgeCommand, withBridge } from './bridge-process.ts';
 import type { BridgeMethods, Channel, CommandReply, Invocation, OpencodeCall } from './channel.ts';
+import { chatMessage } from './chat-message.ts';
 import { type PluginContext, TUI_RPC } from './plugin-context.ts';
 
 /** Clients give up on a request after five minutes, so a longer command answers early and goes on. */
 const HOLD_REQUEST_MS = 4 * 60_000;
+
+type TellTui = (event: keyof typeof TUI_RPC.events, data: object) => Promise<void>;
 
 interface Running {
   sessionID: string;
@@ -33,15 +36,13 @@ export async function commandRunner(context: PluginContext, command: BridgeComma
   });
 
   async function run(invocation: Invocation): Promise<void> {
-    const { sessionID, name } = invocation;
-    const id = crypto.randomUUID();
-    const show = (lines: string[]) => tui.events.emit('progress', { sessionID, id, name, lines }).catch(() => {});
-    const signal = (notice: object) => tui.events.emit('notice', { sessionID, ...notice }).catch(() => {});
-    const { text, refused } = await converse(context, command, invocation, show, signal).finally(() => show([]));
-    // opencode shows a thrown error briefly, and gives the user their line back.
-    if (refused) throw new Error(text);
-    const message = `/${name}: ${text}`;
+    const { sessionID } = invocation;
+    const tellTui: TellTui = (event, data) => tui.events.emit(event, { sessionID, ...data }).catch(() => {});
+    const { watched, ...reply } = await converse(context, command, invocation, tellTui);
+    const message = chatMessage(invocation, reply);
     await context.session.synthetic({ sessionID, text: message, description: message, resume: false });
+    // A program learns of a refusal from the error. The TUI would only repeat it in a toast.
+    if (reply.refused && !watched) throw new Error(reply.text);
   }
 
   return async (invocation: Invocation): Promise<void> => {
@@ -54,9 +55,10 @@ async function converse(
   context: PluginContext,
   command: BridgeCommand,
   invocation: Invocation,
-  show: (lines: string[]) => Promise<void>,
-  notice: (notice: object) => Promise<void>,
-): Promise<CommandReply> {
+  tellTui: TellTui,
+): Promise<CommandReply & { watched?: boolean }> {
+  const id = crypto.randomUUID();
+  const show = (lines: string[]) => tellTui('progress', { id, name: invocation.name, lines });
   const children: string[] = [];
   const ended = new AbortController();
   let self: Running | undefined;
@@ -64,11 +66,12 @@ async function converse(
   const handlers = {
     opencode: ({ method, params }: OpencodeCall) => calls[method](params),
     progress: ({ lines }: { lines: string[] }) => show(lines),
-    notice,
+    notice: (notice: object) => tellTui('notice', notice),
+    dialog: (form: object) => tellTui('dialog', form),
     watched: () => self?.watched ?? false,
   };
   try {
-    return await withBridge(command, context.location.directory, handlers, (bridge) => {
+    return await withBridge(command, context.location.directory, handlers, async (bridge) => {
       self = { sessionID: invocation.sessionID, bridge, watched: false };
       running.add(self);
       // Without events no turn could be seen to end, so the run stops, and can be resumed.
@@ -76,7 +79,7 @@ async function converse(
         .catch(() => {})
         .then(() => bridge.notify('stop', {}));
       void show(['starting']);
-      return bridge.request('command', invocation);
+      return { ...(await bridge.request('command', invocation)), watched: self.watched };
     });
   } catch (error) {
     await Promise.allSettled(children.map((sessionID) => context.session.interrupt({ sessionID })));
@@ -84,6 +87,7 @@ async function converse(
   } finally {
     ended.abort();
     if (self) running.delete(self);
+    await show([]);
   }
 }
 
@@ -93,7 +97,7 @@ async function forwardEvents(
   signal: AbortSignal,
 ): Promise<void> {
   for await (const event of context.event.subscribe({ signal })) {
-    if (/^(?:session|permission)\./.test(event.type)) bridge.notify('event', event);
+    if (/^(?:session|permission|form)\./.test(event.type)) bridge.notify('event', event);
   }
 }
 

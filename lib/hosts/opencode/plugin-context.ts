@@ -1,4 +1,4 @@
-import type { Rule } from '../../engines/opencode/protocol.ts';
+import type { Attachment, Rule } from '../../engines/opencode/protocol.ts';
 
 // The parts of opencode v2's plugin API that Lemnos uses. Its own types would bring 170 MB of packages with them.
 
@@ -38,7 +38,7 @@ export interface PluginContext {
       add(command: {
         name: string;
         description: string;
-        execute(invocation: { sessionID: string; prompt: { text: string } }): Promise<void>;
+        execute(invocation: { sessionID: string; prompt: { text: string; files?: Attachment[] } }): Promise<void>;
       }): void;
     }>;
   };
@@ -68,5 +68,5 @@ const object = { type: 'object' };
 export const TUI_RPC = {
   id: 'lemnos',
   methods: { stop: { input: object, output: object }, watch: { input: object, output: object } },
-  events: { progress: { schema: object }, notice: { schema: object } },
+  events: { progress: { schema: object }, notice: { schema: object }, dialog: { schema: object } },
 };

@@ -2,6 +2,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { V1Method } from '../../engines/opencode/protocol.ts';
 import { type BridgeCommand, withBridge } from './bridge-process.ts';
 import type { BridgeMethods, Channel, CommandReply, Invocation, OpencodeCall } from './channel.ts';
+import { chatMessage } from './chat-message.ts';
 import type { V1Input, V1Request } from './plugin-v1-context.ts';
 
 /** A toast is the only live line that v1 offers a plugin. It is shown again before it fades. */
@@ -35,6 +36,8 @@ export function v1Commands({ client, directory }: V1Input, command: BridgeComman
         void show();
       },
       notice: ({ message }: { message: string }) => void toast('Lemnos', message),
+      // v1 has no dialog that a plugin can open, so the bridge never asks for one.
+      dialog() {},
       // Every client of v1 shows a child's permission requests, except `opencode run`.
       watched: () => !process.argv.includes('run'),
     };
@@ -59,8 +62,7 @@ export function v1Commands({ client, directory }: V1Input, command: BridgeComman
     },
 
     async run(invocation: Invocation): Promise<void> {
-      const { text } = await converse(invocation);
-      const parts = [{ type: 'text', text: `/${invocation.name}: ${text}` }];
+      const parts = [{ type: 'text', text: chatMessage(invocation, await converse(invocation)) }];
       const path = { id: invocation.sessionID };
       // A message that names no agent would switch the chat to the default one.
       const { data: session } = await client.session.get({ path });

@@ -31,9 +31,13 @@ export function createV1Plugin(bridge: BridgeCommand) {
       tool: Object.fromEntries(tools),
       event: async ({ event }: { event: { type: string } }) => commands.forward(event),
 
-      async 'command.execute.before'(call: { command: string; sessionID: string; arguments: string }) {
+      async 'command.execute.before'(
+        call: { command: string; sessionID: string; arguments: string },
+        { parts }: { parts: { type: string; url?: string }[] },
+      ) {
         if (!manifest.commands.some(({ name }) => name === call.command)) return;
-        await commands.run({ name: call.command, text: call.arguments, sessionID: call.sessionID });
+        const files = parts.filter(({ type }) => type === 'file').map(({ url }) => ({ uri: url }));
+        await commands.run({ name: call.command, text: call.arguments, files, sessionID: call.sessionID });
         // The only way to keep opencode from giving the command to the user's model as well.
         throw new Error(`/${call.command} was run by Lemnos.`);
       },

@@ -21,7 +21,7 @@ export function createPlugin(bridge: BridgeCommand) {
           commands.add({
             name,
             description,
-            execute: ({ sessionID, prompt }) => runCommand({ name, text: prompt.text, sessionID }),
+            execute: ({ sessionID, prompt }) => runCommand({ name, text: prompt.text, files: prompt.files, sessionID }),
           });
         }
       });

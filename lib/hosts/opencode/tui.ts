@@ -1,13 +1,14 @@
-// The plugin's half in opencode's TUI: a live line above the prompt, and Esc to stop.
+// The plugin's half in opencode's TUI: a live line above the prompt, Esc to stop, notices, and a run's questions.
 import type { Notice } from '../../runs/notices.ts';
+import type { Form } from './channel.ts';
 import { TUI_RPC } from './plugin-context.ts';
 
 interface ProgressEvent {
   sessionID: string;
-  /** Of one command. */
+  /** The id of the command that reports. */
   id: string;
   name: string;
-  /** None once the command has ended. */
+  /** The live lines, of which there are none once the command has ended. */
   lines: string[];
 }
 
@@ -16,6 +17,7 @@ type Rpc = (input: { sessionID: string }, options: { location: unknown }) => Pro
 
 interface TuiContext {
   client: {
+    session: { form: Record<'create' | 'cancel', (input: object) => Promise<unknown>> };
     rpc(definition: object): {
       stop: Rpc;
       watch: Rpc;
@@ -72,7 +74,14 @@ export function createTui(renderText: (text: () => string) => unknown) {
           else delete draft[data.id];
         });
       });
+      const endDialogs = rpc.events.on<Partial<Form> & { sessionID: string }>('dialog', ({ data }) => {
+        const { form } = context.client.session;
+        const request = data.fields ? form.create(data) : form.cancel({ sessionID: data.sessionID, formID: data.id });
+        // With several TUIs on one server, all but the first are refused.
+        request.catch(() => {});
+      });
       return () => {
+        endDialogs();
         endNotices();
         endProgress();
       };

@@ -14,6 +14,7 @@ import type { Workflow } from '../../workflows/workflow.ts';
 import { startInBackground } from '../background.ts';
 import type { Context, FormatCommand } from '../operation.ts';
 import { runWorkflow } from '../workflow/running.ts';
+import { PermissionPrompts, permissionLines } from './permission-prompts.ts';
 
 const REDRAW_MS = 500;
 
@@ -65,7 +66,7 @@ export async function runFleet({ workflow, start, runId, again }: FleetCall, con
 }
 
 /** The run's result, or undefined when the user stops watching first. That does not stop the fleet. */
-async function follow(id: string, { project, signal, onProgress }: Context): Promise<RunResult | undefined> {
+async function follow(id: string, { project, signal, onProgress, chat }: Context): Promise<RunResult | undefined> {
   const home = homeOf(project);
   const newNotices = noticeReader(project.root);
   const look = () => {
@@ -73,14 +74,17 @@ async function follow(id: string, { project, signal, onProgress }: Context): Pro
     for (const notice of newNotices(state)) onProgress({ notice });
     return state;
   };
-  while (isRunning(project.root, id)) {
-    if (signal.aborted) return undefined;
+  const prompts = new PermissionPrompts(home, chat?.askPerson);
+  while (isRunning(project.root, id) && !signal.aborted) {
+    prompts.update();
     onProgress({
       live: liveLines(home, look()),
       escHint: 'esc stops watching, /fleet stop ends it',
     });
     await sleep(REDRAW_MS);
   }
+  prompts.close();
+  if (signal.aborted) return undefined;
   const { result } = look();
   if (!result)
     throw new LemnosError(
@@ -101,5 +105,5 @@ function liveLines(home: string, state: RunState): string[] {
       job.worker ? `${job.phase} on ${job.worker}` : job.phase,
       formatUsage({ costUsd: job.cost_usd, tokens: job.tokens }),
     ]);
-  return [liveLine(state), ...(rows.length ? table(rows).split('\n') : [])];
+  return [liveLine(state), ...(rows.length ? table(rows).split('\n') : []), ...permissionLines(home)];
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { Documents } from '../../documents/documents.ts';
 import { isFinished, refuseAccepted } from '../../queries/finished.ts';
+import { onlyFeature, onlyTask } from '../../queries/only-fit.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { rolesOf } from '../../workflows/commands.ts';
 import { checkDecomposable, decomposeWorkflow } from '../../workflows/decompose.ts';
@@ -13,11 +14,11 @@ import { planWorkflow } from '../../workflows/plan/workflow.ts';
 import { MAX_REQUEST_CHARS, makeRequest, subjectOf } from '../../workflows/request.ts';
 import { taskWorkflow } from '../../workflows/task.ts';
 import { defineOperation, type Operation } from '../operation.ts';
-import { readOrchWords } from './orch-words.ts';
+import { readOrchWords, startOfInstruction, suggestRevise } from './orch-words.ts';
 import { startRevision } from './revision.ts';
 import { budget, endsInResult, startRun } from './running.ts';
 
-const taskName = z.string().min(1).describe('its path, id or slug');
+const taskName = z.string().min(1).optional().describe('its path, id or slug; else the only one that fits');
 const agent = (role: string) =>
   z.string().optional().describe(`the ${role}: an agent, provider/model, or a word of a model's name`);
 
@@ -53,10 +54,11 @@ const plan = defineOperation({
     budget,
   }),
   positional: ['task', 'planner', 'reviewer'],
-  handler({ task: name, planner, reviewer, revise, budget: budgetUsd }, context) {
+  async handler({ task: name, planner, reviewer, revise, budget: budgetUsd }, context) {
     const { project, directory } = context;
+    const work = revise ? 'revise-plan' : 'plan';
     const input = {
-      task: new Documents(project.root).findTask(name, directory).path,
+      task: new Documents(project.root).findTask(name ?? (await onlyTask(project, work)), directory).path,
       revise,
       reviseArchitecture: Boolean(revise),
     };
@@ -74,7 +76,7 @@ export const orch = defineOperation({
   description: 'Implement a task, check it and review it. Nothing is committed.',
   input: z.object({
     task: taskName,
-    planAndAgents: z.array(z.string()).max(3).default([]).describe('[plan] [coder] [reviewer]'),
+    planAndAgents: z.array(z.string()).default([]).describe('[plan] [coder] [reviewer] [what to change]'),
     coder: agent('coder'),
     reviewer: agent('reviewer'),
     plan: z.boolean().default(true).describe('implement a small task without a plan'),
@@ -89,21 +91,24 @@ export const orch = defineOperation({
     budget,
   }),
   positional: ['task', 'planAndAgents...'],
-  async handler({ task: name, planAndAgents, plan: withPlan, revise, fresh, budget: budgetUsd, ...flags }, context) {
+  startOfRevision: startOfInstruction,
+  async handler({ task: name, planAndAgents, plan: withPlan, fresh, budget: budgetUsd, ...flags }, context) {
     const { project, directory } = context;
     const documents = new Documents(project.root);
-    const task = documents.findTask(name, directory);
+    const work = flags.revise ? 'steer' : withPlan ? 'implement' : 'implement-unplanned';
+    const task = documents.findTask(name ?? (await onlyTask(project, work)), directory);
     const {
       plan: namedPlan,
       coder = flags.coder,
       reviewer = flags.reviewer,
-    } = readOrchWords(planAndAgents, task, documents, directory);
+      revise,
+    } = await readOrchWords(planAndAgents, flags.revise, task, context);
     const plan = withPlan ? documents.readPlan(namedPlan ?? documents.planPath(task))?.path : undefined;
     if (withPlan && !plan) {
       const id = documents.shortName(task.path);
       throw new UsageError(
         'no-plan',
-        `${task.path} has no plan. Write one with /auto_plan ${id} (lemnos plan ${id}), or add --no-plan.`,
+        `${task.path} has no plan. Write one with \`lemnos plan ${id}\`, or add --no-plan.`,
       );
     }
     const checkout = await openCheckout(project.root);
@@ -115,7 +120,7 @@ export const orch = defineOperation({
       orchWorkflow,
       { subject: task.path, input: { task: task.path, plan, earlier, revise, followsUp }, roles, budgetUsd, tampered },
       context,
-    );
+    ).catch(suggestRevise);
   },
 });
 
@@ -141,10 +146,10 @@ const decompose = defineOperation({
   description: 'Split a feature into tasks.',
   input: z.object({ feature: taskName, planner: agent('planner'), budget }),
   positional: ['feature', 'planner'],
-  handler({ feature: name, planner, budget: budgetUsd }, context) {
+  async handler({ feature: name, planner, budget: budgetUsd }, context) {
     const { root } = context.project;
     const documents = new Documents(root);
-    const feature = documents.findFeature(name, context.directory);
+    const feature = documents.findFeature(name ?? (await onlyFeature(context.project)), context.directory);
     checkDecomposable(documents, feature);
     const roles = rolesOf(root, 'feature_decompose', { planner });
     return startRun(

@@ -59,6 +59,6 @@ function latestToResume(root: string): RunState {
   const open = runs.find((run) => !finalResult(run) && !isRunning(root, run.id) && !isSuperseded(run, runs));
   const chosen = open ?? runs[0];
   if (!chosen)
-    throw new UsageError('no-runs', 'There is no run to resume. Start one with `lemnos task`, `plan` or `orch`.');
+    throw new UsageError('no-runs', 'There is no run to resume. Start one with `lemnos task` or `lemnos orch`.');
   return chosen;
 }

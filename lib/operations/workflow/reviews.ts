@@ -2,10 +2,11 @@ import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { REVIEWS_FOLDER } from '../../documents/names.ts';
 import { changedFiles, ignoredChanges } from '../../repo/diff.ts';
-import { openCheckout } from '../../repo/git.ts';
+import { openCheckout, revision } from '../../repo/git.ts';
 import { type ReviewScope, reviewRange } from '../../repo/review-range.ts';
 import { ownPaths } from '../../setup/own-files.ts';
 import { rolesOf } from '../../workflows/commands.ts';
+import { MAX_REQUEST_CHARS } from '../../workflows/request.ts';
 import { writeFixTask } from '../../workflows/review/fix-task.ts';
 import { reviewWorkflow } from '../../workflows/review/workflow.ts';
 import { type Context, defineOperation, type Operation, parseInput } from '../operation.ts';
@@ -18,7 +19,9 @@ const NOTHING: Record<ReviewScope, string> = {
   branch: 'This branch has no changes of its own to review. Name another base, or use /review-changes.',
 };
 
-async function review(scope: ReviewScope, input: { base?: string; budget?: number }, context: Context) {
+const focus = z.string().max(MAX_REQUEST_CHARS).optional().describe('what to look at, in your own words');
+
+async function review(scope: ReviewScope, input: { base?: string; focus?: string; budget?: number }, context: Context) {
   const { root } = context.project;
   const checkout = await openCheckout(root);
   const trees = await reviewRange(checkout, scope, input.base);
@@ -29,7 +32,7 @@ async function review(scope: ReviewScope, input: { base?: string; budget?: numbe
   const roles = rolesOf(root, `review-${scope}`);
   return startRun(
     reviewWorkflow,
-    { subject: scope, input: { scope, range, leftOut }, roles, budgetUsd: input.budget },
+    { subject: scope, input: { scope, range, leftOut, wish: input.focus }, roles, budgetUsd: input.budget },
     context,
   );
 }
@@ -39,7 +42,8 @@ const changes = defineOperation({
   name: 'review_changes',
   command: 'review-changes',
   description: 'Review all uncommitted changes, new files included.',
-  input: z.object({ budget }),
+  input: z.object({ focus, budget }),
+  positional: ['focus...'],
   handler: (input, context) => review('changes', input, context),
 });
 
@@ -48,7 +52,8 @@ const staged = defineOperation({
   name: 'review_staged',
   command: 'review-staged',
   description: 'Review the staged changes.',
-  input: z.object({ budget }),
+  input: z.object({ focus, budget }),
+  positional: ['focus...'],
   handler: (input, context) => review('staged', input, context),
 });
 
@@ -57,9 +62,13 @@ const branch = defineOperation({
   name: 'review_branch',
   command: 'review-branch',
   description: "Review this branch's commits against its base.",
-  input: z.object({ base: z.string().optional().describe('by default main, else master'), budget }),
-  positional: ['base'],
-  handler: (input, context) => review('branch', input, context),
+  input: z.object({ base: z.string().optional().describe('by default main, else master'), focus, budget }),
+  positional: ['base', 'focus...'],
+  async handler({ base, focus, budget }, context) {
+    // A plain word that names no commit begins the sentence, as in `/review-branch focus on security`.
+    const isWord = focus && base && /^\p{L}+$/u.test(base) && !(await revision(context.project.root, base));
+    return review('branch', isWord ? { focus: `${base} ${focus}`, budget } : { base, focus, budget }, context);
+  },
 });
 
 const fix = defineOperation({

@@ -6,6 +6,7 @@ import type { Workflow } from '../workflow.ts';
 import { checkCacheOf, currentChecks, takeAssignment } from './assignment.ts';
 import { coderStep, restoreTicks } from './coder.ts';
 import type { OrchContext } from './context.ts';
+import { filesSoFar } from './files-so-far.ts';
 import { addGuidance } from './guidance.ts';
 import { alreadyFinished, handOver } from './hand-over.ts';
 import { keepBest } from './keep-best.ts';
@@ -26,6 +27,7 @@ export const orchWorkflow: Workflow<OrchInput> = {
   version: 2,
   editsTree: true,
   upgrade: upgradeFromVersion1,
+  filesSoFar,
   async run(run, input) {
     if (input.followsUp && !input.revise) return alreadyFinished(run, input);
     const checkout = await openCheckout(run.project.root);

@@ -25,13 +25,15 @@ export interface ReviewInput {
   range: TreeRange;
   /** Lemnos's own files and folders that changed too, and that `range` ignores. */
   leftOut?: string[];
+  /** What the user wants looked at, in their own words. */
+  wish?: string;
 }
 
 /** /review-changes, /review-staged and /review-branch: three reviewers at once, and one report. It is no gate. */
 export const reviewWorkflow: Workflow<ReviewInput> = {
   name: 'review',
   version: 1,
-  async run(run, { scope, range, leftOut = [] }) {
+  async run(run, { scope, range, leftOut = [], wish }) {
     const { root } = run.project;
     const patch = await run.once(PATCH, async () => reviewablePatch(await openCheckout(root), range));
     if (leftOut.length) run.note(`Left out, as Lemnos's own files: ${leftOut.join(', ')}.`);
@@ -41,7 +43,7 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
       Object.entries(CATEGORIES).map(async ([category, title]) => ({
         category,
         title,
-        ...(await askOpinion(run, scope, category, patch)),
+        ...(await askOpinion(run, scope, category, patch, wish)),
       })),
     );
     if (opinions.every(({ failure }) => failure)) return { outcome: 'failed', message: opinions[0]?.failure ?? '' };
@@ -73,15 +75,15 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
   },
 };
 
-async function askOpinion(run: Run, scope: ReviewScope, category: string, patch: string) {
-  const data = { category, patch, focus: focusOf(run, category), isWorkingTree: scope === 'changes' };
+async function askOpinion(run: Run, scope: ReviewScope, category: string, patch: string, wish = '') {
+  const data = { category, patch, wish, focus: focusOf(run, category), isWorkingTree: scope === 'changes' };
   try {
     const { comments } = await run.ask({
       step: 'review-changes',
       variant: category,
       role: `${category}-reviewer`,
       access: 'read',
-      prompt: () => run.render('commands/review-changes', data),
+      prompt: () => run.render('commands/review-changes', data, ['review-focus']),
       read: jsonReply(z.object({ comments: z.array(Comment) })),
     });
     return { comments: comments.map((comment) => ({ category, ...comment })), failure: undefined };

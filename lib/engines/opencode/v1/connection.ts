@@ -43,11 +43,17 @@ export function fromV1(v1: Connection): Connection {
     },
 
     // v1 answers before the prompt has started, and until then an interrupt would be lost.
-    async 'session.prompt'({ sessionID, text }) {
+    async 'session.prompt'({ sessionID, text, files = [] }) {
       const { agent, model } = sessions.get(String(sessionID)) ?? {};
       const choice = model && { model: { providerID: model.providerID, modelID: model.id }, variant: model.variant };
       const started = new Promise<void>((resolve) => starting.set(String(sessionID), resolve));
-      await send('session.prompt', { sessionID }, { agent, ...choice, parts: [{ type: 'text', text }] });
+      const images = (files as { uri: string; name: string }[]).map(({ uri, name }) => ({
+        type: 'file',
+        url: uri,
+        filename: name,
+        mime: /^data:([^;]*)/.exec(uri)?.[1],
+      }));
+      await send('session.prompt', { sessionID }, { agent, ...choice, parts: [{ type: 'text', text }, ...images] });
       await started;
     },
   };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Failure, type Message, ModelRef, Spend } from '../protocol.ts';
+import { type Failure, type Message, ModelRef, Spend, spokenText } from '../protocol.ts';
 import { fromV1Rule } from './rules.ts';
 
 // What opencode v1 sends, each read into the shape that v2 has for it.
@@ -60,10 +60,19 @@ export const V1Messages = z.array(
   z
     .object({
       info: z.object({ role: z.string(), finish: z.string().optional(), error: V1Failure.optional() }),
-      parts: z.array(z.object({ type: z.string(), text: z.string().optional(), synthetic: z.boolean().optional() })),
+      parts: z.array(
+        z.looseObject({
+          type: z.string(),
+          text: z.string().optional(),
+          synthetic: z.boolean().optional(),
+          url: z.string().optional(),
+        }),
+      ),
     })
     .transform(({ info: { role, finish, error }, parts }): Message => {
-      const content = parts.filter(({ type, synthetic }) => type === 'text' && !synthetic);
-      return { type: role, finish, error, content, text: content.map(({ text }) => text).join('\n') };
+      const partsOf = (kind: string) => parts.filter(({ type, synthetic }) => type === kind && !synthetic);
+      const content = [...partsOf('text'), ...partsOf('tool').map((part) => ({ ...part, name: part.tool }))];
+      const files = partsOf('file').map(({ url }) => ({ uri: url }));
+      return { type: role, finish, error, content, files, text: spokenText({ content }) };
     }),
 );
