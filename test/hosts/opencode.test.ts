@@ -9,6 +9,8 @@ import { openTerminal } from '../support/tui.ts';
 
 /** A plan that fails its first review, and code that fails its check and then its first review. */
 const BUMPY = {
+  // Each fix changes the file, or its earlier review would be used again.
+  fix: [{ write: { 'login.js': 'fixed' } }, { write: { 'login.js': 'fixed again' } }],
   'review-plan': [planReview(80, [{ kind: 'implementation', text: 'Vague' }]), planReview(93)],
   'review-code': [
     codeReview(70, [{ text: 'Untested' }]),
