@@ -12,7 +12,7 @@ import { openCheckout, requireRecentGit } from '../repo/git.ts';
 import { listCommands, rolesOf } from '../workflows/commands.ts';
 import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
 
-interface Finding {
+export interface Finding {
   level: 'ok' | 'warning' | 'error';
   message: string;
 }
