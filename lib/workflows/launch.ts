@@ -60,9 +60,7 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const context = { project, journal, engine, budget, signal: stop.signal, askPermission, askPerson };
     const work = async () => enter(workflow, new Run(context, await resolving), start.input);
-    // A stop must not reach the git commands that list the files.
-    const filesSoFar = async () =>
-      withStopSignal(new AbortController().signal, () => workflow.filesSoFar?.(new Run(context, {})));
+    const filesSoFar = async () => workflow.filesSoFar?.(new Run(context, {}));
     return await withStopSignal(stop.signal, () => finishRun(journal, work, filesSoFar)).finally(stop.close);
   } finally {
     await engine.close();

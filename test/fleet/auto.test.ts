@@ -32,7 +32,7 @@ test('through opencode, a goal becomes an accepted, green branch, past a depende
   await box.lemnos('init');
   box.write({ '.lemnos/config.json': '{ "verify": ["! grep -q \'^<<<\' routes.txt"] }' });
   const chat = await openChat(box);
-  await expect(chat.type('/fleet run')).rejects.toThrow('lemnos fleet enable');
+  await expect(chat.type('/fleet run')).rejects.toThrow('/fleet enable');
 
   const summary = await chat.type('/auto_run accounts, with a login');
 

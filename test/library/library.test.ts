@@ -122,7 +122,7 @@ describe('init', () => {
   });
 
   test.each([
-    [['--with', 'pm,rust'], {}, '"graphics"'],
+    [['--with', 'pm,rust'], {}, 'graphics, not "rust"'],
     [['--with', 'pm'], { '.lemnos/config.json': '{ oops' }, 'not valid JSON'],
     [['--agents-md'], { 'AGENTS.md': '<!-- lemnos:start -->\nMy own words\n' }, 'lemnos:end'],
   ])('%j is refused before anything is written', async (flags, files, cause) => {

@@ -44,7 +44,7 @@ describe('proof', () => {
   test('after the coder has said why no test fits, the work passes as checked, and the first line says so', async () => {
     const { box, agent } = project({ fix: 'It cannot be tested.' });
     const { stdout } = await box.lemnos('orch', '10');
-    expect(stdout).toMatch(/^The code passed .* but no test needs this change.*\n\n\*\*Evidence: checked/);
+    expect(stdout).toMatch(/^The code passed .* but no test needs this change.*\n\nEvidence: checked/);
     expect(agent.steps()).toEqual(['implement', 'fix', 'review-code']);
     expect(agent.calls('review-code')[0].prompt).toContain('It cannot be tested.');
   });

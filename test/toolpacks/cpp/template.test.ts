@@ -3,6 +3,7 @@ import { cppTemplate } from '../../../lib/toolpacks/cpp/template.ts';
 import { scriptAgent } from '../../support/agent.ts';
 import { sandbox } from '../../support/index.ts';
 import { lacks } from '../../support/programs.ts';
+import { task } from '../../support/replies.ts';
 import { TEMPLATE_NEEDS } from './needs.ts';
 
 test.each([
@@ -45,6 +46,7 @@ describe.skipIf(lacks(...TEMPLATE_NEEDS))('with a toolchain', () => {
     });
     const line = source.split('\n').indexOf('    return version;') + 1;
     const agent = scriptAgent(box, {
+      task: task({ title: 'Refactor the version parser' }),
       implement: returning('oops'),
       fix: [returning('Version{}'), returning('std::optional{version}')],
     });
