@@ -24,11 +24,16 @@ const PROJECTS = {
       'packages/shop/package.json': '{ "type": "module", "scripts": { "test": "node --test" } }',
       'packages/shop/notes.md': 'Committed.\n',
     },
-    write: { '{ticket}.test.js': "import 'node:test';\n" },
+    write: {
+      '{ticket}.js': 'export default 2;\n',
+      '{ticket}.test.js':
+        "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport value from './{ticket}.js';\ntest('{ticket}', () => assert.equal(value, 2));\n",
+    },
     prepare(box) {
       box.write({ 'packages/shop/notes.md': 'Mine.\n', 'staged.txt': 'Mine too.\n' });
       box.git('add', 'staged.txt');
     },
+    level: 'proven',
     untouched: [' M packages/shop/notes.md', 'A  staged.txt'],
   },
   'a Python project with its own venv, and no git identity': {
@@ -39,7 +44,7 @@ const PROJECTS = {
       'tests/test_shop.py':
         'import unittest, shop, only_in_venv\nclass Shop(unittest.TestCase):\n  def test(self): self.assertIn(__file__.split("/tests/")[0], shop.__file__)\n',
     },
-    write: { 'src/shop/{ticket}.txt': '1\n' },
+    write: { 'docs/{ticket}.md': 'How it works.\n' },
     prepare(box) {
       const run = (...command) =>
         execaSync(command[0], command.slice(1), { cwd: box.root, env: box.env, extendEnv: false });
@@ -50,13 +55,14 @@ const PROJECTS = {
       writeFileSync(join(packages, 'shop.pth'), box.path('src'));
       rmSync(join(box.home, '.gitconfig'));
     },
+    level: 'checked',
     untouched: [],
   },
 };
 
 describe.skipIf(lacks('tmux', 'python3'))('a feature of three tasks', () => {
   test.each(Object.keys(PROJECTS))('is delivered in %s', async (name) => {
-    const { folder, files, write, prepare, untouched } = PROJECTS[name];
+    const { folder, files, write, prepare, untouched, level } = PROJECTS[name];
     const { box } = await opencodeSandbox(files, { decompose, implement: { write } });
     prepare(box);
     const { lemnos } = await installPackage(box, 'npm pack', box.path(folder));
@@ -78,8 +84,9 @@ describe.skipIf(lacks('tmux', 'python3'))('a feature of three tasks', () => {
       await tui.shows(answer);
     }
 
-    expect(filesOn(box, 'main').filter((file) => !(file in files))).toHaveLength(3);
+    expect(filesOn(box, 'main').filter((file) => !(file in files))).toHaveLength(3 * Object.keys(write).length);
     expect(box.git('log', '--format=%(trailers:key=Lemnos-Verified,valueonly)').match(/yes/g)).toHaveLength(3);
+    expect(box.git('log', '-1', '--format=%B', 'lemnos/integration')).toContain(`Lemnos-Evidence: ${level}`);
     expect(box.git('status', '--porcelain', '--untracked-files=no').split('\n').filter(Boolean)).toEqual(untouched);
   });
 });
