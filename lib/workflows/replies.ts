@@ -7,7 +7,7 @@ import { InvalidReply } from '../runs/agent-step.ts';
 
 const FENCE = /^[ \t>]*(?:[-*+] +|\d+\. +)?`{3,}[^`\n]*$/gm;
 /** Some models put their reasoning, drafts and all, before the reply. */
-const REASONING = /^\s*<(think|thinking)>.*?<\/\1>/s;
+export const REASONING = /^\s*<(think|thinking)>.*?<\/\1>/s;
 
 export const Text = z.string().trim().min(1);
 

@@ -1,8 +1,6 @@
-import { snapshot } from '../../repo/snapshot.ts';
 import { editsIn } from '../../repo/tree-edits.ts';
 import type { Issue, WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
-import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import { type Baseline, CODE_ROUND } from '../../workflows/orch/records.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { enter } from '../../workflows/workflow.ts';
@@ -43,8 +41,6 @@ export async function runCodeGate(
 
 /** Whether the worktree holds just what passed the code gate, or nothing to land. */
 export async function hasPassedCodeGate(run: Run, { workspace, base }: Job): Promise<boolean> {
-  const { checkout, project, excludedPaths } = workspace;
-  const from = CODE_VERDICT.in(run.state)?.tree ?? base;
-  const range = { from, to: await snapshot(checkout), ignoring: [...bookkeepingFolders(project), ...excludedPaths] };
-  return (await editsIn(checkout, range)).length === 0;
+  const range = await workspace.changesSince(CODE_VERDICT.in(run.state)?.tree ?? base);
+  return (await editsIn(workspace.checkout, range)).length === 0;
 }

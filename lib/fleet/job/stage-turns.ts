@@ -6,16 +6,14 @@ import { splitFrontMatter } from '../../base/front-matter.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Task } from '../../documents/task.ts';
 import { failedGates } from '../../evidence/checks.ts';
-import { changedFiles, reviewablePatch, type TreeRange } from '../../repo/diff.ts';
+import { changedFiles, reviewablePatch } from '../../repo/diff.ts';
 import { guardOwnBranch } from '../../repo/git-guard.ts';
-import { snapshot } from '../../repo/snapshot.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { trustedReader, watchForTampering } from '../../runs/tampering.ts';
 import { isVerification, pairOf, roleOf, type Stage, skillOf } from '../../tickets/stages.ts';
 import { type Source, taskSource } from '../../workflows/background.ts';
-import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import { checkCacheOf, currentChecks } from '../../workflows/orch/assignment.ts';
 import { checkWork } from '../../workflows/orch/checking.ts';
 import { WorkingTree } from '../../workflows/orch/working-tree.ts';
@@ -72,7 +70,7 @@ export async function workAndJudge(
     role: 'reviewer',
     access: 'read',
     async prompt() {
-      const range = await rangeOf(job);
+      const range = await job.workspace.changesSince(job.base);
       run.context.journal.append(READ_BY_STAGE.event({ tree: range.to }));
       const patch = await reviewablePatch(job.workspace.checkout, range);
       return run.render('templates/review-stage', { ...promptData(), report, patch });
@@ -89,7 +87,9 @@ function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promi
     role: roleOf(stage),
     access: 'write',
     async prompt() {
-      const files = isVerification(stage) ? await changedFiles(job.workspace.checkout, await rangeOf(job)) : [];
+      const files = isVerification(stage)
+        ? await changedFiles(job.workspace.checkout, await job.workspace.changesSince(job.base))
+        : [];
       const { text, path } = readAsset(root, 'skills', skillOf(stage), trustedReader(root, run.state));
       return run.render('templates/stage', {
         ...promptData(),
@@ -159,8 +159,4 @@ async function saveSpecification(
   const written = { path, text: `${report}\n`, before: await run.once(REPLACED, () => documents.readRaw(path)) };
   await writeAtomic(join(documents.root, path), written.text);
   return written;
-}
-
-async function rangeOf({ workspace: { checkout, project, excludedPaths }, base }: Job): Promise<TreeRange> {
-  return { from: base, to: await snapshot(checkout), ignoring: [...bookkeepingFolders(project), ...excludedPaths] };
 }

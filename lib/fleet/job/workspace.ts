@@ -8,6 +8,7 @@ import { oneLine } from '../../base/text.ts';
 import { runCheck } from '../../evidence/run-check.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { detectSetup } from '../../repo/detect-setup.ts';
+import type { TreeRange } from '../../repo/diff.ts';
 import { type Checkout, git, openCheckout, revision } from '../../repo/git.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { clearBranchLock } from '../../repo/stale-locks.ts';
@@ -74,7 +75,7 @@ export class Workspace {
   async commit(message: string): Promise<string> {
     const { top } = this.checkout;
     const [tree, heads] = await Promise.all([
-      snapshot(this.checkout, [...bookkeepingFolders(this.project), ...this.excludedPaths]),
+      snapshot(this.checkout, this.#outsideWork()),
       git(top, ['rev-parse', 'HEAD', 'HEAD^{tree}']),
     ]);
     const [head = '', headTree] = heads.split('\n');
@@ -134,6 +135,15 @@ export class Workspace {
     this.exclude(present);
     await this.setUp(signal);
     await writeAtomic(join(this.checkout.gitDir, EXCLUDED_PATHS_FILE), JSON.stringify(this.excludedPaths));
+  }
+
+  /** The range from a tree or commit to the files as they are now, without the paths that are no part of the work. */
+  async changesSince(from: string): Promise<TreeRange> {
+    return { from, to: await snapshot(this.checkout), ignoring: this.#outsideWork() };
+  }
+
+  #outsideWork(): string[] {
+    return [...bookkeepingFolders(this.project), ...this.excludedPaths];
   }
 
   exclude(paths: string[]): void {

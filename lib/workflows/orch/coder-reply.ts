@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { cleanText } from '../../base/files.ts';
 import { truncate } from '../../base/text.ts';
-import { choice, OptionalList, Text } from '../replies.ts';
+import { choice, OptionalList, REASONING, Text } from '../replies.ts';
 
 const MAX_TEXT_CHARS = 4000;
 const MAX_ITEMS = 10;
@@ -34,9 +34,7 @@ const ClosingBlock = z.object({
 
 /** Reads the closing JSON block. A reply without one is `done`, and is its own summary: no coder is paid to restate. */
 export function readCoderReply(reply: string): CoderReply {
-  const text = cleanText(reply)
-    .replace(/^\s*<(think|thinking)>.*?<\/\1>/s, '')
-    .trim();
+  const text = cleanText(reply).replace(REASONING, '').trim();
   const { block, start } = closingBlockOf(text) ?? { start: text.length };
   const short = (part: string) => truncate(part, MAX_TEXT_CHARS);
   const summary = short(
