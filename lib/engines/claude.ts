@@ -34,12 +34,15 @@ const Block = z.object({
 
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stream_event') }),
-  z.object({
-    type: z.literal('system'),
-    subtype: z.literal('api_retry'),
-    error_status: z.number().nullable(),
-    error: z.string(),
-  }),
+  z.discriminatedUnion('subtype', [
+    z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: z.string() }),
+    z.object({
+      type: z.literal('system'),
+      subtype: z.literal('api_retry'),
+      error_status: z.number().nullable(),
+      error: z.string(),
+    }),
+  ]),
   z.object({
     type: z.literal('assistant'),
     message: z.object({ id: z.string(), content: z.array(Block), usage: Tokens }),
@@ -61,6 +64,8 @@ type Event = z.output<typeof Event>;
 
 /** Claude Code, as `claude -p`. */
 export function claudeEngine(command: Command, root: string): Engine {
+  // Claude Code states the cost of a whole conversation.
+  const costs = new Map<string, number>();
   return {
     catalog: () => headlessCatalog('claude', command, root),
     close: async () => {},
@@ -72,20 +77,32 @@ export function claudeEngine(command: Command, root: string): Engine {
         ...(model ? [`--model=${model}`] : []),
         ...(effort ? [`--effort=${effort}`] : []),
       ];
-      return headlessTurn([...command, ...args], turn, eventReader(turn));
+      const impatient = turn.agent.fallbacks?.length;
+      return headlessTurn(turn, (conversation) => ({
+        command: [...command, ...args, ...(conversation ? [`--resume=${conversation}`] : [])],
+        env: impatient ? { CLAUDE_CODE_MAX_RETRIES: `${RETRIES_BEFORE_FALLBACK}` } : {},
+        reader: eventReader(turn, costs),
+      }));
     },
   };
 }
 
-function eventReader(turn: Turn): EventReader<Event> {
+function eventReader(turn: Turn, costs: Map<string, number>): EventReader<Event> {
   const runningTools = new Set<string>();
   // One message comes as several events, each with its usage.
   const tokensByMessage = new Map<string, number>();
   let latest = 'waiting for the model';
+  let sessionId: string | undefined;
+  let costBefore = 0;
 
   function read(event: Event): string | undefined {
     switch (event.type) {
       case 'system':
+        if (event.subtype === 'init') {
+          sessionId = event.session_id;
+          costBefore = costs.get(sessionId) ?? 0;
+          break;
+        }
         // Claude Code would retry even a wrong key, for minutes.
         if (event.error_status === 401) throw providerError(401, event.error, SIGN_IN);
         latest = `retrying: ${event.error}`;
@@ -102,7 +119,8 @@ function eventReader(turn: Turn): EventReader<Event> {
         for (const { tool_use_id = '' } of event.message.content) runningTools.delete(tool_use_id);
         break;
       case 'result':
-        turn.onUsage({ costUsd: event.total_cost_usd, tokens: event.usage }, true);
+        if (sessionId) costs.set(sessionId, event.total_cost_usd);
+        turn.onUsage({ costUsd: event.total_cost_usd - costBefore, tokens: event.usage }, true);
         // A failed request, too, has the subtype "success".
         if (event.is_error || event.subtype !== 'success') throw failure(event);
         return event.result;
@@ -111,8 +129,7 @@ function eventReader(turn: Turn): EventReader<Event> {
     return undefined;
   }
 
-  const impatient = turn.agent.fallbacks?.length;
-  return { schema: Event, read, env: impatient ? { CLAUDE_CODE_MAX_RETRIES: `${RETRIES_BEFORE_FALLBACK}` } : {} };
+  return { schema: Event, read, conversation: () => sessionId };
 }
 
 function failure(event: Extract<Event, { type: 'result' }>): EngineError {

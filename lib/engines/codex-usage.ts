@@ -13,7 +13,7 @@ export const Tokens = z.object({
   cached_input_tokens: z.number(),
   output_tokens: z.number(),
 });
-type Tokens = z.output<typeof Tokens>;
+export type Tokens = z.output<typeof Tokens>;
 
 const TokenCount = z.object({ payload: z.object({ info: z.object({ total_token_usage: Tokens }) }) });
 

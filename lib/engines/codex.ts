@@ -3,7 +3,7 @@ import type { Price } from '../base/config-schema.ts';
 import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import { loggedTokens, Tokens, usageOf } from './codex-usage.ts';
-import { type Engine, type EngineError, providerError, type Turn } from './engine.ts';
+import { type Engine, type EngineError, NO_USAGE, providerError, type Turn, type Usage, usageSince } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
 
 const Event = z.discriminatedUnion('type', [
@@ -20,6 +20,8 @@ type Event = z.output<typeof Event>;
 
 /** Codex, as `codex exec`. It reports tokens only, so its cost is unknown without `prices`. */
 export function codexEngine(command: Command, root: string, prices: Record<string, Price>): Engine {
+  // Codex states the tokens of a whole thread.
+  const totals = new Map<string, Usage>();
   return {
     catalog: () => headlessCatalog('codex', command, root),
     close: async () => {},
@@ -34,24 +36,35 @@ export function codexEngine(command: Command, root: string, prices: Record<strin
         ...(model ? [`--model=${model}`] : []),
         ...(effort ? [`--config=model_reasoning_effort=${JSON.stringify(effort)}`] : []),
       ];
-      return headlessTurn([...command, ...args, '-'], turn, eventReader(turn, prices[model ?? '*'] ?? prices['*']));
+      return headlessTurn(turn, (thread) => ({
+        command: [...command, ...args, ...(thread ? ['resume', thread] : []), '-'],
+        reader: eventReader(turn, prices[model ?? '*'] ?? prices['*'], totals),
+      }));
     },
   };
 }
 
-function eventReader(turn: Turn, price: Price | undefined): EventReader<Event> {
+function eventReader(turn: Turn, price: Price | undefined, totals: Map<string, Usage>): EventReader<Event> {
   const running = new Set<string>();
   let reply = '';
   let threadId: string | undefined;
+  let before = NO_USAGE;
   const report = (text: string) => turn.onActivity({ text: truncate(oneLine(text), 200), waiting: running.size > 0 });
+
+  function count(tokens: Tokens): void {
+    const total = usageOf(tokens, price);
+    if (threadId) totals.set(threadId, total);
+    turn.onUsage(usageSince(before, total), true);
+  }
 
   function read(event: Event): string | undefined {
     switch (event.type) {
       case 'thread.started':
         threadId = event.thread_id;
+        before = totals.get(threadId) ?? NO_USAGE;
         return undefined;
       case 'turn.completed':
-        turn.onUsage(usageOf(event.usage, price), true);
+        count(event.usage);
         return reply;
       case 'turn.failed':
         throw failure(event.error.message);
@@ -77,10 +90,10 @@ function eventReader(turn: Turn, price: Price | undefined): EventReader<Event> {
   async function countUnfinished(): Promise<void> {
     // Codex may keep no log, and that must not hide why the turn ended.
     const tokens = threadId && (await loggedTokens(threadId).catch(() => undefined));
-    if (tokens) turn.onUsage(usageOf(tokens, price), true);
+    if (tokens) count(tokens);
   }
 
-  return { schema: Event, read, countUnfinished };
+  return { schema: Event, read, countUnfinished, conversation: () => threadId };
 }
 
 /** Codex gives the status only in words. */

@@ -20,11 +20,18 @@ export interface Agent {
   fallbacks?: Agent[];
 }
 
-/** Totals for one turn so far, its subagents included. */
+/** Totals for one turn so far, with its subagents, and without the earlier turns of its conversation. */
 export interface Usage {
   /** Zero when the model reports no cost. */
   costUsd: number;
   tokens: number;
+}
+
+export const NO_USAGE: Usage = { costUsd: 0, tokens: 0 };
+
+/** What was spent between two totals. */
+export function usageSince(before: Usage, now: Usage): Usage {
+  return { costUsd: now.costUsd - before.costUsd, tokens: now.tokens - before.tokens };
 }
 
 export interface Activity {
@@ -53,7 +60,14 @@ export type PermissionAnswer = 'once' | 'always' | 'reject';
 /** `signal` fires when the request is settled elsewhere, or the turn ends. */
 export type AskPermission = (request: PermissionRequest, signal: AbortSignal) => Promise<PermissionAnswer>;
 
-/** One prompt, answered with fresh context unless it names a session. */
+/** A request to go on in a conversation that this engine named earlier, for the same agent, access and directory. */
+export interface Continuation {
+  conversation: string;
+  /** Takes the place of the turn's prompt, and is sent without the agent's instructions. */
+  prompt: string;
+}
+
+/** One prompt, answered with fresh context unless it continues a conversation or names a session. */
 export interface Turn {
   step: string;
   title: string;
@@ -62,13 +76,17 @@ export interface Turn {
   access: Access;
   directory: string;
   ticket?: string;
-  /** An earlier session to go on in. Only opencode has them. */
+  /** An engine that cannot continue, or has lost the conversation, starts afresh with `prompt`. */
+  continues?: Continuation;
+  /** A session of the user's choice to go on in, which must exist. Only opencode has them. */
   sessionId?: string;
   /** When it fires, the engine ends the turn and all that it started, then rejects. */
   signal: AbortSignal;
   onActivity(activity: Activity): void;
   /** `finishing`: the reply is already paid for, so stopping now would save nothing. */
   onUsage(usage: Usage, finishing: boolean): void;
+  /** Names the conversation that the turn takes place in, if the engine could continue it later. */
+  onConversation?(conversation: string): void;
   /** Only opencode reports them. */
   onToolCall?(call: ToolCall): void;
   askPermission: AskPermission;

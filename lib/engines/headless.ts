@@ -10,11 +10,19 @@ import { type ProgramName, requireVersion } from './programs.ts';
 
 export interface EventReader<Event> {
   schema: z.ZodType<Event>;
-  env?: Record<string, string>;
+  /** The conversation's id, once the program has opened it. */
+  conversation(): string | undefined;
   /** Returns the reply once the turn has finished. What it throws ends the turn. */
   read(event: Event): string | undefined;
   /** Reports the usage of a turn that gave no reply, once the program has ended. */
   countUnfinished?(): Promise<void>;
+}
+
+/** How to start the program for one turn, and how to read what it prints. */
+export interface Invocation<Event> {
+  command: Command;
+  env?: Record<string, string | undefined>;
+  reader: EventReader<Event>;
 }
 
 export async function headlessCatalog(name: ProgramName, command: Command, root: string): Promise<Catalog> {
@@ -22,7 +30,24 @@ export async function headlessCatalog(name: ProgramName, command: Command, root:
   return { agents: [], models: undefined, ownModelNames: true };
 }
 
-export async function headlessTurn<Event>(command: Command, turn: Turn, reader: EventReader<Event>): Promise<string> {
+/** `invoke` is given the conversation to resume, or nothing for a new one. */
+export async function headlessTurn<Event>(
+  turn: Turn,
+  invoke: (conversation?: string) => Invocation<Event>,
+): Promise<string> {
+  if (turn.continues) {
+    const resumed = invoke(turn.continues.conversation);
+    try {
+      return await runOnce(resumed, turn.continues.prompt, turn);
+    } catch (error) {
+      // A program that fails before it has opened the conversation has lost it, and has spent nothing.
+      if (turn.signal.aborted || resumed.reader.conversation()) throw error;
+    }
+  }
+  return runOnce(invoke(), fullPrompt(turn), turn);
+}
+
+async function runOnce<Event>({ command, env, reader }: Invocation<Event>, input: string, turn: Turn): Promise<string> {
   const failed = new AbortController();
   let reply: string | undefined;
   const read = splitLines((line) => {
@@ -36,14 +61,16 @@ export async function headlessTurn<Event>(command: Command, turn: Turn, reader: 
 
   const { exitCode, startError, stderr } = await runProgram(command, {
     cwd: turn.directory,
-    env: reader.env,
-    input: fullPrompt(turn),
+    env,
+    input,
     signal: AbortSignal.any([turn.signal, failed.signal]),
     // On SIGTERM, Claude Code exits without saying what it has spent.
     stopSignal: 'SIGINT',
     onOutput: (chunk, stream) => stream === 'stdout' && read(chunk),
   }).finally(() => reply === undefined && reader.countUnfinished?.());
   if (startError) throw new EngineError('set-up', `Cannot start ${command[0]} (${startError}). Run \`lemnos doctor\`.`);
+  const conversation = reader.conversation();
+  if (conversation) turn.onConversation?.(conversation);
   if (reply !== undefined) return reply;
   const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
   throw new EngineError(

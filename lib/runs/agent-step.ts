@@ -15,6 +15,16 @@ export interface AgentStep<Answer> {
   access: Access;
   /** Called only when a turn is really needed. */
   prompt(): string | Promise<string>;
+  /**
+   * Steps of one run that give the same name share a conversation, in any scope. Steps that run side by side, such as
+   * a panel's lenses, each need their own name.
+   */
+  conversation?: string;
+  /**
+   * A shorter prompt, for an agent that remembers the earlier steps of `conversation`. `prompt` is sent instead after a
+   * restart or a failed turn, when the agent, model or access differs, and on an engine that cannot continue.
+   */
+  followUp?(): string | Promise<string>;
   read(reply: string): Answer;
   /** Makes one answer of two, where code can. Otherwise a third turn does. */
   reconcile?(first: Answer, second: Answer): Answer;

@@ -19,13 +19,16 @@ export async function askUntilValid<Answer>(
 ): Promise<Answer> {
   const { journal, project } = context;
   let problem: string | undefined;
+  let restate = false;
   for (let attempt = 1; ; attempt++) {
     const finished = journal.state.turns.find(
       (turn) => turn.key === key && turn.attempt === attempt && (turn.reply ?? turn.error) !== undefined,
     );
     if (!finished && attempt > project.config.maxAttempts) throw attemptsUsed(agentStep.step, attempt - 1, problem);
-    const turn = finished ?? (await newTurn(context, { key, agent, attempt }, agentStep, problem));
+    const turn: TurnRecord = finished ?? (await newTurn(context, { key, agent, attempt }, agentStep, problem, restate));
     problem = turn.error ?? turn.problem;
+    // A conversation gets one chance to restate its reply. The attempt after that starts afresh.
+    restate = turn.reply !== undefined && !restate;
     if (problem !== undefined) continue;
     try {
       return agentStep.read(turn.reply ?? '');
@@ -42,17 +45,23 @@ async function newTurn(
   position: { key: string; agent: Agent; attempt: number },
   agentStep: AgentStep<unknown>,
   problem: string | undefined,
+  restate: boolean,
 ): Promise<TurnRecord> {
-  const { step, round, variant } = agentStep;
+  const { step, round, variant, conversation } = agentStep;
   const access = agentStep.access === 'research' && !context.project.config.web ? 'read' : agentStep.access;
   const asked = await agentStep.prompt();
   const prompt =
     problem === undefined ? asked : renderIn(context, 'templates/retry', { prompt: asked.trimEnd(), problem });
+  const followUp = restate
+    ? renderIn(context, 'templates/restate', { problem })
+    : problem === undefined
+      ? await agentStep.followUp?.()
+      : undefined;
   const label = [step, round && `round ${round}`, variant].filter(Boolean).join(', ');
 
   const afterTurn = await agentStep.guard?.();
   try {
-    return await takeTurnWithFallback(context, { ...position, step, label, access, prompt });
+    return await takeTurnWithFallback(context, { ...position, step, label, access, prompt, conversation, followUp });
   } finally {
     await afterTurn?.();
   }

@@ -10,6 +10,7 @@ import {
   type Turn,
 } from '../engines/engine.ts';
 import type { Budget } from './budget.ts';
+import { Conversations } from './conversations.ts';
 import type { TurnEnd, TurnStart } from './events.ts';
 import type { Journal } from './journal.ts';
 import type { AskPerson } from './questions.ts';
@@ -39,16 +40,18 @@ export interface TurnRequest
   agent: Agent;
   access: Access;
   prompt: string;
+  /** The run's name for the conversation. By default it is the turn's `key`. */
+  conversation?: string;
+  /** Sent instead of `prompt` if that conversation can be continued. */
+  followUp?: string;
 }
 
 /**
  * Pays for one turn, within the budget and the time limits, and records it. A failure that another attempt might
  * escape is part of the record; any other is thrown.
  */
-export async function takeTurn(
-  context: RunContext,
-  { agent, access, prompt, sessionId, onToolCall, ...position }: TurnRequest,
-): Promise<TurnRecord> {
+export async function takeTurn(context: RunContext, request: TurnRequest): Promise<TurnRecord> {
+  const { agent, access, prompt, followUp, conversation = request.key, sessionId, onToolCall, ...position } = request;
   const { project, journal, engine, budget, signal, ticket } = context;
   signal.throwIfAborted();
   journal.requireWritable();
@@ -59,6 +62,12 @@ export async function takeTurn(
   const watchdog = startWatchdog(project.config.timeouts, (error) => cutShort.abort(error));
   const record = () => journal.state.turns[turn - 1] as TurnRecord;
 
+  const conversations = Conversations.of(journal);
+  const setting = { agent, access, directory: project.root };
+  const earlier = conversations.take(conversation, setting);
+  const continues = earlier && followUp ? { conversation: earlier, prompt: followUp } : undefined;
+  let conversationId: string | undefined;
+
   let end: TurnEnd = {};
   try {
     journal.savePrompt(turn, prompt);
@@ -67,14 +76,17 @@ export async function takeTurn(
       step: position.step,
       title: [ticket, position.label].filter(Boolean).join(' '),
       prompt,
-      agent,
-      access,
-      directory: project.root,
+      ...setting,
       ticket,
+      continues,
       sessionId,
       onToolCall,
       signal: turnSignal,
       askPermission: context.askPermission ?? (async () => 'reject'),
+      onConversation(id) {
+        conversationId = id;
+        if (continues?.conversation === id) journal.savePrompt(turn, continues.prompt);
+      },
       onActivity(activity) {
         watchdog.feed(activity);
         context.onActivity?.(activity);
@@ -89,6 +101,7 @@ export async function takeTurn(
       },
     });
     end = { reply };
+    conversations.keep(conversation, setting, conversationId);
   } catch (thrown) {
     // A timeout must not hide that its agent could not be stopped, or the next attempt would work beside it.
     const isFatal = thrown instanceof EngineError && thrown.kind === 'set-up';

@@ -7,7 +7,13 @@ type Ask = <Answer>(agentStep: AgentStep<Answer>) => Promise<Answer>;
 
 /** A step of the very-high tier: two passes, made into one answer. */
 export async function askTwice<Answer>(context: RunContext, agentStep: AgentStep<Answer>, ask: Ask): Promise<Answer> {
-  const pass = (name: string) => ({ ...agentStep, variant: [agentStep.variant, name].filter(Boolean).join(' ') });
+  const pass = (name: string) => ({
+    ...agentStep,
+    variant: [agentStep.variant, name].filter(Boolean).join(' '),
+    // Each pass is to look with fresh eyes.
+    conversation: undefined,
+    followUp: undefined,
+  });
   const asked = async () => (await agentStep.prompt()).trimEnd();
 
   // Two agents cannot share one tree, so the second goes over the work of the first.

@@ -1,19 +1,10 @@
 // What every engine must do, shown with the real programs and a loopback model.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { TASK_PATH, withPlan } from '../support/documents.ts';
+import { ENGINES } from '../support/engines.ts';
 import { sandbox, writtenPid } from '../support/index.ts';
 import { startModel } from '../support/model.ts';
-import { installOfflineOpencode } from '../support/opencode-environment.ts';
-import { installOfflineClaude, installOfflineCodex, installOfflineOpencodeV1 } from '../support/other-programs.ts';
 import { codeReview, task } from '../support/replies.ts';
-
-const PRICES = { '*': { input: 3, output: 15 } };
-const ENGINES = {
-  'opencode v2': { install: installOfflineOpencode, engine: { type: 'opencode' } },
-  'opencode v1': { install: installOfflineOpencodeV1, engine: { type: 'opencode' } },
-  'Claude Code': { install: installOfflineClaude, engine: { type: 'claude' } },
-  Codex: { install: installOfflineCodex, engine: { type: 'codex', prices: PRICES } },
-};
 
 async function setUp(engines, script, settings = {}) {
   const box = sandbox(withPlan);

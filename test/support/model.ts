@@ -29,6 +29,8 @@ const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 
 export interface Request {
   /** The step's name, or `chat` for anything that Lemnos did not send. */
   step: string;
+  /** The steps that were asked before in the same conversation. */
+  earlierSteps: string[];
   model: string;
   system: string;
   prompt: string;
@@ -116,8 +118,14 @@ function readRequest({ model, messages, tools = [] }: ChatCompletionRequest): Re
     typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
   const asked = messages.findLastIndex(({ role }) => role === 'user');
   const prompt = textOf(messages[asked]);
+  const stepOf = (text: string) =>
+    [...text.matchAll(/(?:^|>)# (.+)$/gm)].map(([, heading]) => STEPS[heading]).find(Boolean);
+  const earlierSteps = messages
+    .slice(0, asked)
+    .flatMap((message) => (message.role === 'user' && stepOf(textOf(message))) || []);
   return {
-    step: [...prompt.matchAll(/(?:^|>)# (.+)$/gm)].map(([, heading]) => STEPS[heading]).find(Boolean) ?? 'chat',
+    step: (prompt.includes('# Restate your reply') ? earlierSteps.at(-1) : stepOf(prompt)) ?? 'chat',
+    earlierSteps,
     model,
     system: messages
       .filter(({ role }) => role === 'system')

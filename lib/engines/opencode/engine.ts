@@ -1,4 +1,5 @@
-import { type Engine, EngineError } from '../engine.ts';
+import { type Engine, EngineError, type Turn } from '../engine.ts';
+import { Family } from './family.ts';
 import { formatModel, parseModel } from './model-name.ts';
 import { accessRules } from './permissions.ts';
 import { AgentList, type Connection, ModelList, Session } from './protocol.ts';
@@ -7,9 +8,48 @@ import { takeTurn } from './turn.ts';
 /** Carries an agent that opencode does not have; the instructions then travel in the prompt. */
 const BASE_AGENTS = ['build', 'general'];
 
+/** The session of a turn, and what to send it. */
+interface Opened {
+  family: Family;
+  prompt: string;
+  hasInstructions: boolean;
+}
+
 /** opencode, whether it is the one that the user types in or a private server. */
 export function opencodeEngine(connection: Connection, root: string): Engine {
   const listAgents = async (directory: string) => AgentList.parse(await connection.call('agent.list', { directory }));
+  const getSession = async (sessionID: string, directory: string) =>
+    Session.parse(await connection.call('session.get', { sessionID, directory }));
+  const families = new Map<string, Family>();
+
+  async function reopen({ sessionId, continues, directory, prompt }: Turn): Promise<Opened | undefined> {
+    if (sessionId) return { family: new Family(await getSession(sessionId, directory)), prompt, hasInstructions: true };
+    const family = continues && families.get(continues.conversation);
+    // The user may have deleted the session.
+    const session = family && (await getSession(family.sessionID, directory).catch(() => undefined));
+    if (!session) return undefined;
+    family.beginTurn(session);
+    return { family, prompt: continues.prompt, hasInstructions: true };
+  }
+
+  async function create({ agent, directory, title, access, prompt }: Turn): Promise<Opened> {
+    const agents = await listAgents(directory);
+    const names = agent.native ? [agent.name, ...BASE_AGENTS] : BASE_AGENTS;
+    const [carrier] = names.flatMap((name) => agents.filter(({ id }) => id === name));
+    if (!carrier) throw new EngineError('set-up', `opencode has none of the agents ${names.join(', ')}. Enable one.`);
+    const session = await connection.call('session.create', {
+      // With a title, opencode spends no request on inventing one.
+      title,
+      agent: carrier.id,
+      model: agent.model && parseModel(agent.model),
+      permissions: accessRules(access, carrier.permissions),
+      // The plugin knows the sessions of Lemnos by this mark.
+      metadata: { lemnos: true },
+      location: { directory },
+    });
+    return { family: new Family(Session.parse(session)), prompt, hasInstructions: carrier.id === agent.name };
+  }
+
   return {
     close: () => connection.close(),
 
@@ -28,28 +68,14 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
     },
 
     async run(turn) {
-      const { agent, directory, title, access, sessionId: sessionID } = turn;
-      if (sessionID) {
-        const session = Session.parse(await connection.call('session.get', { sessionID, directory }));
-        return takeTurn(connection, session, { ...turn, agent: { ...agent, native: true } });
-      }
-      const agents = await listAgents(directory);
-      const names = agent.native ? [agent.name, ...BASE_AGENTS] : BASE_AGENTS;
-      const [carrier] = names.flatMap((name) => agents.filter(({ id }) => id === name));
-      if (!carrier) throw new EngineError('set-up', `opencode has none of the agents ${names.join(', ')}. Enable one.`);
-      const session = Session.parse(
-        await connection.call('session.create', {
-          // With a title, opencode spends no request on inventing one.
-          title,
-          agent: carrier.id,
-          model: agent.model && parseModel(agent.model),
-          permissions: accessRules(access, carrier.permissions),
-          // The plugin knows the sessions of Lemnos by this mark.
-          metadata: { lemnos: true },
-          location: { directory },
-        }),
-      );
-      return takeTurn(connection, session, { ...turn, agent: { ...agent, native: carrier.id === agent.name } });
+      const opened = (await reopen(turn)) ?? (await create(turn));
+      families.set(opened.family.sessionID, opened.family);
+      turn.onConversation?.(opened.family.sessionID);
+      return takeTurn(connection, opened.family, {
+        ...turn,
+        prompt: opened.prompt,
+        agent: { ...turn.agent, native: opened.hasInstructions },
+      });
     },
   };
 }

@@ -1,13 +1,13 @@
 import { oneLine, truncate } from '../../base/text.ts';
-import { EngineError, RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn, type Usage } from '../engine.ts';
+import { EngineError, RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn } from '../engine.ts';
 import { engineError } from './failure.ts';
+import type { Family } from './family.ts';
 import {
   type Connection,
   Failure,
   JobEnded,
   JobStarted,
   PermissionAsked,
-  type Session,
   type SessionEvent,
   Spend,
   spokenText,
@@ -24,11 +24,8 @@ export class SessionWatch {
   /** The shells and subagents in the background, by id, until opencode has told their agent that they ended. */
   readonly jobs = new Map<string, 'shell' | 'subagent'>();
   readonly #connection: Connection;
-  /** What the session had spent before this turn. */
-  readonly #before: Usage;
   readonly #turn: Turn;
-  /** This session and its descendants, each with what it has spent. */
-  readonly #family = new Map<string, Spend | undefined>();
+  readonly #family: Family;
   readonly #runningTools = new Map<string, Omit<ToolCall, 'output'>>();
   readonly #toolNames = new Map<string, string>();
   readonly #openRequests = new Map<string, AbortController>();
@@ -38,12 +35,11 @@ export class SessionWatch {
   #finishing = false;
   #retries = 0;
 
-  constructor(connection: Connection, session: Session, turn: Turn) {
+  constructor(connection: Connection, family: Family, turn: Turn) {
     this.#connection = connection;
-    this.#before = usageOf(session);
-    this.sessionID = session.id;
+    this.sessionID = family.sessionID;
     this.#turn = turn;
-    this.#family.set(session.id, undefined);
+    this.#family = family;
     this.ended = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
@@ -53,14 +49,13 @@ export class SessionWatch {
 
   /** The ids of this session and its descendants. */
   get sessions(): string[] {
-    return [...this.#family.keys()];
+    return this.#family.sessions;
   }
 
   see(event: SessionEvent | undefined): void {
     if (!event) return;
     const { type, data } = event;
-    if (type === 'session.created' && this.#family.has(String(data.parentID)))
-      this.#family.set(data.sessionID, undefined);
+    if (type === 'session.created' && this.#family.has(String(data.parentID))) this.#family.set(data.sessionID);
     if (!this.#family.has(data.sessionID)) return;
     this.#note(event);
     const waiting = this.#runningTools.size + this.#openRequests.size > 0;
@@ -71,12 +66,9 @@ export class SessionWatch {
     this.#settle.reject(error);
   }
 
-  /** A session's own cost leaves out its children's, so the family's is summed. */
   count(sessionID: string, spend: Spend, finishing: boolean): void {
     this.#family.set(sessionID, spend);
-    const members = [...this.#family.values()].flatMap((member) => (member ? usageOf(member) : []));
-    const total = (key: keyof Usage) => members.reduce((sum, usage) => sum + usage[key], 0) - this.#before[key];
-    this.#turn.onUsage({ costUsd: total('costUsd'), tokens: total('tokens') }, finishing);
+    this.#turn.onUsage(this.#family.turnUsage, finishing);
   }
 
   /** Withdraws the permission requests that nobody has answered. */
@@ -166,8 +158,4 @@ export class SessionWatch {
     const message = decision === 'reject' ? REFUSAL : undefined;
     await this.#connection.call('permission.reply', { sessionID, requestID: id, decision, message });
   }
-}
-
-function usageOf({ cost, tokens: { input, output, reasoning, cache } }: Spend): Usage {
-  return { costUsd: cost, tokens: input + output + reasoning + cache.write };
 }

@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { imagesIn } from '../../base/images.ts';
 import { EngineError, fullPrompt, type Turn } from '../engine.ts';
 import { engineError } from './failure.ts';
-import { type Connection, Messages, type Session, SessionEvent, spokenText } from './protocol.ts';
+import type { Family } from './family.ts';
+import { type Connection, Messages, SessionEvent, spokenText } from './protocol.ts';
 import { SessionWatch } from './session-watch.ts';
 import { stopAgent } from './stop-agent.ts';
 
 /** Prompts a session and returns its last reply. However the turn ends, the agent is stopped and its cost counted. */
-export async function takeTurn(connection: Connection, session: Session, turn: Turn): Promise<string> {
-  const watch = new SessionWatch(connection, session, turn);
+export async function takeTurn(connection: Connection, family: Family, turn: Turn): Promise<string> {
+  const watch = new SessionWatch(connection, family, turn);
   const stopListening = await connection.listen(
     (event) => watch.see(SessionEvent.safeParse(event).data),
     (error) => watch.fail(error),
@@ -20,10 +21,10 @@ export async function takeTurn(connection: Connection, session: Session, turn: T
     turn.signal.throwIfAborted();
     turn.signal.addEventListener('abort', abort);
     prompted = connection
-      .call('session.prompt', { sessionID: session.id, text: fullPrompt(turn), ...imagesOf(turn) })
+      .call('session.prompt', { sessionID: family.sessionID, text: fullPrompt(turn), ...imagesOf(turn) })
       .catch((error) => watch.fail(error));
     await watch.ended;
-    return await lastReply(connection, session.id);
+    return await lastReply(connection, family.sessionID);
   } finally {
     turn.signal.removeEventListener('abort', abort);
     await stopAgent(connection, watch, turn.directory, prompted).finally(() => {

@@ -1,0 +1,69 @@
+import { afterAll, beforeAll } from 'vitest';
+import { Config } from '../../lib/base/config-schema.ts';
+import type { Turn } from '../../lib/engines/engine.ts';
+import { createEngine } from '../../lib/engines/index.ts';
+import { startModel } from './model.ts';
+import { installOfflineOpencode } from './opencode-environment.ts';
+import { installOfflineClaude, installOfflineCodex, installOfflineOpencodeV1 } from './other-programs.ts';
+import { Sandbox } from './sandbox.ts';
+
+export const ENGINES = {
+  'opencode v2': { install: installOfflineOpencode, engine: { type: 'opencode' } },
+  'opencode v1': { install: installOfflineOpencodeV1, engine: { type: 'opencode' } },
+  'Claude Code': { install: installOfflineClaude, engine: { type: 'claude' } },
+  Codex: { install: installOfflineCodex, engine: { type: 'codex', prices: { '*': { input: 3, output: 15 } } } },
+};
+
+/**
+ * One real engine in this process for all the tests of a suite, so that opencode starts only once. Meanwhile this
+ * process has the sandbox's environment and nothing else, and so has every program that it starts.
+ */
+export function sharedEngine({ install, engine: settings }) {
+  const own = { ...process.env };
+  const shared = {
+    /** Takes one turn, and gives its reply or error, its usage and its conversation. */
+    async turn(request: Partial<Turn> = {}) {
+      const seen = {};
+      await shared.engine
+        .run({
+          step: 'task',
+          title: 'task',
+          prompt: '# Write a task',
+          agent: { name: 'writer', native: false, instructions: 'Be brief.' },
+          access: 'read',
+          directory: shared.box.root,
+          signal: new AbortController().signal,
+          onActivity() {},
+          onUsage: (usage) => Object.assign(seen, usage),
+          onConversation: (conversation) => Object.assign(seen, { conversation }),
+          askPermission: async () => 'reject',
+          ...request,
+        })
+        .then(
+          (reply) => Object.assign(seen, { reply }),
+          (error) => Object.assign(seen, { error }),
+        );
+      return seen;
+    },
+  };
+  beforeAll(async () => {
+    const box = new Sandbox();
+    const model = await startModel();
+    install(box.env, model.url);
+    replaceEnvironment(box.env);
+    const engine = createEngine({ root: box.root, config: Config.parse({ engine: settings }) });
+    Object.assign(shared, { box, model, engine });
+  });
+  afterAll(async () => {
+    await shared.engine.close();
+    await shared.model.stop();
+    replaceEnvironment(own);
+    shared.box.remove();
+  });
+  return shared;
+}
+
+function replaceEnvironment(env: NodeJS.ProcessEnv) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
+}
