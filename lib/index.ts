@@ -33,6 +33,7 @@ export function createLemnos(options: Options = {}) {
   return {
     /** Any operation, by its tool name: `call('task_create', { title })`. */
     call,
+    quick: (input: { text: string; coder?: string; reviewer?: string } & Budgeted) => call<RunResult>('quick', input),
     task: (input: { text: string; revise?: string } & Budgeted) => call<RunResult>('auto_task', input),
     plan: (input: { task: string; planner?: string; reviewer?: string; revise?: string } & Budgeted) =>
       call<RunResult>('auto_plan', input),

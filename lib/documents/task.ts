@@ -21,6 +21,8 @@ export interface Task extends Named {
   files: string[];
   needsResearch: boolean;
   changesUi: boolean;
+  /** /quick wrote it, so it needs no plan. */
+  isQuick: boolean;
   /** Whether the task was marked as complete by hand, or replaced by other tasks. */
   closed: boolean;
   /** The entries under Dependencies, as written. */
@@ -50,6 +52,7 @@ export function parseTask(name: Named, text: string): Task {
     files: markdown.items(markdown.section('Expected Files')).map((item) => /`(.+?)`/.exec(item)?.[1] ?? item),
     needsResearch: /^yes/i.test(markdown.field('Research') ?? ''),
     changesUi: /^yes/i.test(markdown.field('User Interface') ?? ''),
+    isQuick: markdown.field('Origin') === '/quick',
     closed: /^(?:implementation status)?[^\p{L}\p{N}]*(?:completed?|done|replaced)\b/iu.test(status),
     dependencyNotes: entries(sectionText('Dependencies')),
     priorNotes: entries(markdown.labelled('Prior Tasks This Builds Upon')),

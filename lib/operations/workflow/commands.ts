@@ -11,6 +11,7 @@ import { unfinishedWork } from '../../workflows/orch/unfinished.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { readPlanContext } from '../../workflows/plan/steps.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
+import { draftQuickTask } from '../../workflows/quick.ts';
 import { MAX_REQUEST_CHARS, makeRequest, subjectOf } from '../../workflows/request.ts';
 import { taskWorkflow } from '../../workflows/task.ts';
 import { defineOperation, type Operation } from '../operation.ts';
@@ -104,7 +105,7 @@ export const orch = defineOperation({
       revise,
     } = await readOrchWords(planAndAgents, flags.revise, task, context);
     const plan = withPlan ? documents.readPlan(namedPlan ?? documents.planPath(task))?.path : undefined;
-    if (withPlan && !plan) {
+    if (withPlan && !plan && !task.isQuick) {
       const id = documents.shortName(task.path);
       throw new UsageError(
         'no-plan',
@@ -121,6 +122,30 @@ export const orch = defineOperation({
       { subject: task.path, input: { task: task.path, plan, earlier, revise, followsUp }, roles, budgetUsd, tampered },
       context,
     ).catch(suggestRevise);
+  },
+});
+
+const quick = defineOperation({
+  ...endsInResult,
+  name: 'quick',
+  command: 'quick',
+  description: 'Make a small change from one sentence, check it and review it. Nothing is committed.',
+  input: z.object({
+    text: z.string().optional().describe('what you want, in your own words'),
+    coder: agent('coder'),
+    reviewer: agent('reviewer'),
+    budget,
+  }),
+  positional: ['text...'],
+  async handler({ text: words, coder, reviewer, budget: budgetUsd }, context) {
+    const { root } = context.project;
+    const request = { ...makeRequest(words), conversation: (await context.chat?.conversation()) ?? '' };
+    // Outside a repository this refuses, before there is a run.
+    await openCheckout(root);
+    const { path, text } = draftQuickTask(new Documents(root), request);
+    const input = { task: path, quickTask: text, assumedSmall: true };
+    const roles = rolesOf(root, 'quick', { coder, reviewer });
+    return startRun(orchWorkflow, { subject: path, input, roles, budgetUsd }, context);
   },
 });
 
@@ -160,4 +185,4 @@ const decompose = defineOperation({
   },
 });
 
-export const commands: Operation[] = [task, plan, orch, feature, decompose];
+export const commands: Operation[] = [quick, task, plan, orch, feature, decompose];

@@ -9,12 +9,12 @@ import { budget } from './running.ts';
 // A workflow outlasts any client's call timeout, so as a tool it is started, then polled.
 
 const StartInput = z.object({
-  workflow: z.enum(['task', 'plan', 'orch', 'feature', 'decompose', 'resume', 'answer']),
+  workflow: z.enum(['quick', 'task', 'plan', 'orch', 'feature', 'decompose', 'resume', 'answer']),
   target: z
     .string()
     .min(1)
     .describe(
-      'task, feature: the request. plan, orch: a task. decompose: a feature. resume: a run id. answer: what the user said',
+      'quick, task, feature: the request. plan, orch: a task. decompose: a feature. resume: a run id. answer: what the user said',
     ),
   run: z.string().optional().describe('answer: which run, when several wait'),
   agent: z.string().optional().describe('the planner or coder'),
@@ -72,6 +72,8 @@ function operationFor({
   no_plan,
 }: z.output<typeof StartInput>): [string, object] {
   switch (workflow) {
+    case 'quick':
+      return ['quick', { text: target, coder: agent, reviewer }];
     case 'task':
       return ['auto_task', { text: target, revise }];
     case 'feature':

@@ -46,7 +46,13 @@ function takeTurn(context: OrchContext, run: Run): Promise<CoderReply> {
   const { assignment, input } = context;
   const name = coderStep(context);
   const checks = currentChecks(assignment, run.project);
-  const data = { ...assignment, checks, guidance: guidanceOf(run), followsUp: input.followsUp };
+  const data = {
+    ...assignment,
+    checks,
+    guidance: guidanceOf(run),
+    followsUp: input.followsUp,
+    assumedSmall: input.assumedSmall,
+  };
   return run.ask({
     ...name,
     role: 'coder',
@@ -54,7 +60,7 @@ function takeTurn(context: OrchContext, run: Run): Promise<CoderReply> {
     prompt: async () =>
       name.step === 'fix'
         ? run.render('templates/fix', { ...data, ...(await repairOf(context)) }, ['work-so-far', ...REQUIRED_PARTS])
-        : run.render('commands/orch', data, REQUIRED_PARTS),
+        : run.render(input.quickTask ? 'commands/quick' : 'commands/orch', data, REQUIRED_PARTS),
     read: readCoderReply,
     guard: () => guard(context),
   });

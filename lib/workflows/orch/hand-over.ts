@@ -50,6 +50,12 @@ export function alreadyFinished(run: Run, { task }: OrchInput): WorkflowResult {
 }
 
 function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary }: CodeRound): WorkflowResult {
+  const task = run.documents().shortName(assignment.task.path);
+  const last = rounds.at(-1);
+  if (last?.needsPlan) {
+    const message = `The coder finds this too large to do without a plan. Write one with /auto_plan. It says: ${oneLine(last.summary || 'nothing.')}`;
+    return { outcome: 'below-threshold', message, issues: verdict.issues, next: ['plan', task] };
+  }
   const refinements = Math.max(0, rounds.filter(({ coded }) => coded).length - 1);
   const isEarly = refinements < run.project.config.review.maxRefinements && isStuck(rounds);
   const standing = verdict.score === null ? '' : `, at ${formatScore(verdict.score)}`;
@@ -61,7 +67,7 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary 
       ? `The coder changed nothing, twice in a row. It says: ${oneLine(summary || 'nothing.')}`
       : `The code fell short after ${plural(refinements, 'refinement')}${standing}${isEarly ? ', and the last two brought no progress' : ''}. The work so far is in your working tree.`,
     issues: [...verdict.issues, ...(stillOpen ?? [])],
-    next: ['orch', run.documents().shortName(assignment.task.path), ...(assignment.plan ? [] : ['--no-plan'])],
+    next: ['orch', task, ...(assignment.plan ? [] : ['--no-plan'])],
   };
 }
 

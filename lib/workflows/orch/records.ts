@@ -45,6 +45,10 @@ export interface OrchInput {
   followsUp?: boolean;
   /** Judges the work as it is, and gives the coder no turn. */
   judgeOnly?: boolean;
+  /** The work was taken to be small, and the coder may say that it is not. */
+  assumedSmall?: boolean;
+  /** The text of the task that /quick drafted. The run creates the file, so that `undo` takes it back too. */
+  quickTask?: string;
 }
 
 /** All that the coder and the reviewer are held to, read once so that an agent cannot change it. */
@@ -87,6 +91,8 @@ export interface CodeRound extends Pick<Work, 'tree' | 'base' | 'outsideEdits' |
   claimsNoChange?: boolean;
   /** Why the coder holds the plan to be wrong. It stays until a reviewer has ruled on it. */
   planObjection?: string;
+  /** The coder says that the work is too large to do without a plan, which ends the run. */
+  needsPlan?: boolean;
   files: string[];
   results: CheckResult[];
   /** Files that changed during every run of the checks, so that `results` are not quite those of `tree`. */

@@ -55,6 +55,7 @@ export async function playRound(
     verdict: { ...unreviewed(CODE_GATE, round, [...problems, ...findings.map(({ text }) => text)]), tree, settings },
   });
 
+  if (claims.needsPlan) return fail([], tampering);
   if (!isWorthJudging) return fail([NOTHING_CHANGED], tampering);
   const failures = failedGates(results);
   // An objection to the plan can be ruled on before any code is written, whatever the checks say.
@@ -83,6 +84,7 @@ function claimsOf({ rounds, input, assignment }: OrchContext, reply: CoderReply 
     summary: reply.summary,
     claimsNoChange: reply.status === 'no-change',
     planObjection: reply.status === 'plan-wrong' && assignment.plan ? reply.summary : planObjection,
+    needsPlan: reply.status === 'plan-wrong' && input.assumedSmall,
     disputes: reply.disputes,
   };
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LemnosError } from '../../base/errors.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { settleTampering } from '../../runs/tampering.ts';
+import { createDocuments } from '../saving.ts';
 import type { Workflow } from '../workflow.ts';
 import { checkCacheOf, currentChecks, takeAssignment } from './assignment.ts';
 import { coderStep, restoreTicks } from './coder.ts';
@@ -32,6 +33,8 @@ export const orchWorkflow: Workflow<OrchInput> = {
     if (input.followsUp && !input.revise) return alreadyFinished(run, input);
     const checkout = await openCheckout(run.project.root);
     settleTampering(run.context);
+    const { task: path, quickTask: text } = input;
+    if (text) await createDocuments(run, () => [{ path, text }]);
     const assignment = await takeAssignment(run, checkout, input);
     if (input.revise) await addGuidance(run, assignment.task.path, { words: input.revise });
     const context: OrchContext = {
@@ -85,7 +88,7 @@ async function nextStep(context: OrchContext): Promise<'code' | 'judge' | 'end'>
   const areCorrected = (failed: string[] | undefined) =>
     failed && !isDeepStrictEqual(failed, commands) && !turns.some(({ reply }) => reply !== undefined);
   if (!last) return input.judgeOnly || (!input.revise && areCorrected(input.earlier?.failedChecks)) ? 'judge' : 'code';
-  if (run.recall(KEPT_ROUND)) return 'end';
+  if (run.recall(KEPT_ROUND) || last.needsPlan) return 'end';
   if (last.verdict.passed)
     return (await workingTree.isSame(last.tree, (await workingTree.look()).tree)) ? 'end' : 'judge';
   if (areCorrected(failedChecksOf(last))) return 'judge';

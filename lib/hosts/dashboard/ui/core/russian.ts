@@ -174,6 +174,8 @@ export const PHRASES = {
   Goal: 'Цель',
   'From an idea to a reviewed branch, unattended.': 'От идеи до проверенной ветки без вашего участия.',
   'A feature, its architecture and research.': 'Описание фичи, архитектура и исследование.',
+  'Quick change': 'Быстрое изменение',
+  'From one sentence to checked, reviewed code.': 'От одной фразы до проверенного кода с ревью.',
   'One numbered task, to plan and build.': 'Одна задача, чтобы спланировать и реализовать.',
   'Budget, in dollars': 'Бюджет в долларах',
   'As configured': 'Как в настройках',

@@ -9,6 +9,7 @@ const KINDS = {
   goal: ['Goal', 'From an idea to a reviewed branch, unattended.'],
   feature: ['Feature', 'A feature, its architecture and research.'],
   task: ['Task', 'One numbered task, to plan and build.'],
+  quick: ['Quick change', 'From one sentence to checked, reviewed code.'],
 } satisfies Record<string, [Phrase, Phrase]>;
 
 type Kind = keyof typeof KINDS;
