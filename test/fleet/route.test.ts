@@ -96,6 +96,18 @@ test('a cap blocks its own ticket and its dependents wait, while others land', a
   expect(stdout).toContain('T-002 is WAIT_UPSTREAM: depends on T-001');
 });
 
+test('a failed verdict is not asked for again while the tree is unchanged', async () => {
+  const { box, store, steps } = await fleetProject([{}], {
+    'review-stage': [verdict('FAIL', 'No lockout'), verdict()],
+    fix: { reply: 'It is right as it is.\n\n```json\n{ "status": "no-change", "summary": "It locks out." }\n```' },
+  });
+  box.configure({ fleet: { enabled: true, maxSendBacks: 1 } });
+  await box.lemnos('fleet', 'run');
+
+  expect([landed(box), steps('T-001').filter((step) => step === 'review-stage')]).toEqual([[], ['review-stage']]);
+  expect(store.get('T-001').blocker).toContain('failed after 1 send-backs: No lockout');
+});
+
 test('dispatch runs one ticket, with or without a stage, and refuses what it cannot', async () => {
   const { box, store, steps } = await fleetProject([{}, { after: [1] }]);
   await box.lemnos('ticket', 'create', '--title', 'Typo', '--type', 'bug');

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import * as z from 'zod';
 import { readAsset } from '../../base/assets.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { splitFrontMatter } from '../../base/front-matter.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Task } from '../../documents/task.ts';
 import { failedGates } from '../../evidence/checks.ts';
-import { changedFiles, reviewablePatch } from '../../repo/diff.ts';
+import { changedFiles } from '../../repo/diff.ts';
 import { guardOwnBranch } from '../../repo/git-guard.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
 import { Key } from '../../runs/key.ts';
@@ -17,23 +16,16 @@ import { type Source, taskSource } from '../../workflows/background.ts';
 import { checkCacheOf, currentChecks } from '../../workflows/orch/assignment.ts';
 import { checkWork } from '../../workflows/orch/checking.ts';
 import { WorkingTree } from '../../workflows/orch/working-tree.ts';
-import { choice, jsonReply, Text } from '../../workflows/replies.ts';
 import { baselineOf } from './code-gate.ts';
 import type { Job } from './job.ts';
-import { READ_BY_STAGE } from './keys.ts';
-import type { Move, Verdict, WrittenDocument } from './moves.ts';
+import type { Move, WrittenDocument } from './moves.ts';
+import { judgeStage } from './stage-verdict.ts';
 
 const MAX_REPORT_CHARS = 60_000;
 
 /** The specification as it was before the stage wrote it. */
 const REPLACED = new Key<string | undefined>('replaced');
 const SAVED = new Key<WrittenDocument>('saved');
-
-const VerdictReply = z.object({
-  verdict: choice(['PASS', 'FAIL', 'UNCLEAR']),
-  reason: Text,
-  fault: choice(['code', 'document']).optional().catch(undefined),
-});
 
 /** A stage that has no loop of its own: the role's agent works with the stage's skill, and another judges the result. */
 export async function workAndJudge(
@@ -65,19 +57,9 @@ export async function workAndJudge(
       };
   }
 
-  const verdict: Verdict = await run.ask({
-    step: 'review-stage',
-    role: 'reviewer',
-    access: 'read',
-    async prompt() {
-      const range = await job.workspace.changesSince(job.base);
-      run.context.journal.append(READ_BY_STAGE.event({ tree: range.to }));
-      const patch = await reviewablePatch(job.workspace.checkout, range);
-      return run.render('templates/review-stage', { ...promptData(), report, patch });
-    },
-    read: jsonReply(VerdictReply),
-  });
-  return { ...verdict, documents };
+  // A tester's report only describes the tree, while a specification is itself what is judged.
+  const subject = [stageContext(run, job, stage), verifies ? checks : report];
+  return { ...(await judgeStage(run, job, subject, () => ({ ...promptData(), report }))), documents };
 }
 
 function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promise<string> {
