@@ -1,7 +1,7 @@
 import type { Project } from '../base/project.ts';
 import { meanCost } from '../fleet/job/actuals.ts';
 import { isUnfinished, listJobRecords } from '../fleet/job/records.ts';
-import { forecast } from '../fleet/scheduler/selection.ts';
+import { forecast, reasonsNotTaken } from '../fleet/scheduler/selection.ts';
 import type { FleetInput } from '../fleet/scheduler/workflow.ts';
 import { openStore } from '../tickets/store.ts';
 
@@ -31,6 +31,8 @@ export function forecastFleet(
   return {
     dryRun: true,
     order,
+    /** Why no ticket would start, if none would. */
+    reasons: order.length ? [] : reasonsNotTaken(tickets, scope),
     estimateUsd: mean ? mean.costUsd * order.length : null,
     samples: mean?.samples ?? 0,
     budgetUsd,

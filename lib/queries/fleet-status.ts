@@ -2,7 +2,7 @@ import type { Project } from '../base/project.ts';
 import { pendingPermissions } from '../fleet/job/permissions.ts';
 import { isLive, isUnfinished } from '../fleet/job/records.ts';
 import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
-import { readyTickets } from '../fleet/scheduler/selection.ts';
+import { readyTickets, reasonsNotTaken } from '../fleet/scheduler/selection.ts';
 import { openStore, type StoreOptions } from '../tickets/store.ts';
 import { isDone } from '../tickets/ticket.ts';
 import { fleetOverview } from './fleet.ts';
@@ -24,6 +24,7 @@ export async function fleetStatus(project: Project, options: StoreOptions) {
   const isWaiting = (id: string) => questions.some(({ subject }) => subject === id);
   const open = tickets.filter((ticket) => !ticket.archived && !isDone(ticket) && !isWaiting(ticket.id));
   const ready = readyTickets(tickets, {}, { live: idsOf(isLive), unfinished: idsOf(isUnfinished) });
+  const explained = tickets.flatMap(({ id, blocked }) => (blocked || isWaiting(id) ? id : []));
   return {
     enabled,
     shutdown,
@@ -31,6 +32,8 @@ export async function fleetStatus(project: Project, options: StoreOptions) {
     running: [...idsOf(isLive)],
     ready: ready.map(({ id }) => id).filter((id) => !isWaiting(id)),
     blocked: open.flatMap(({ id, blocked, blocker }) => (blocked ? { id, blocker } : [])),
+    /** Why the other open tickets wait, when nothing is ready or running. */
+    reasons: ready.length || jobs.some(isLive) ? [] : reasonsNotTaken(tickets, {}, explained),
     landed,
     permissions: pendingPermissions(store.root),
     questions,

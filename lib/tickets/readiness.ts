@@ -1,6 +1,6 @@
 import { type Lookup, lookupIn, openDependencies } from './dependencies.ts';
 import { hasLeft } from './moves.ts';
-import { isStage, type Stage, upstreamOf } from './stages.ts';
+import { isStage, STAGES, type Stage, stageNumber, upstreamOf } from './stages.ts';
 import { compareText, isDone, isRunning, type Ticket, type TicketFields } from './ticket.ts';
 import type { TicketFile } from './ticket-file.ts';
 
@@ -17,8 +17,8 @@ export interface Readiness {
 
 type Skimmed = Pick<TicketFile, 'fields' | 'ticket'>;
 
-/** The newest ticket of `ticket`'s epic that has finished `stage`. */
-type Chain = (ticket: TicketFields, stage: Stage) => TicketFields | undefined;
+/** Finds the tickets of an epic at one stage: the newest that has finished it, and one that has not. */
+type Chain = (epic: string | null, stage: Stage) => { finished?: TicketFields; open?: TicketFields };
 
 /** A row for each live ticket. Pass the archived ones too, because others may wait for them. */
 export function readiness(tickets: Ticket[]): Readiness[] {
@@ -49,33 +49,47 @@ function judge(file: Skimmed, lookup: Lookup, chain: Chain): [ReadinessKind, str
 
   const upstream = upstreamOf(stage);
   // The siblings of a mapped ticket are other tasks, and not earlier stages of its own.
-  const input = upstream && !ticket.mapped_from ? chain(ticket, upstream) : undefined;
+  const epic = ticket.mapped_from ? null : ticket.epic;
+  const input = upstream && chain(epic, upstream).finished;
   if (!isDone(ticket)) {
     const open = openDependencies(ticket, lookup).map((id) => (lookup(id) ? id : `${id} (not found)`));
     if (open.length) return ['WAIT_UPSTREAM', `depends on ${open.join(', ')}`];
-    if (upstream && !input && !hasLeft(file.ticket, upstream)) return ['WAIT_UPSTREAM', `${upstream} is not finished`];
+    const awaited = upstream && openUpstream(chain, epic, upstream);
+    if (awaited && !hasLeft(file.ticket, upstream))
+      return ['WAIT_UPSTREAM', `${awaited.stage} is not finished: ${awaited.id} of its epic is open`];
   }
   if (ticket.stale) return ['STALE', ticket.stale];
   if (input && updatedAt(input) > updatedAt(ticket) && hasBeenWorkedOn(file.ticket)) {
     return ['STALE', `${input.id} (${upstream}) changed later`];
   }
   if (isDone(ticket)) return ['NOT_APPLICABLE', 'done'];
-  return ['READY', upstream ? `${upstream} is finished` : 'first stage'];
+  return ['READY', !upstream ? 'first stage' : input ? `${upstream} is finished` : 'nothing upstream is open'];
+}
+
+/** The epic's open ticket at `upstream`, or else at the nearest earlier stage, unless a finished stage lies between. */
+function openUpstream(chain: Chain, epic: string | null, upstream: Stage): TicketFields | undefined {
+  if (!epic) return undefined;
+  return STAGES.slice(0, stageNumber(upstream))
+    .map((stage) => chain(epic, stage))
+    .findLast(({ open, finished }) => open ?? finished)?.open;
 }
 
 function chainIn(tickets: TicketFields[]): Chain {
   const named = new Set(tickets.map(({ epic }) => epic));
-  const newest = new Map<string, TicketFields>();
+  const byStageAndEpic = new Map<string, ReturnType<Chain>>();
   for (const ticket of tickets) {
-    if (!ticket.stage || !(isDone(ticket) || ticket.status === 'in-review')) continue;
+    if (!ticket.stage) continue;
+    const isFinished = isDone(ticket) || ticket.status === 'in-review';
     for (const epic of [ticket.id, ticket.epic]) {
       if (!epic || !named.has(epic)) continue;
       const key = `${ticket.stage} ${epic}`;
-      const latest = newest.get(key);
-      if (!latest || updatedAt(ticket) > updatedAt(latest)) newest.set(key, ticket);
+      const found = byStageAndEpic.get(key) ?? {};
+      byStageAndEpic.set(key, found);
+      if (isFinished && (!found.finished || updatedAt(ticket) > updatedAt(found.finished))) found.finished = ticket;
+      if (!isFinished && !ticket.archived) found.open ??= ticket;
     }
   }
-  return ({ epic }, stage) => (epic ? newest.get(`${stage} ${epic}`) : undefined);
+  return (epic, stage) => (epic && byStageAndEpic.get(`${stage} ${epic}`)) || {};
 }
 
 function hasBeenWorkedOn(ticket: Ticket): boolean {

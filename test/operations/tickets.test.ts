@@ -146,16 +146,19 @@ test('readiness lists what needs attention first, and sees into the archive', as
     A: 'stage: design; epic: e; status: done',
     B: 'stage: implementation; epic: e',
     C: 'stage: test-design; epic: e; status: done; updated_at: 2020-01-01T00:00:00Z',
-    D: 'stage: implementation',
+    D: 'stage: implementation; epic: E',
     E: 'stage: requirements; blocked: true',
     F: 'stage: requirements; status: in-review',
     G: 'stage: requirements; status: paused',
     H: 'stage: requirements; depends_on: [gone]',
     I: '',
+    J: 'stage: implementation',
+    K: 'stage: design; epic: k',
+    L: 'stage: implementation; epic: k',
   });
   await on('A', 'archive');
   expect((await call('readiness')).map(({ id, kind }) => `${id} ${kind}`).join(', ')).toBe(
-    'C STALE, E BLOCKED, D WAIT_UPSTREAM, H WAIT_UPSTREAM, F RUNNING, B READY, G NOT_APPLICABLE, I NOT_APPLICABLE',
+    'C STALE, E BLOCKED, D WAIT_UPSTREAM, H WAIT_UPSTREAM, L WAIT_UPSTREAM, F RUNNING, B READY, J READY, K READY, G NOT_APPLICABLE, I NOT_APPLICABLE',
   );
 });
 

@@ -3,14 +3,11 @@ import type { WorkflowResult } from '../../runs/events.ts';
 import { resultOfError } from '../../runs/finish.ts';
 import type { Run } from '../../runs/run.ts';
 import { stoppedOnRequest } from '../../runs/stop.ts';
-import { readiness } from '../../tickets/readiness.ts';
 import { isDone } from '../../tickets/ticket.ts';
 import { isHold, waitingJobs } from '../job/waiting.ts';
 import { type FleetRepository, INTEGRATION_BRANCH } from '../repository.ts';
 import type { Scheduler } from './scheduler.ts';
-import { inScope, type Scope } from './selection.ts';
-
-const MAX_LISTED = 10;
+import { inScope, reasonsNotTaken, type Scope } from './selection.ts';
 
 /** What the fleet did, and what is left and why. */
 export function fleetResult(
@@ -52,17 +49,8 @@ export function fleetResult(
     return { ...ending, ...facts, message: `${ending.message} ${tally}.` };
   }
 
-  const tickets = store.all({ archived: true });
-  const untouched = new Set(
-    tickets
-      .filter((ticket) => inScope(ticket, scope) && !isDone(ticket) && !jobs.some((job) => job.ticket === ticket.id))
-      .map(({ id }) => id)
-      .filter((id) => !waiting.some(({ ticket_id }) => ticket_id === id)),
-  );
-  const issues = readiness(tickets)
-    .filter(({ id }) => untouched.has(id))
-    .slice(0, MAX_LISTED)
-    .map(({ id, kind, reason }) => ({ text: `${id} is ${kind}: ${reason}` }));
+  const explained = [...jobs.map(({ ticket }) => ticket), ...waiting.map(({ ticket_id }) => ticket_id)];
+  const issues = reasonsNotTaken(store.all({ archived: true }), scope, explained).map((text) => ({ text }));
   if (waiting[0]) {
     const next = ['answer', '<text>', '--run', waiting[0].ticket_id];
     return { ...facts, outcome: 'stopped', cause: 'question', issues, message: `${tally}.`, next };
@@ -72,7 +60,7 @@ export function fleetResult(
     ...facts,
     outcome,
     issues,
-    message: jobs.length ? `${tally}.` : 'No ticket is ready.',
+    message: jobs.length ? `${tally}.` : `No ticket is ready${issues.length ? '' : ', because none is open'}.`,
     next: landed.length ? ['fleet', 'accept'] : undefined,
   };
 }

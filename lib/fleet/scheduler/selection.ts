@@ -1,10 +1,13 @@
 import { dependenciesFirst, dependentsOf } from '../../base/graph.ts';
+import { oneLine } from '../../base/text.ts';
 import { inClaimOrder } from '../../tickets/claims.ts';
 import { lookupIn, openDependencies } from '../../tickets/dependencies.ts';
-import { readiness } from '../../tickets/readiness.ts';
+import { type ReadinessKind, readiness } from '../../tickets/readiness.ts';
 import { isStage, stageNumber, stagesOnRoute } from '../../tickets/stages.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { FLEET } from '../repository.ts';
+
+const MAX_REASONS = 50;
 
 /** Which tickets a fleet may take. */
 export interface Scope {
@@ -53,6 +56,28 @@ export function readyTickets(tickets: Ticket[], scope: Scope, { live, unfinished
   const paths = remainingPaths(tickets);
   const rank = (ticket: Ticket) => (isLeftOver(ticket) ? Number.MAX_SAFE_INTEGER : (paths.get(ticket) ?? 0));
   return inClaimOrder(ready).sort((a, b) => rank(b) - rank(a));
+}
+
+/** Why each open ticket of `scope` is not being taken, with the remedy. Tickets in `except` are explained elsewhere. */
+export function reasonsNotTaken(tickets: Ticket[], scope: Scope, except: string[] = []): string[] {
+  const isWork = ({ stage, labels }: Ticket) => stage !== null || !labels.includes('epic');
+  const open = new Map(
+    tickets
+      .filter((ticket) => inScope(ticket, { ...scope, force: true }) && !isDone(ticket) && isWork(ticket))
+      .map((ticket) => [ticket.id, ticket]),
+  );
+  const reasons = readiness(tickets).flatMap(({ id, kind, reason }) => {
+    const ticket = open.get(id);
+    return ticket && !except.includes(id) ? `${id} is ${kind}: ${oneLine(reason)}${remedyFor(ticket, kind)}` : [];
+  });
+  const more = reasons.splice(MAX_REASONS).length;
+  return more ? [...reasons, `${more} more, which \`lemnos ticket readiness\` lists.`] : reasons;
+}
+
+function remedyFor({ id, stage, status }: Ticket, kind: ReadinessKind): string {
+  if (!isStage(stage)) return `. Give it one with \`lemnos ticket update ${id} --stage implementation\`.`;
+  if (kind === 'STALE') return '. --include-stale takes it.';
+  return status === 'paused' ? `. Free it with \`lemnos ticket update ${id} --status product-backlog\`.` : '';
 }
 
 /** Whether the two name one file, or one names a folder that holds the other's. */

@@ -125,8 +125,8 @@ const dispatch = defineOperation({
   },
 });
 
-function presentDryRun({ order, estimateUsd, samples, budgetUsd }: FleetForecast): string {
-  if (order.length === 0) return 'No ticket is ready. `lemnos ticket readiness` says why.';
+function presentDryRun({ order, reasons, estimateUsd, samples, budgetUsd }: FleetForecast): string {
+  if (order.length === 0) return ['No ticket is ready.', ...reasons.map((reason) => `- ${reason}`)].join('\n');
   const rows = order.map(({ wave, id, title, stage }) => [String(wave), id, stage ?? '-', truncate(title, 60)]);
   const estimate = describeEstimate(estimateUsd, samples);
   return `${table([['WAVE', 'ID', 'STAGE', 'TITLE'], ...rows])}\n\n${estimate} The budget is ${dollars(budgetUsd)}.`;

@@ -16,7 +16,7 @@ export const status = defineOperation({
 });
 
 function presentStatus(status: FleetStatus, formatCommand: FormatCommand): string {
-  const { enabled, shutdown, fleets, running, ready, blocked, landed, permissions, questions } = status;
+  const { enabled, shutdown, fleets, running, ready, blocked, reasons, landed, permissions, questions } = status;
   const verb = (...words: string[]) => formatCommand(['fleet', ...words]);
   const row = (label: string, ids: string[], next: string) => (ids.length ? [[label, listed(ids), next]] : []);
   const headline =
@@ -47,6 +47,7 @@ function presentStatus(status: FleetStatus, formatCommand: FormatCommand): strin
     [headline, ...runs].join('\n'),
     rows.length || questions.length ? table(rows) : 'No ticket is ready, running, blocked or waiting to be accepted.',
     blocked.map(({ id, blocker }) => `${id}: ${truncate(oneLine(blocker ?? 'blocked'), 200)}`).join('\n'),
+    reasons.join('\n'),
     presentQuestions(questions, formatCommand),
   ]
     .filter(Boolean)
