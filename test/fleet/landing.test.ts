@@ -129,7 +129,7 @@ test('a conflict that is not repaired blocks the ticket with its work kept, unti
 test.each([
   ['it is off', { fleet: { enabled: false } }, 'lemnos fleet enable'],
   ['there is no check', { verify: undefined }, '--allow-unverified'],
-  ['the only check is red', { verify: ['false'] }, '`false` is red in a fresh worktree'],
+  ['one configured check is red', { verify: ['true', 'false'] }, '`false` is red in a fresh worktree'],
 ])('the fleet refuses to start when %s', async (_, settings, hint) => {
   const { box, agent } = await fleetProject([{}], {}, { settings });
   expect(await box.lemnos('fleet', 'run')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(hint) });

@@ -1,6 +1,6 @@
-import { LemnosError, UsageError } from '../../base/errors.ts';
+import { LemnosError } from '../../base/errors.ts';
 import { serial } from '../../base/serial.ts';
-import { oneLine, truncate } from '../../base/text.ts';
+import { oneLine } from '../../base/text.ts';
 import { type Check, failedGates, tryChecks } from '../../evidence/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { git } from '../../repo/git.ts';
@@ -11,6 +11,7 @@ import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
 import { commitMessage, jobTrailer } from './commit-message.ts';
 import { holdingIntegration, integrationTip, moveIntegration, startingPoint } from './integration.ts';
 import { Scratch } from './scratch.ts';
+import { requireUsableChecks } from './starting-checks.ts';
 
 /** Work that has passed review, or that a person has accepted, and that waits to land. */
 export interface Candidate {
@@ -44,8 +45,12 @@ export class MergeQueue {
     const scratch = await Scratch.open(repository, commit, run.signal);
     try {
       const tried = await tryChecks(scratch.project, run.signal);
-      const results = tried.map(({ result }) => result);
-      if (!allowUnverified && !results.some(({ passed, noTests }) => passed || noTests)) throw nothingToRelyOn(results);
+      await requireUsableChecks(
+        tried,
+        { checkout: repository.project, worktree: scratch.project },
+        run,
+        allowUnverified,
+      );
       if (commit !== tip) await catchUp(repository, commit, tip, run.signal);
       return new MergeQueue(
         repository,
@@ -126,14 +131,4 @@ function catchUp(repository: Repository, commit: string, tip: string | undefined
     if ((await integrationTip(repository)) === tip) await moveIntegration(repository, commit, tip);
   };
   return holdingIntegration(repository, move, signal);
-}
-
-function nothingToRelyOn([red]: { command: string; output: string }[]): UsageError {
-  const cause = red
-    ? `\`${red.command}\` is red in a fresh worktree of your last commit (${truncate(oneLine(red.output.slice(-300)), 300) || 'no output'}). Commit what it needs, or have fleet.setup in the config install it`
-    : 'this project has none. Name some under "verify" in .lemnos/config.json';
-  return new UsageError(
-    'unverified',
-    `The fleet needs a green check to rely on, and ${cause}, or pass --allow-unverified.`,
-  );
 }

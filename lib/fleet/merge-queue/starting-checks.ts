@@ -1,0 +1,105 @@
+// Decides, before any turn is paid for, whether the checks can judge the fleet's work.
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { UsageError } from '../../base/errors.ts';
+import { type Project, RUNS_FOLDER } from '../../base/project.ts';
+import { listed, oneLine, truncate } from '../../base/text.ts';
+import type { Check, CheckResult } from '../../evidence/checks.ts';
+import { runCheck } from '../../evidence/run-check.ts';
+import { sortIgnored } from '../../evidence/scratch/ignored-files.ts';
+import { git, nulSeparated } from '../../repo/git.ts';
+import type { Run } from '../../runs/run.ts';
+import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
+
+const ERROR = /error(?:\[\w+\]| \[?\w+\]?)?: .*\w/i;
+const SOMETHING_MISSING = /cannot find|: (?:command )?not found|no such file/i;
+
+/** A check as it will judge the work, and its result in a fresh worktree. */
+interface Tried {
+  check: Check;
+  result: CheckResult;
+}
+
+interface Places {
+  /** The project in the user's own checkout. */
+  checkout: Project;
+  worktree: Project;
+}
+
+/** Refuses checks that would block every ticket, or let broken work land. With `allowUnverified` it only warns. */
+export async function requireUsableChecks(
+  tried: Tried[],
+  places: Places,
+  run: Pick<Run, 'note' | 'signal'>,
+  allowUnverified: boolean,
+): Promise<void> {
+  const results = tried.map(({ result }) => result);
+  const red = results.filter(({ passed }) => !passed);
+  if (!allowUnverified) {
+    for (const each of tried) {
+      const failure = await failureInWorktreeAlone(each, places, run.signal);
+      if (failure) throw await refusal(failure, places, 'green in your checkout, but red');
+    }
+    const isAnyGreen = results.some(({ passed, noTests }) => passed || noTests);
+    const blocking = red.find(({ gates }) => gates || !isAnyGreen);
+    if (blocking) throw await refusal(blocking, places, 'red');
+    if (!isAnyGreen)
+      throw new UsageError(
+        'unverified',
+        'The fleet needs a green check to rely on, and this project has none. Name some under "verify" in .lemnos/config.json, or pass --allow-unverified.',
+      );
+  }
+  for (const result of red) {
+    const effect = result.gates ? 'Only work that makes it green can land.' : 'It holds no work back.';
+    run.note(`\`${result.command}\` was red before any work (${errorLine(result)}). ${effect}`);
+  }
+}
+
+/** The red result of a detected check that would be dropped, or have tests excused, although they pass for the user. */
+async function failureInWorktreeAlone(
+  { check: { command, gates, knownFailures = [] }, result }: Tried,
+  { checkout, worktree }: Places,
+  signal: AbortSignal,
+): Promise<CheckResult | undefined> {
+  if (gates && knownFailures.length === 0) return undefined;
+  const strict = { command, gates: true };
+  const { passed, tests, cases = [] } = await runCheck(checkout, strict, signal);
+  if (!gates) return passed || (tests?.passed ?? 0) > (result.tests?.passed ?? 0) ? result : undefined;
+
+  const failsForUser = (id: string) => cases.some((each) => each.id === id && each.status === 'failed');
+  if (knownFailures.every(failsForUser)) return undefined;
+  // A second run keeps a flaky test from being taken for a fault of the worktree.
+  const again = await runCheck(worktree, strict, signal);
+  return again.cases?.some(({ id, status }) => status === 'failed' && !failsForUser(id)) ? again : undefined;
+}
+
+async function refusal(result: CheckResult, places: Places, colour: string): Promise<UsageError> {
+  const lacking = await lackingFiles(places, result.output);
+  const lines = [
+    `\`${result.command}\` is ${colour} in a fresh worktree of your last commit, so nothing was spent:`,
+    `  ${errorLine(result)}`,
+    ...(lacking.length ? [`The worktree lacks these ignored files of yours: ${listed(lacking)}`] : []),
+    'Commit a fix or what the check needs, name ignored files under fleet.copy in the config, or have fleet.setup install or build them. To start anyway, pass --allow-unverified.',
+  ];
+  return new UsageError('unverified', lines.join('\n'));
+}
+
+function errorLine({ diagnostics, failedTests, output, timedOut }: CheckResult): string {
+  if (timedOut) return 'it ran out of time';
+  const lines = output.split('\n').filter((line) => line.trim());
+  const first = (pattern: RegExp) => lines.find((line) => pattern.test(line));
+  const line = first(SOMETHING_MISSING) ?? first(ERROR) ?? diagnostics[0] ?? failedTests?.[0] ?? lines.at(-1);
+  return truncate(oneLine(line ?? 'no output'), 300);
+}
+
+/** What git ignores in the checkout and the worktree does not have, without caches. Those that `output` names come first. */
+async function lackingFiles({ checkout, worktree }: Places, output: string): Promise<string[]> {
+  const args = ['ls-files', '--others', '--ignored', '--exclude-standard', '--directory', '-z'];
+  const own = [RUNS_FOLDER, ...bookkeepingFolders(checkout)];
+  const absent = nulSeparated(await git(checkout.root, args)).filter(
+    (path) => !existsSync(join(worktree.root, path)) && !own.some((folder) => path.startsWith(folder)),
+  );
+  const { files, folders, dependencies } = sortIgnored(checkout.root, absent);
+  const isNamed = (path: string) => Number(output.includes(posix.parse(path).name));
+  return [...files, ...folders, ...dependencies].sort((a, b) => isNamed(b) - isNamed(a));
+}
