@@ -1,34 +1,32 @@
-import { UsageError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { fromDirectory } from '../repo/diff.ts';
 import { type Checkout, revision } from '../repo/git.ts';
 import { snapshot } from '../repo/snapshot.ts';
 import { editsIn } from '../repo/tree-edits.ts';
-import { CODE_ROUND, KEPT_ROUND } from '../workflows/orch/records.ts';
+import type { RunState } from '../runs/state.ts';
+import { keptRounds } from '../workflows/orch/records.ts';
 import { isRevisedSince } from '../workflows/orch/revised.ts';
-import { latestTries } from '../workflows/orch/unfinished.ts';
+import { isSettled, latestTry } from '../workflows/orch/unfinished.ts';
 import { overview } from './overview.ts';
 
-/** Whether a task is done, and neither its documents have been revised nor its work been taken out since. */
-export async function isFinished(project: Project, checkout: Checkout, task: string): Promise<boolean> {
+/** How a task was finished, unless its documents have been revised or its work has been taken out since. */
+export async function finishedAs(
+  project: Project,
+  checkout: Checkout,
+  task: string,
+): Promise<'done' | 'accepted' | undefined> {
   const { state } = (await overview(project)).tasks.find(({ path }) => path === task) ?? {};
-  if (state !== 'done' && state !== 'accepted') return false;
-  const last = latestTries(project.root).find(({ start }) => start.subject === task);
-  if (!last) return true;
+  if (state !== 'done' && state !== 'accepted') return undefined;
+  const last = latestTry(project.root, task);
+  if (!last) return state;
   // A review ticks what it confirms even when it fails the work, so a full checklist is not enough.
-  if ((state === 'done' && last.result?.outcome !== 'passed') || isRevisedSince(project, last)) return false;
-
-  const round = CODE_ROUND.all(last).slice(0, KEPT_ROUND.in(last)).at(-1);
-  if (!round?.files.length || !(await revision(checkout.top, `${round.base}^{tree}`))) return true;
-  const edits = await editsIn(checkout, { from: round.base, to: await snapshot(checkout), ignoring: [] });
-  return edits.some(({ path }) => round.files.includes(fromDirectory(checkout, path)));
+  if ((state === 'done' && !isSettled(project.root, last)) || isRevisedSince(project, last)) return undefined;
+  return (await isTakenOut(checkout, last)) ? undefined : state;
 }
 
-/** A run with nothing to do ends as passed, which must never be said of work that a person accepted. */
-export async function refuseAccepted(project: Project, task: string): Promise<void> {
-  if ((await overview(project)).tasks.some(({ path, state }) => path === task && state === 'accepted'))
-    throw new UsageError(
-      'accepted',
-      `You accepted the work on ${task} as it is, so nothing was spent. Say what to change with --revise, or add --fresh to do it all again.`,
-    );
+async function isTakenOut(checkout: Checkout, run: RunState): Promise<boolean> {
+  const round = keptRounds(run).at(-1);
+  if (!round?.files.length || !(await revision(checkout.top, `${round.base}^{tree}`))) return false;
+  const edits = await editsIn(checkout, { from: round.base, to: await snapshot(checkout), ignoring: [] });
+  return !edits.some(({ path }) => round.files.includes(fromDirectory(checkout, path)));
 }

@@ -11,6 +11,7 @@ import type { RunState } from '../runs/state.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
 import { isDone, type Ticket } from '../tickets/ticket.ts';
+import { isClosedByOrch } from '../workflows/orch/ticket.ts';
 import { type WaitingQuestions, waitingQuestions } from './questions.ts';
 import {
   type FeatureState,
@@ -141,9 +142,10 @@ function taskOverview(task: Task, { documents, runs, tickets, unaccepted, waitin
   const { tasks, unresolved } = documents.dependenciesOf(task);
   const ticket = tickets.get(join(documents.root, task.path));
   const isWaiting = waiting.has(task.path) || (ticket !== undefined && waiting.has(ticket.id));
-  const latest = isDone(ticket)
-    ? runs.find(({ start }) => start.subject === ticket?.id && start.workflow === JOB.name)
-    : orch;
+  const latest =
+    ticket && isDone(ticket) && !isClosedByOrch(ticket)
+      ? runs.find(({ start }) => start.subject === ticket.id && start.workflow === JOB.name)
+      : orch;
   const isAccepted = latest !== undefined && decisionOn(documents.root, latest.id) === 'accepted';
   const isUnmerged = ticket !== undefined && unaccepted.includes(ticket.id);
   return {

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../base/errors.ts';
-import { portablePath } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
 import type { Documents } from '../documents/documents.ts';
@@ -11,6 +10,7 @@ import { archivePath } from '../documents/names.ts';
 import type { Task } from '../documents/task.ts';
 import { projectLock } from '../runs/journal.ts';
 import { update } from '../tickets/changes.ts';
+import { documentSource } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
 import { isDone } from '../tickets/ticket.ts';
 
@@ -76,14 +76,12 @@ export function moveBundles(
 
 function moveTickets(project: Project, paths: string[], { archived, dryRun }: Pick<Move, 'archived' | 'dryRun'>) {
   const store = openStore(project);
-  const sources = new Set<string | null>(
-    paths.map((path) => portablePath(store.root, join(store.root, store.folder.location.subfolder, path))),
-  );
+  const sources = new Set<string | null>(paths.map((path) => documentSource(store, path)));
   return store.transact(
     (transaction) => {
       const ids = transaction.all().flatMap(({ id, mapped_from }) => (sources.has(mapped_from) ? id : []));
       for (const id of ids) {
-        // A task that /orch finished may still have an open ticket, for which others would then wait for ever.
+        // Others would wait for ever for an archived ticket that is still open.
         if (archived) transaction.edit(id, (ticket) => isDone(ticket) || update(ticket, { status: 'done' }));
       }
       return ids.map((id) => (archived ? transaction.archive(id) : transaction.restore(id)).id);

@@ -7,6 +7,7 @@ import { featureWorkflow } from '../../workflows/feature.ts';
 import type { Request } from '../../workflows/request.ts';
 import { enter, type Workflow } from '../../workflows/workflow.ts';
 import { fleetResult } from '../scheduler/result.ts';
+import { refuseUncommittedWork } from '../scheduler/uncommitted-work.ts';
 import { type FleetOptions, UNDER_FLEET_RULES, withFleet } from '../scheduler/workflow.ts';
 import { approveTasks } from './approval.ts';
 import { ProgressLog } from './progress-log.ts';
@@ -41,6 +42,7 @@ export const autoWorkflow: Workflow<AutoInput> = {
         run.note(`${id} has an unresolved dependency: ${dependency}`);
 
       const scope = { ids: mapping.tickets.map(({ id }) => id) };
+      await refuseUncommittedWork(repository, scope);
       const progressLog = new ProgressLog(repository, file, scope.ids);
       await progressLog.begin();
       scheduler.onJobEnd = () => progressLog.update();

@@ -14,6 +14,7 @@ import { FLEET, type FleetRepository, openFleetRepository } from '../repository.
 import { fleetResult } from './result.ts';
 import { Scheduler } from './scheduler.ts';
 import { readyTickets, type Scope } from './selection.ts';
+import { refuseUncommittedWork } from './uncommitted-work.ts';
 
 export interface FleetOptions {
   /** The ticket project. */
@@ -47,6 +48,7 @@ export const fleetWorkflow: Workflow<FleetInput> = {
   ...UNDER_FLEET_RULES,
   run: (run, input) =>
     withFleet(run, input, async (scheduler, repository) => {
+      await refuseUncommittedWork(repository, input.scope);
       await (input.mode === 'waves' ? workInWaves(run, scheduler, repository, input) : scheduler.work(input.scope));
       return fleetResult(run, scheduler, repository, input.scope);
     }),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { Documents } from '../../documents/documents.ts';
-import { isFinished, refuseAccepted } from '../../queries/finished.ts';
+import { finishedAs } from '../../queries/finished.ts';
 import { onlyFeature, onlyTask } from '../../queries/only-fit.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { rolesOf } from '../../workflows/commands.ts';
@@ -114,8 +114,14 @@ export const orch = defineOperation({
     }
     const checkout = await openCheckout(project.root);
     const { earlier, tampered } = fresh ? {} : await unfinishedWork(project, checkout, task.path);
-    const followsUp = !fresh && !earlier && (await isFinished(project, checkout, task.path));
-    if (followsUp && !revise) await refuseAccepted(project, task.path);
+    const finished = fresh || earlier ? undefined : await finishedAs(project, checkout, task.path);
+    // A run with nothing to do ends as passed, which must never be said of work that a person accepted.
+    if (finished === 'accepted' && !revise)
+      throw new UsageError(
+        'accepted',
+        `You accepted the work on ${task.path} as it is, so nothing was spent. Say what to change with --revise, or add --fresh to do it all again.`,
+      );
+    const followsUp = finished !== undefined;
     const roles = rolesOf(project.root, 'orch', { coder, reviewer });
     return startRun(
       orchWorkflow,

@@ -19,7 +19,7 @@ const StartInput = z.object({
   run: z.string().optional().describe('answer: which run, when several wait'),
   agent: z.string().optional().describe('the planner or coder'),
   reviewer: z.string().optional(),
-  revise: z.string().optional().describe('what to change in the plan, or in the task or feature that target names'),
+  revise: z.string().optional().describe('what to change in the plan, code, task or feature that target names'),
   no_plan: z.boolean().optional().describe('orch: implement without a plan'),
   budget,
 });
@@ -83,7 +83,7 @@ function operationFor({
     case 'plan':
       return ['auto_plan', { task: target, planner: agent, reviewer, revise }];
     case 'orch':
-      return ['orch', { task: target, coder: agent, reviewer, plan: !no_plan }];
+      return ['orch', { task: target, coder: agent, reviewer, revise, plan: !no_plan }];
     case 'resume':
       return ['orch_resume', { run: target }];
     case 'answer':

@@ -6,14 +6,15 @@ import { type Checkout, openCheckout, revision } from '../../repo/git.ts';
 import { releaseTrees } from '../../repo/held-trees.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { editsIn } from '../../repo/tree-edits.ts';
-import { decisionOn, recordDecisions } from '../../runs/decisions.ts';
+import { recordDecisions } from '../../runs/decisions.ts';
 import type { Issue } from '../../runs/events.ts';
 import type { RunState } from '../../runs/state.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
 import { lockTree } from '../launch.ts';
 import { saveCodeChanges } from '../undo/code-changes.ts';
 import { ASSIGNMENT, WORK } from './records.ts';
-import { latestTries, openIssuesOf } from './unfinished.ts';
+import { syncTicket } from './ticket.ts';
+import { isSettled, latestTries, openIssuesOf } from './unfinished.ts';
 
 /** Work that a person took as it was. No check or review stands behind it. */
 export interface Accepted {
@@ -34,9 +35,7 @@ export interface Accepted {
 
 /** The last /orch on each task whose work waits for a person's decision. */
 export function acceptableRuns(root: string): RunState[] {
-  return latestTries(root).filter(
-    (run) => run.result?.outcome !== 'passed' && !decisionOn(root, run.id) && WORK.all(run).length > 0,
-  );
+  return latestTries(root).filter((run) => !isSettled(root, run) && WORK.all(run).length > 0);
 }
 
 /** Records that a person takes the work of `run` as it now is in the working tree. */
@@ -49,6 +48,7 @@ export async function acceptWork(project: Project, run: RunState): Promise<Accep
     await saveCodeChanges(project, run);
     await recordDecisions(project.root, run.id, { accepted: { at: new Date().toISOString(), tree } });
     await releaseTrees(checkout, ASSIGNMENT.all(run).at(-1)?.holder ?? run.id);
+    notes.push(...(await syncTicket(project, run.start.subject, true)));
     const score = run.result?.score ?? null;
     return {
       outcome: 'accepted',

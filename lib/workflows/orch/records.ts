@@ -3,6 +3,7 @@ import type { Check, CheckResult } from '../../evidence/checks.ts';
 import type { Evidence } from '../../evidence/gather.ts';
 import type { Issue, RequirementVerdict, Round, RuledFinding } from '../../runs/events.ts';
 import { Key } from '../../runs/key.ts';
+import type { RunState } from '../../runs/state.ts';
 import type { Source, TaskSource } from '../background.ts';
 import type { Review } from '../gate.ts';
 
@@ -122,3 +123,8 @@ export const CODE_ROUND = new Key<CodeRound>('code-round');
 export const REVISED_PLAN = new Key<(Source & { before: string; diff: string }) | null>('revised-plan');
 /** The run has decided to end, and leaves the work of this round. */
 export const KEPT_ROUND = new Key<number>('kept-round');
+
+/** A run's rounds, up to the one whose work it left. */
+export function keptRounds(run: RunState): CodeRound[] {
+  return CODE_ROUND.all(run).slice(0, KEPT_ROUND.in(run));
+}

@@ -11,7 +11,7 @@ import { bookkeepingFolders } from '../bookkeeping.ts';
 import { saveCodeChanges } from '../undo/code-changes.ts';
 import { inputOf } from '../workflow.ts';
 import { failedChecksOf } from './progress.ts';
-import { BASELINE, type Baseline, CODE_ROUND, type EarlierWork, KEPT_ROUND, WORK } from './records.ts';
+import { BASELINE, type Baseline, type EarlierWork, keptRounds, WORK } from './records.ts';
 import { isRevisedSince } from './revised.ts';
 import { orchWorkflow } from './workflow.ts';
 
@@ -21,6 +21,15 @@ export function latestTries(root: string): RunState[] {
     ({ id, turns }) => turns.length > 0 && decisionOn(root, id) !== 'undone',
   );
   return tries.filter((run) => tries.find(({ start }) => start.subject === run.start.subject) === run);
+}
+
+export function latestTry(root: string, task: string): RunState | undefined {
+  return latestTries(root).find(({ start }) => start.subject === task);
+}
+
+/** Whether a run's work passed, or a person accepted it. */
+export function isSettled(root: string, run: RunState): boolean {
+  return run.result?.outcome === 'passed' || decisionOn(root, run.id) === 'accepted';
 }
 
 /** What was still wrong when a run ended. */
@@ -36,8 +45,8 @@ export async function unfinishedWork(
   checkout: Checkout,
   task: string,
 ): Promise<{ earlier?: EarlierWork; tampered?: Tampered }> {
-  const last = latestTries(project.root).find(({ start }) => start.subject === task);
-  if (!last || last.result?.outcome === 'passed' || decisionOn(project.root, last.id)) return {};
+  const last = latestTry(project.root, task);
+  if (!last || isSettled(project.root, last)) return {};
   // The run that goes on from this one releases the snapshots of both.
   await saveCodeChanges(project, last);
   const tampered = tamperedFiles(project.root, last);
@@ -46,7 +55,7 @@ export async function unfinishedWork(
   const tree = baseline && (await baseNow(project, checkout, last, baseline));
   if (!tree) return { tampered };
 
-  const rounds = CODE_ROUND.all(last).slice(0, KEPT_ROUND.in(last));
+  const rounds = keptRounds(last);
   const earlier = {
     baseline: { ...baseline, tree, holder: baseline.holder ?? last.id },
     issues: isRevisedSince(project, last) ? [] : openIssuesOf(last),

@@ -15,6 +15,7 @@ import { revisePlanIfUpheld } from './plan-objection.ts';
 import { failedChecksOf, isStuck } from './progress.ts';
 import { CODE_ROUND, KEPT_ROUND, type OrchInput } from './records.ts';
 import { playRound } from './round.ts';
+import { syncTicket } from './ticket.ts';
 import { Ticks } from './ticks.ts';
 import { upgradeFromVersion1 } from './upgrade.ts';
 import { WorkingTree } from './working-tree.ts';
@@ -48,7 +49,11 @@ export const orchWorkflow: Workflow<OrchInput> = {
     };
     await restoreTicks(context);
     await playRounds(context);
-    return handOver(context, await keepBest(context));
+    const result = await handOver(context, await keepBest(context));
+    // A job's ticket is the fleet's to move.
+    if (run.context.ticket === undefined)
+      for (const note of await syncTicket(run.project, input.task, result.outcome === 'passed')) run.note(note);
+    return result;
   },
 };
 

@@ -5,6 +5,9 @@ import { decisionOn, readDecisions, recordDecisions } from '../../runs/decisions
 import { findRun, isRunning } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { lockTree } from '../launch.ts';
+import { ASSIGNMENT } from '../orch/records.ts';
+import { syncTicket } from '../orch/ticket.ts';
+import { isSettled, latestTry } from '../orch/unfinished.ts';
 import { planWorkflow } from '../plan/workflow.ts';
 import { codeChanges, hasCodeChanges } from './code-changes.ts';
 import { documentChanges, tamperingChanges, untickingOf } from './document-changes.ts';
@@ -68,11 +71,19 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
       files: changes.map(({ path }) => path),
       undoId: isRestoring ? run.id : UNDO_OF + run.id,
       previousRunId: runs.find((other) => other !== run && stands(root, other))?.id ?? null,
-      notes: [...new Set(made.notes)],
+      notes: [...new Set(made.notes), ...(await ticketNotes(project, run))],
     };
   } finally {
     release();
   }
+}
+
+/** Moves the ticket of an undone or restored /orch to where the runs that still stand leave its task. */
+async function ticketNotes(project: Project, run: RunState): Promise<string[]> {
+  const task = ASSIGNMENT.all(run)[0]?.task.path;
+  if (!task) return [];
+  const last = latestTry(project.root, task);
+  return syncTicket(project, task, last !== undefined && isSettled(project.root, last));
 }
 
 async function changesOf(project: Project, run: RunState): Promise<TreeChanges> {
