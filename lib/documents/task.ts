@@ -3,6 +3,7 @@ import type { Named } from './names.ts';
 
 export const PRIORITIES = ['low', 'medium', 'high', 'critical'] as const;
 export const RISKS = ['low', 'medium', 'high'] as const;
+export const SIZES = ['small', 'medium', 'large'] as const;
 
 export interface Task extends Named {
   /** Clean text, without front matter. */
@@ -17,6 +18,7 @@ export interface Task extends Named {
   phase: number | undefined;
   priority: (typeof PRIORITIES)[number] | undefined;
   risk: (typeof RISKS)[number] | undefined;
+  size: (typeof SIZES)[number] | undefined;
   /** The files that the task expects to change. */
   files: string[];
   needsResearch: boolean;
@@ -49,6 +51,7 @@ export function parseTask(name: Named, text: string): Task {
     phase: phase === undefined ? undefined : Number(phase),
     priority: oneOf(PRIORITIES, markdown.field('Priority')),
     risk: oneOf(RISKS, markdown.field('Risk')),
+    size: oneOf(SIZES, markdown.field('Size')),
     files: markdown.items(markdown.section('Expected Files')).map((item) => /`(.+?)`/.exec(item)?.[1] ?? item),
     needsResearch: /^yes/i.test(markdown.field('Research') ?? ''),
     changesUi: /^yes/i.test(markdown.field('User Interface') ?? ''),
@@ -57,6 +60,11 @@ export function parseTask(name: Named, text: string): Task {
     dependencyNotes: entries(sectionText('Dependencies')),
     priorNotes: entries(markdown.labelled('Prior Tasks This Builds Upon')),
   };
+}
+
+/** Whether the fleet may try the task without an architecture and a plan. */
+export function isSmallAndSafe({ size, risk, needsResearch }: Task): boolean {
+  return size === 'small' && risk === 'low' && !needsResearch;
 }
 
 export function titleOf(markdown: Markdown, { slug, stem }: Named): string {

@@ -37,6 +37,11 @@ export function isVerification(stage: Stage): boolean {
   return stage.startsWith('test-');
 }
 
+/** Whether the stage is one of the two that /auto_plan covers. */
+export function isPlanning(stage: Stage): boolean {
+  return stage === 'architecture' || stage === 'design';
+}
+
 export function roleOf(stage: Stage): string {
   if (isVerification(stage)) return 'tester';
   if (stage === 'requirements') return 'pm';

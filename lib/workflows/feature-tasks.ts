@@ -4,7 +4,7 @@ import { oneLine, today } from '../base/text.ts';
 import type { Documents } from '../documents/documents.ts';
 import type { Feature } from '../documents/feature.ts';
 import { featureTaskNamer, type Numbered } from '../documents/numbering.ts';
-import { PRIORITIES, RISKS } from '../documents/task.ts';
+import { PRIORITIES, RISKS, SIZES } from '../documents/task.ts';
 import { render } from '../documents/templates.ts';
 import { InvalidReply } from '../runs/agent-step.ts';
 import type { Source } from './background.ts';
@@ -21,6 +21,7 @@ export const ProposedTask = z.object({
   phase: z.coerce.number().int().min(1).max(99),
   priority: choice(PRIORITIES),
   risk: choice(RISKS),
+  size: choice(SIZES).optional().catch(undefined),
   files: z.array(Text),
   dependsOn: z.array(Text),
   research: ResearchFacts,

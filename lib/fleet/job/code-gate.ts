@@ -15,7 +15,7 @@ export function baselineOf({ spec, workspace, base }: Job): Baseline {
 export async function runCodeGate(
   run: Run,
   job: Job,
-  { issues = [], judgeOnly }: { issues?: Issue[]; judgeOnly?: true },
+  { issues = [], judgeOnly, assumedSmall }: { issues?: Issue[]; judgeOnly?: true; assumedSmall?: boolean },
 ): Promise<WorkflowResult> {
   const documents = run.documents();
   const task = documents.findTask(job.spec.task.path);
@@ -32,6 +32,7 @@ export async function runCodeGate(
     plan: documents.planOf(task)?.path,
     earlier,
     judgeOnly,
+    assumedSmall,
   });
   const { outcome, score, verified, evidence, requirements, summary, report } = result;
   const tree = outcome === 'passed' ? CODE_ROUND.all(run.state).at(-1)?.tree : undefined;

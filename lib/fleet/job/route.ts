@@ -8,7 +8,8 @@ import type { JobResult } from '../executors/executor.ts';
 import { hasPassedCodeGate, runCodeGate } from './code-gate.ts';
 import type { Job } from './job.ts';
 import { CODE_VERDICT, JOB, MOVE } from './keys.ts';
-import { decide, type Move } from './moves.ts';
+import { hasSkippedPlanning } from './light-route.ts';
+import { decide, type Move, type Step } from './moves.ts';
 import { outcomeOf, type StageOutcome, workOnStage } from './stages.ts';
 import { upgradeFromVersion1 } from './upgrade.ts';
 
@@ -41,13 +42,13 @@ export const routeWorkflow: Workflow<Job, JobResult> = {
 
 async function visitStage(run: Run, job: Job, from: Stage, moves: Move[]): Promise<Move> {
   const { maxSendBacks } = run.project.config.fleet;
-  const moveFor = ({ shortfall, ...outcome }: StageOutcome): Move => ({
-    ...outcome,
-    from,
-    step: shortfall
+  const moveFor = ({ shortfall, ...outcome }: StageOutcome): Move => {
+    const step: Step = shortfall
       ? { kind: 'block', cause: outcome.reason }
-      : decide(job.spec.ticket, from, outcome, moves, maxSendBacks),
-  });
+      : decide(job.spec.ticket, from, outcome, moves, maxSendBacks);
+    const needsPlan = step.kind === 'block' && outcome.verdict === 'FAIL' && hasSkippedPlanning(run, job);
+    return { ...outcome, from, step: needsPlan ? { kind: 'back', to: 'architecture' } : step };
+  };
   if (moves.filter(({ step }) => step.kind === 'land').length >= MAX_LANDING_TRIES)
     throw new LemnosError('tree-changing', 'The worktree changed after each review, so nothing was landed.');
 

@@ -2,12 +2,13 @@ import { formatIssue } from '../../runs/describe.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
-import type { Stage } from '../../tickets/stages.ts';
+import { isPlanning, type Stage } from '../../tickets/stages.ts';
 import { CODE_ROUND, REVISED_PLAN } from '../../workflows/orch/records.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
 import { enter } from '../../workflows/workflow.ts';
 import { runCodeGate } from './code-gate.ts';
 import type { Job } from './job.ts';
+import { acceptanceByReview, hasSkippedPlanning } from './light-route.ts';
 import type { Move } from './moves.ts';
 import { workAndJudge } from './stage-turns.ts';
 
@@ -26,9 +27,11 @@ export async function workOnStage(run: Run, job: Job, stage: Stage, previous: Mo
     return { verdict: 'PASS', reason: previous.reason, documents: [] };
 
   const feedback = previous ? feedbackIn(previous) : job.spec.earlierFailure;
-  if (stage === 'architecture' || stage === 'design') return plan(run, job, stage, feedback);
-  if (stage !== 'implementation') return workAndJudge(run, job, stage, feedback);
-  const result = await runCodeGate(run, job, { issues: feedback ? [{ text: feedback }] : [] });
+  if (isPlanning(stage)) return plan(run, job, stage, feedback);
+  if (stage !== 'implementation')
+    return (await acceptanceByReview(run, job, stage)) ?? workAndJudge(run, job, stage, feedback);
+  const issues = feedback ? [{ text: feedback }] : [];
+  const result = await runCodeGate(run, job, { issues, assumedSmall: hasSkippedPlanning(run, job) });
   return { ...outcomeOf(result), ...revisedPlan(run, job) };
 }
 

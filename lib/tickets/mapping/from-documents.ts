@@ -1,7 +1,7 @@
 import { UsageError } from '../../base/errors.ts';
 import type { Documents } from '../../documents/documents.ts';
 import type { Feature } from '../../documents/feature.ts';
-import type { Task } from '../../documents/task.ts';
+import { isSmallAndSafe, type Task } from '../../documents/task.ts';
 import { coverage, documentList, type Outline, paragraphs, type WorkItem, workItem } from './outline.ts';
 
 /** Outlines one task. With `force`, a plan that fell short of the gate counts like any other. */
@@ -61,6 +61,7 @@ function taskItem(documents: Documents, task: Task, force: boolean, warnings: st
       'feature architecture': feature?.architecture,
     }),
     covers: coverage(task.path, architecture, fellShort ? undefined : plan?.path),
+    skipsPlanning: !plan && isSmallAndSafe(task),
     plan,
     epic: feature?.path,
     // An archived task is finished, and may never have had a ticket.

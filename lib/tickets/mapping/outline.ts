@@ -16,6 +16,8 @@ export interface WorkItem {
   documents: { path: string; note: string }[];
   /** The document that covers each stage. */
   covers: Partial<Record<Stage, string>>;
+  /** The task is small and low-risk, and has no plan, so the light route writes none. */
+  skipsPlanning?: boolean;
   plan?: { path: string; hash: string };
   /** The sources of the item's epic, and of the items it waits for. */
   epic?: string;

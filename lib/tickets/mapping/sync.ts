@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addArtifact, addComment, block, log, update } from '../changes.ts';
 import { hasLeft, pass } from '../moves.ts';
-import { isStage, stageNumber } from '../stages.ts';
+import { isPlanning, isStage, stageNumber } from '../stages.ts';
 import { isDone, type Ticket, type Todo } from '../ticket.ts';
 import { Merge } from './merge.ts';
 import type { WorkItem } from './outline.ts';
@@ -88,14 +88,16 @@ function notePlan(ticket: Ticket, { plan }: WorkItem, { pathOf }: Links): void {
   ticket.plan_hash = plan.hash;
 }
 
-/** Moves a waiting ticket past the stages that its documents cover, but never past one that it was sent back to. */
-function passCoveredStages(ticket: Ticket, { covers }: WorkItem, { pathOf }: Links): void {
+/** Moves a waiting ticket past the stages that need no work, but never past one that it was sent back to. */
+function passCoveredStages(ticket: Ticket, { covers, skipsPlanning }: WorkItem, { pathOf }: Links): void {
   const { status } = ticket;
   if (ticket.blocked || !status.endsWith('-backlog')) return;
   while (isStage(ticket.stage) && !hasLeft(ticket, ticket.stage)) {
     const document = covers[ticket.stage];
-    if (!document) break;
-    pass(ticket, `covered by ${pathOf(document)}`);
+    if (document) pass(ticket, `covered by ${pathOf(document)}`);
+    else if (skipsPlanning && ticket.route === 'light' && isPlanning(ticket.stage))
+      pass(ticket, 'skipped, because the task is small and low-risk');
+    else break;
   }
   ticket.status = status;
 }

@@ -53,7 +53,8 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary 
   const task = run.documents().shortName(assignment.task.path);
   const last = rounds.at(-1);
   if (last?.needsPlan) {
-    const message = `The coder finds this too large to do without a plan. Write one with /auto_plan. It says: ${oneLine(last.summary || 'nothing.')}`;
+    const advice = run.context.ticket ? '' : ' Write one with /auto_plan.';
+    const message = `The coder finds this too large to do without a plan.${advice} It says: ${oneLine(last.summary || 'nothing.')}`;
     return { outcome: 'below-threshold', message, issues: verdict.issues, next: ['plan', task] };
   }
   const refinements = Math.max(0, rounds.filter(({ coded }) => coded).length - 1);
