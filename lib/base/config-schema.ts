@@ -112,7 +112,7 @@ export const Config = z.strictObject({
     .prefault({})
     .describe('How long a step waits out a rate limit or an outage.'),
   budgetUsd: dollars.default(10).describe('Dollars for one run.'),
-  maxTokens: count.default(5_000_000).describe('Stands in for the budget where a model reports no cost.'),
+  maxTokens: count.default(50_000_000).describe('Stands in for the budget where a model reports no cost.'),
   web: z.boolean().default(true).describe("Whether architecture and research may use the engine's web tools."),
   timeouts: z
     .strictObject({
@@ -161,7 +161,7 @@ export const Config = z.strictObject({
       enabled: z.boolean().default(false).describe('Holds for everyone who has not used `fleet enable` or `disable`.'),
       concurrency: count.default(4).describe('Jobs at once.'),
       budgetUsd: dollars.default(25).describe('Dollars for one start of the fleet.'),
-      maxTokens: count.default(15_000_000).describe('Stands in for the budget where a model reports no cost.'),
+      maxTokens: count.default(500_000_000).describe('Stands in for the budget where a model reports no cost.'),
       maxJobs: count.default(50).describe('Jobs in one start of the fleet.'),
       maxFailuresInARow: count.default(4).describe('Blocked tickets in a row that end the fleet.'),
       maxSendBacks: z.int().min(0).default(3).describe('Failed verdicts that a ticket may recover from.'),

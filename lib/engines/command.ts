@@ -11,8 +11,14 @@ import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './e
 const USAGE_POLL_MS = 1000;
 /** EX_TEMPFAIL: the program asks to be tried again later. */
 const EXIT_UNAVAILABLE = 75;
-const amount = z.number().min(0).catch(0);
-const UsageFile = z.object({ costUsd: amount, tokens: amount }).catch({ costUsd: 0, tokens: 0 });
+/** Shell scripts often quote their numbers. */
+const amount = z
+  .preprocess((value) => (typeof value === 'string' ? Number(value.replace('$', '')) : value), z.number().min(0))
+  .catch(0);
+const UsageFile = z
+  .object({ costUsd: amount, cost_usd: amount, tokens: amount, total_tokens: amount })
+  .transform((file) => ({ costUsd: file.costUsd || file.cost_usd, tokens: file.tokens || file.total_tokens }))
+  .catch({ costUsd: 0, tokens: 0 });
 
 /** Any program as an agent: the prompt on stdin, the reply on stdout. */
 export function commandEngine(command: [string, ...string[]]): Engine {

@@ -4,6 +4,7 @@ import { createEngine } from '../engines/index.ts';
 import { installedVersion } from '../engines/programs.ts';
 import { liveLine } from '../runs/describe.ts';
 import { findRun, statusOf } from '../runs/history.ts';
+import { toSpendFields } from '../runs/spend.ts';
 import { DELEGATION_REPORT, delegateWorkflow } from '../workflows/delegate.ts';
 import { inputOf } from '../workflows/workflow.ts';
 
@@ -37,7 +38,7 @@ export function reportOn(root: string, id: string) {
     file_diffs: report?.changes?.slice(0, MAX_FILE_DIFFS) ?? [],
     session: report?.sessionId ? { id: report.sessionId } : undefined,
     session_id: report?.sessionId ?? sessionId,
-    cost_usd: state.usage.costUsd,
+    ...toSpendFields(state.usage),
     error,
     errors: error ? [error] : [],
   };

@@ -4,6 +4,7 @@ import { truncate } from '../base/text.ts';
 import { isLive, type JobRecord, listJobRecords } from '../fleet/job/records.ts';
 import { homeOf } from '../fleet/repository.ts';
 import { readRun } from '../runs/history.ts';
+import { toSpendFields } from '../runs/spend.ts';
 
 const MAX_TEXT_CHARS = 4000;
 
@@ -35,13 +36,13 @@ export function jobActivity(project: Project, query: JobQuery) {
   const job = findJob(project, query);
   if (!job) throw new UsageError('unknown-job', 'No job has that ticket or session. `lemnos fleet jobs` lists them.');
   const { turns, lastText } = turnsOf(project, job);
-  const { ticket_id, state, activity = job.phase, tools = [], cost_usd, tokens } = job;
+  const { ticket_id, state, activity = job.phase, tools = [], cost_usd, tokens, unpriced_tokens, unreported } = job;
   const named = (...names: string[]) => tools.filter((tool) => names.includes(tool.split(' ', 1)[0] ?? ''));
-  const steps = turns.map(({ label, agent, costUsd, error, problem }) => ({
-    step: label,
-    agent,
-    cost_usd: costUsd,
-    problem: error ?? problem,
+  const steps = turns.map((turn) => ({
+    step: turn.label,
+    agent: turn.agent,
+    ...toSpendFields(turn),
+    problem: turn.error ?? turn.problem,
   }));
   return {
     ticket_id,
@@ -50,8 +51,7 @@ export function jobActivity(project: Project, query: JobQuery) {
     tools,
     shells: named('shell', 'bash'),
     subagents: named('subagent', 'task'),
-    cost_usd,
-    tokens,
+    ...{ cost_usd, tokens, unpriced_tokens, unreported },
     last_text: lastText,
     turns: steps,
   };

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import type { Project } from '../base/project.ts';
 import { Documents } from '../documents/documents.ts';
 import type { Task } from '../documents/task.ts';
-import type { Usage } from '../engines/engine.ts';
 import { JOB } from '../fleet/job/keys.ts';
 import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
 import { type Decision, decisionOn } from '../runs/decisions.ts';
 import { listRuns, type RunStatus, statusOf } from '../runs/history.ts';
+import type { Spend } from '../runs/spend.ts';
 import type { RunState } from '../runs/state.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
@@ -48,7 +48,7 @@ export interface FeatureOverview extends Standing<FeatureState> {
   progress: Progress;
 }
 
-export interface RunOverview extends Usage {
+export interface RunOverview extends Spend {
   runId: string;
   workflow: string;
   subject: string;

@@ -1,6 +1,6 @@
 import { dollars, oneLine, plural, table, truncate } from '../base/text.ts';
-import type { Usage } from '../engines/engine.ts';
 import type { EvidenceSummary, Issue, JobSummary, Question, Round, RunEvent, RunResult } from './events.ts';
+import { hasUnknownCost, type Spend } from './spend.ts';
 import type { RunState } from './state.ts';
 
 /** How a stopped job reads in the summary, by its cause. */
@@ -11,9 +11,11 @@ export function formatScore(score: number): string {
   return String(Math.floor(score * 10 + 1e-6) / 10);
 }
 
-export function formatUsage({ costUsd, tokens, unpricedTokens }: Usage & { unpricedTokens?: number }): string {
-  if (costUsd === 0 && tokens > 0) return `${tokens} tokens, cost unknown`;
-  return dollars(costUsd) + (unpricedTokens ? `, and ${unpricedTokens} tokens of unknown cost` : '');
+export function formatUsage(spend: Spend): string {
+  const { costUsd, tokens, unpricedTokens, unreported } = spend;
+  if (!hasUnknownCost(spend)) return dollars(costUsd);
+  if (costUsd === 0) return tokens ? `${tokens} tokens, cost unknown` : 'cost unknown';
+  return `${dollars(costUsd)}, and ${unreported ? 'turns' : `${unpricedTokens} tokens`} of unknown cost`;
 }
 
 export function formatIssue({ text, blocking }: Issue): string {
@@ -66,7 +68,7 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
     ...files.map((file, index) => [index ? '' : 'Files', file]),
     ...(turns.length ? [['Attempts', turns.join(', ')]] : []),
     ...(result.reportFile ? [['Report', result.reportFile]] : []),
-    ['Cost', formatUsage(result)],
+    ['Cost', formatUsage(result).replace(/^cost /, '')],
     ['Run', result.runId],
     ...(next ? [['Next', formatCommand(next)]] : []),
   ];

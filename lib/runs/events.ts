@@ -1,5 +1,6 @@
 import type { Roles } from '../engines/agent-resolver.ts';
 import type { Usage } from '../engines/engine.ts';
+import type { Spend } from './spend.ts';
 
 export const JOURNAL_VERSION = 2;
 
@@ -104,7 +105,7 @@ export interface Question {
   ticket?: string;
 }
 
-export interface JobSummary extends Usage {
+export interface JobSummary extends Spend {
   ticket: string;
   title: string;
   outcome: Outcome;
@@ -152,7 +153,7 @@ export interface WorkflowResult {
   cause?: string;
 }
 
-export interface RunResult extends WorkflowResult, Usage {
+export interface RunResult extends WorkflowResult, Spend {
   runId: string;
   workflow: string;
   score: number | null;
@@ -199,7 +200,7 @@ export type NewEvent =
   | ({ type: 'usage'; turn: number } & Usage)
   | ({ type: 'turn-ended'; turn: number } & TurnEnd)
   | { type: 'reply-rejected'; turn: number; problem: string }
-  | ({ type: 'charge'; key: string } & Usage)
+  | ({ type: 'charge'; key: string } & Spend)
   | { type: 'log'; text: string }
   | { type: 'working'; label: string; quiet?: boolean }
   | { type: 'value'; key: string; value: unknown }

@@ -1,10 +1,14 @@
 import { printStack } from '../base/debug.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
+import { NO_LIMIT } from './budget.ts';
 import type { RunResult, RunStart, WorkflowResult } from './events.ts';
 import type { Journal } from './journal.ts';
 import { WaitsForAnswer } from './questions.ts';
-import { type RunState, unpricedTokens } from './state.ts';
+import { hasUnknownCost } from './spend.ts';
+import type { RunState } from './state.ts';
 import { Stopped } from './stop.ts';
+
+const IDLE_BUDGET = 'No turn reported a cost, so the budget in dollars limited nothing. maxTokens is the cap.';
 
 /**
  * Does the run's work and closes its journal. However the work ends, the journal says so, and there is a result.
@@ -64,6 +68,8 @@ function withChosenAgents(next: string[], { workflow, roles }: RunStart): string
 }
 
 function resultOf(state: RunState, result: WorkflowResult): RunResult {
+  const { usage, notes, budgetUsd = NO_LIMIT } = state;
+  const isBudgetIdle = budgetUsd !== NO_LIMIT && usage.costUsd === 0 && hasUnknownCost(usage);
   const attempts: Record<string, number> = {};
   for (const { step } of state.turns) attempts[step] = (attempts[step] ?? 0) + 1;
   return {
@@ -73,10 +79,10 @@ function resultOf(state: RunState, result: WorkflowResult): RunResult {
     next: result.next && withChosenAgents(result.next, state.start),
     score: result.score ?? null,
     files: result.files ?? [],
-    ...state.usage,
-    unpricedTokens: unpricedTokens(state.spending),
+    ...usage,
+    unpricedTokens: usage.unpricedTokens ?? 0,
     rounds: [...state.rounds.values()],
     attempts,
-    notes: state.notes,
+    notes: isBudgetIdle ? [...notes, IDLE_BUDGET] : notes,
   };
 }

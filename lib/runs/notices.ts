@@ -3,6 +3,7 @@ import { parseName } from '../documents/names.ts';
 import { formatUsage } from './describe.ts';
 import type { Alert, Outcome, RunResult } from './events.ts';
 import type { Journal } from './journal.ts';
+import { hasUnknownCost } from './spend.ts';
 import type { RunState } from './state.ts';
 
 export type NoticeEvent = Alert['event'] | 'ended' | 'budget';
@@ -25,6 +26,8 @@ export interface Notice {
   outcome?: Outcome;
   score?: number | null;
   costUsd: number;
+  /** Present when `costUsd` leaves out turns whose cost is unknown. */
+  costUnknown?: true;
 }
 
 const NEEDS: Record<Exclude<NoticeEvent, 'ended'>, string> = {
@@ -92,5 +95,6 @@ function noticeOf(
   const what = event === 'ended' ? ENDINGS[result?.outcome ?? 'stopped'] : NEEDS[event];
   const message = `${project}: ${who} ${what}${result ? ` (${formatUsage(result)})` : ''}.`;
   const { outcome, score } = result ?? {};
-  return { event, runId, message, workflow, project, document, ticket, outcome, score, costUsd: usage.costUsd };
+  const cost = { costUsd: usage.costUsd, ...(hasUnknownCost(usage) && { costUnknown: true as const }) };
+  return { event, runId, message, workflow, project, document, ticket, outcome, score, ...cost };
 }

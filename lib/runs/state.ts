@@ -1,7 +1,7 @@
-import type { Usage } from '../engines/engine.ts';
 import type { Alert, Round, RunEvent, RunResult, RunStart, TurnEnd, TurnStart } from './events.ts';
+import { isUnreported, type Spend, sumUsage } from './spend.ts';
 
-export interface TurnRecord extends TurnStart, TurnEnd, Usage {
+export interface TurnRecord extends TurnStart, TurnEnd, Spend {
   startedAt: string;
   endedAt?: string;
   /** Why the reply was not accepted. */
@@ -17,7 +17,7 @@ export class RunState {
   readonly startedAt: string;
   readonly turns: TurnRecord[] = [];
   /** The turns of other runs that this one pays for, as a fleet does for its jobs. */
-  readonly charges = new Map<string, Usage>();
+  readonly charges = new Map<string, Spend>();
   /** Read these through a `Key`, which knows the type of each. */
   readonly values = new Map<string, unknown>();
   readonly answers = new Map<string, unknown>();
@@ -40,11 +40,11 @@ export class RunState {
   }
 
   /** Every turn that this run pays for. */
-  get spending(): Usage[] {
+  get spending(): Spend[] {
     return [...this.turns, ...this.charges.values()];
   }
 
-  get usage(): Usage {
+  get usage(): Spend {
     return sumUsage(this.spending);
   }
 
@@ -67,13 +67,15 @@ export class RunState {
       case 'turn-ended': {
         const { at: endedAt, reply, error, unavailable } = event;
         this.#updateTurn(event.turn, { endedAt, reply, error, unavailable });
+        const turn = this.turns[event.turn - 1];
+        if (turn && isUnreported(turn, event)) turn.unreported = true;
         break;
       }
       case 'reply-rejected':
         this.#updateTurn(event.turn, { problem: event.problem });
         break;
       case 'charge':
-        this.charges.set(event.key, { costUsd: event.costUsd, tokens: event.tokens });
+        this.charges.set(event.key, { costUsd: event.costUsd, tokens: event.tokens, unreported: event.unreported });
         break;
       case 'working':
         this.phase = event.label;
@@ -103,15 +105,4 @@ export class RunState {
   #updateTurn(turn: number, fields: Partial<TurnRecord>): void {
     Object.assign(this.turns[turn - 1] ?? {}, fields);
   }
-}
-
-export function sumUsage(parts: Usage[]): Usage {
-  const sum = (key: keyof Usage) => parts.reduce((total, part) => total + part[key], 0);
-  // Rounded, so that ten turns at $0.10 come to $1 and not a hair under.
-  return { costUsd: Number(sum('costUsd').toFixed(9)), tokens: sum('tokens') };
-}
-
-/** The tokens of turns that reported no cost. */
-export function unpricedTokens(turns: Usage[]): number {
-  return sumUsage(turns.filter(({ costUsd }) => costUsd === 0)).tokens;
 }

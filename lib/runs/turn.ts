@@ -9,7 +9,7 @@ import {
   EngineError,
   type Turn,
 } from '../engines/engine.ts';
-import type { Budget } from './budget.ts';
+import { type Budget, runawayTurn } from './budget.ts';
 import { Conversations } from './conversations.ts';
 import type { TurnEnd, TurnStart } from './events.ts';
 import type { Journal } from './journal.ts';
@@ -55,7 +55,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
   const { project, journal, engine, budget, signal, ticket } = context;
   signal.throwIfAborted();
   journal.requireWritable();
-  const reservation = await budget.admit(signal);
+  const reservation = await budget.admit(signal, position.step);
   const turn = journal.state.turns.length + 1;
   const cutShort = new AbortController();
   const turnSignal = AbortSignal.any([signal, cutShort.signal]);
@@ -96,7 +96,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
         const usage = { costUsd: Math.max(costUsd, before.costUsd), tokens: Math.max(tokens, before.tokens) };
         if (usage.costUsd > before.costUsd || usage.tokens > before.tokens)
           journal.append({ type: 'usage', turn, ...usage });
-        const exhausted = reservation.update(usage);
+        const exhausted = reservation.update(usage) ?? (ticket && runawayTurn(usage, project.config.maxTokens));
         if (exhausted && !finishing) cutShort.abort(exhausted);
       },
     });
@@ -112,7 +112,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
     end = error.kind === 'failed' ? { error: error.message } : { unavailable: error.message };
   } finally {
     watchdog.stop();
-    reservation.close();
+    reservation.close(end);
     journal.append({ type: 'turn-ended', turn, ...end });
   }
   return record();

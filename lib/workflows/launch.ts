@@ -6,7 +6,7 @@ import type { Project } from '../base/project.ts';
 import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 import { createEngine, prepareAgents } from '../engines/index.ts';
-import { LocalBudget } from '../runs/budget.ts';
+import { LocalBudget, withFinalSpend } from '../runs/budget.ts';
 import { requireUndecided } from '../runs/decisions.ts';
 import type { RunEvent, RunResult, RunStart } from '../runs/events.ts';
 import { finishRun } from '../runs/finish.ts';
@@ -59,7 +59,10 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const context = { project, journal, engine, budget, signal: stop.signal, askPermission, askPerson };
-    const work = async () => enter(workflow, new Run(context, await resolving), start.input);
+    const work = async () =>
+      enter(workflow, new Run(context, await resolving), start.input).catch((error) =>
+        Promise.reject(withFinalSpend(budget, error)),
+      );
     const filesSoFar = async () => workflow.filesSoFar?.(new Run(context, {}));
     return await withStopSignal(stop.signal, () => finishRun(journal, work, filesSoFar)).finally(stop.close);
   } finally {

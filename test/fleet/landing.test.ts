@@ -40,7 +40,7 @@ test("tickets land in order on their own branch, and the user's moves only on ac
   );
   expect(store.get('T-002')).toMatchObject({ status: 'done', todos: [{ done: true }, { done: false }] });
   expect(store.get('T-002').comments.at(-1).text).toBe(
-    'fleet actuals: cost 0.2500 USD, tokens 40, agent executor+reviewer',
+    'fleet actuals: cost 0.2500 USD, tokens 40, agent executor+reviewer, some turns reported no usage',
   );
   expect(box.read('.plan/20-part-2.md')).toContain('[x] Write login');
   expect((await box.json('status')).tasks.map(({ state }) => state)).toEqual(['done', 'done']);

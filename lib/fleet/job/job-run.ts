@@ -143,7 +143,7 @@ export class JobRun {
       }
     }).finally(stop.close);
 
-    const { outcome, message, score, verified = false, evidence, costUsd, tokens, cause } = result;
+    const { outcome, message, score, verified = false, evidence, cause } = result;
     const detail = outcome === 'passed' ? RESULT.in(journal.state)?.caveat : message;
     view.end(result, detail);
     const summary = {
@@ -153,8 +153,7 @@ export class JobRun {
       score,
       verified,
       evidence,
-      costUsd,
-      tokens,
+      ...journal.state.usage,
       commit: view.record.commit,
       detail,
       cause,

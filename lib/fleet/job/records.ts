@@ -4,13 +4,14 @@ import writeFileAtomic from 'write-file-atomic';
 import { listFolder, readText } from '../../base/files.ts';
 import { isHeld, type Release, tryAcquire, withLock } from '../../base/lock.ts';
 import type { JobSummary, Question } from '../../runs/events.ts';
+import type { SpendFields } from '../../runs/spend.ts';
 import { fleetFiles } from '../repository.ts';
 
 /** `COMPLETED`: passed, and in the merge queue. `INTERRUPTED`: its process was killed. `WAITING`: for an answer. */
 export type JobState = 'RUNNING' | 'COMPLETED' | 'MERGED' | 'FAILED' | 'STOPPED' | 'INTERRUPTED' | 'WAITING';
 
 /** A ticket's latest job, as every process sees it. Spelled as the `fleet_*` tools spell it. */
-export interface JobRecord extends Pick<JobSummary, 'title' | 'score' | 'verified' | 'commit' | 'detail' | 'tokens'> {
+export interface JobRecord extends SpendFields, Pick<JobSummary, 'title' | 'score' | 'verified' | 'commit' | 'detail'> {
   ticket_id: string;
   project: string;
   state: JobState;
@@ -20,7 +21,6 @@ export interface JobRecord extends Pick<JobSummary, 'title' | 'score' | 'verifie
   fleet_run_id: string;
   branch: string;
   worktree: string;
-  cost_usd: number;
   updated_at: string;
   /** Who has it, or had it last, in a fleet on Temporal. */
   worker?: string;

@@ -14,7 +14,7 @@ import type { Change } from '../../tickets/transaction.ts';
 import type { JobSpec } from '../executors/executor.ts';
 import { LANDED_NOTE } from '../merge-queue/commit-message.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
-import { formatActuals, readActuals } from './actuals.ts';
+import { formatActuals, readActuals, unrecordedSpend } from './actuals.ts';
 import { MOVE } from './keys.ts';
 import type { Move, WrittenDocument } from './moves.ts';
 import { addReport } from './report-comment.ts';
@@ -152,11 +152,8 @@ export class TicketSync {
   #recordActuals(ticket: Ticket): void {
     const { usage, turns } = this.#state;
     const recorded = readActuals(ticket.comments.slice(this.#spec.ticket.comments.length));
-    const rest = {
-      costUsd: Math.max(0, usage.costUsd - (recorded?.costUsd ?? 0)),
-      tokens: usage.tokens - (recorded?.tokens ?? 0),
-    };
-    if (turns.length === 0 || (recorded && rest.tokens <= 0 && rest.costUsd < 0.0001)) return;
+    const rest = unrecordedSpend(usage, recorded);
+    if (turns.length === 0 || !rest) return;
     const distinct = (names: (string | undefined)[]) => [...new Set(names)].filter((name) => name !== undefined);
     addComment(
       ticket,

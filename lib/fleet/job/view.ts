@@ -3,6 +3,7 @@ import { formatQuestion, logLine } from '../../runs/describe.ts';
 import type { RunEvent, RunResult } from '../../runs/events.ts';
 import type { Journal } from '../../runs/journal.ts';
 import { alertOfJob } from '../../runs/notices.ts';
+import { toSpendFields } from '../../runs/spend.ts';
 import type { JobSpec } from '../executors/executor.ts';
 import { MOVE } from './keys.ts';
 import { type JobRecord, type JobState, writeJobRecord } from './records.ts';
@@ -31,18 +32,15 @@ export class JobView {
       this.#setSoon({
         stage: stageAfter(spec, state),
         phase: state.phase,
-        cost_usd: state.usage.costUsd,
-        tokens: state.usage.tokens,
+        ...toSpendFields(state.usage),
       });
     refresh();
     job.onEvent((event) => {
-      if (event.type === 'usage')
-        this.#fleet.append({
-          type: 'charge',
-          key: `${state.id}#${event.turn}`,
-          costUsd: event.costUsd,
-          tokens: event.tokens,
-        });
+      const turn = (event.type === 'usage' || event.type === 'turn-ended') && state.turns[event.turn - 1];
+      if (turn && (event.type === 'usage' || turn.unreported)) {
+        const { costUsd, tokens, unreported } = turn;
+        this.#fleet.append({ type: 'charge', key: `${state.id}#${turn.turn}`, costUsd, tokens, unreported });
+      }
       if (event.type === 'turn-ended') this.record.activity = undefined;
       const alert = event.type === 'finished' && alertOfJob(event.result, this.record.ticket_id);
       if (alert) this.#fleet.append({ type: 'alert', alert });

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import type { Project } from '../../base/project.ts';
-import type { Usage } from '../../engines/engine.ts';
 import { checkCommands } from '../../evidence/checks.ts';
 import { type FileChange, fileChanges } from '../../repo/diff.ts';
 import { type Checkout, git, revision } from '../../repo/git.ts';
-import { sumUsage } from '../../runs/state.ts';
+import { type Spend, sumUsage } from '../../runs/spend.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { readActuals } from '../job/actuals.ts';
 import { reportOn } from '../job/report-comment.ts';
@@ -12,7 +11,7 @@ import { INTEGRATION_BRANCH, openRepository } from '../repository.ts';
 import { trailerIn } from './commit-message.ts';
 import { integrationTip, unacceptedCommits } from './integration.ts';
 
-export interface LandedTicket extends Usage {
+export interface LandedTicket extends Spend {
   id: string;
   project: string;
   subject: string;
@@ -33,7 +32,7 @@ export function assuranceOf({ verified, acceptedByPerson }: LandedTicket): strin
 }
 
 /** What the integration branch holds that the user's branch does not. */
-export interface IntegrationReport extends Usage {
+export interface IntegrationReport extends Spend {
   branch: string;
   /** Null before the fleet's first start. */
   tip: string | null;
@@ -69,7 +68,7 @@ export async function integrationReport(project: Project, ticketProject?: string
       acceptedByPerson: trailerIn(message, 'Accepted') !== undefined,
       evidence: trailerIn(message, 'Evidence') ?? null,
       report: (ticket && reportOn(ticket)) ?? null,
-      ...(readActuals(ticket?.comments ?? []) ?? { costUsd: 0, tokens: 0 }),
+      ...(readActuals(ticket?.comments ?? []) ?? { costUsd: 0, tokens: 0, unreported: true }),
     };
   });
   return {

@@ -1,4 +1,5 @@
 import { plural } from '../../base/text.ts';
+import { withFinalSpend } from '../../runs/budget.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
 import { resultOfError } from '../../runs/finish.ts';
 import type { Run } from '../../runs/run.ts';
@@ -45,7 +46,7 @@ export function fleetResult(
     scheduler.halt ??
     (jobs.some(({ outcome, cause }) => outcome === 'stopped' && !isHold(cause)) ? stoppedOnRequest() : undefined);
   if (stop) {
-    const ending = resultOfError(stop, run.context.journal.state.id);
+    const ending = resultOfError(withFinalSpend(run.context.budget, stop), run.context.journal.state.id);
     return { ...ending, ...facts, message: `${ending.message} ${tally}.` };
   }
 

@@ -5,6 +5,7 @@ import { type FleetInput, fleetWorkflow, WAVE } from '../../fleet/scheduler/work
 import { isFleetEnabled } from '../../fleet/switch.ts';
 import { NO_LIMIT } from '../../runs/budget.ts';
 import { isRunning, listRuns, stopRun } from '../../runs/history.ts';
+import { hasUnknownCost } from '../../runs/spend.ts';
 import type { RunState } from '../../runs/state.ts';
 import { openStore } from '../../tickets/store.ts';
 import { inputOf } from '../../workflows/workflow.ts';
@@ -104,6 +105,7 @@ function statusOf(project: Project, name: string | undefined, mode: Loop) {
     stop_reason: run ? stopReason(run) : null,
     budget_usd: run?.budgetUsd === NO_LIMIT ? 0 : (run?.budgetUsd ?? project.config.fleet.budgetUsd),
     spend_usd: run?.usage.costUsd ?? 0,
+    ...(run && hasUnknownCost(run.usage) && { cost_unknown: true }),
     needs_human: store.all().flatMap(({ id, blocked, blocker }) => (blocked ? { id, blocker } : [])),
     last_notice: run?.result?.message ?? run?.phase ?? null,
   };

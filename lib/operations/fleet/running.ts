@@ -9,6 +9,7 @@ import { formatUsage, liveLine, summarize } from '../../runs/describe.ts';
 import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
 import { findRun, isRunning } from '../../runs/history.ts';
 import { noticeReader } from '../../runs/notices.ts';
+import { fromSpendFields } from '../../runs/spend.ts';
 import type { RunState } from '../../runs/state.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
 import { startInBackground } from '../background.ts';
@@ -103,7 +104,7 @@ function liveLines(home: string, state: RunState): string[] {
       truncate(job.title, 28),
       job.stage ?? '-',
       job.worker ? `${job.phase} on ${job.worker}` : job.phase,
-      formatUsage({ costUsd: job.cost_usd, tokens: job.tokens }),
+      formatUsage(fromSpendFields(job)),
     ]);
   return [liveLine(state), ...(rows.length ? table(rows).split('\n') : []), ...permissionLines(home)];
 }

@@ -5,6 +5,7 @@ import { isLive, type JobRecord, listJobRecords } from '../../fleet/job/records.
 import { homeOf } from '../../fleet/repository.ts';
 import { jobActivity, jobDetails } from '../../queries/jobs.ts';
 import { formatQuestion, formatUsage } from '../../runs/describe.ts';
+import { fromSpendFields, type SpendFields } from '../../runs/spend.ts';
 import { defineOperation, type Operation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { presentFields } from './present-fields.ts';
@@ -35,7 +36,7 @@ const details = defineOperation({
   input: z.object({ ticket_id: z.string(), project: ticketProject }),
   positional: ['ticket_id'],
   handler: (query, { project }) => jobDetails(project, query),
-  present: presentFields,
+  present: (job) => presentFields('cost_usd' in job ? withCostInWords(job) : job),
 });
 
 const activity = defineOperation({
@@ -47,15 +48,8 @@ const activity = defineOperation({
   handler: (query, { project }) => jobActivity(project, query),
   present: ({ turns, shells: _, subagents: __, ...fields }) =>
     [
-      presentFields(fields),
-      table(
-        turns.map(({ step, agent, cost_usd, problem = '' }) => [
-          step,
-          agent,
-          formatUsage({ costUsd: cost_usd, tokens: 0 }),
-          problem,
-        ]),
-      ),
+      presentFields(withCostInWords(fields)),
+      table(turns.map((turn) => [turn.step, turn.agent, formatUsage(fromSpendFields(turn)), turn.problem ?? ''])),
     ].join('\n\n'),
 });
 
@@ -89,6 +83,11 @@ const answer = defineOperation({
   present: (text) => text,
 });
 
+function withCostInWords(fields: SpendFields): object {
+  const { cost_usd, unpriced_tokens, unreported, ...others } = fields;
+  return { ...others, cost: formatUsage(fromSpendFields(fields)) };
+}
+
 function jobRow(job: JobRecord): string[] {
   const now = isLive(job) ? [job.phase, job.activity].filter(Boolean).join(': ') : (job.detail ?? job.title);
   return [
@@ -96,7 +95,7 @@ function jobRow(job: JobRecord): string[] {
     job.state,
     job.stage ?? '-',
     job.worker ?? '-',
-    formatUsage({ costUsd: job.cost_usd, tokens: job.tokens }),
+    formatUsage(fromSpendFields(job)),
     truncate(now, 70),
   ];
 }

@@ -39,7 +39,7 @@ describe.skipIf(lacks('chromium'))('the fleet in Chromium', () => {
 
     await button('Accept').click();
     release('T-002');
-    await shows(page.locator('.stats'), /Passed.*\$1\.00\s*of \$5\.00.*Landed\s+2/s);
+    await shows(page.locator('.stats'), /Passed.*\$1\.00 \+ unknown\s*of \$5\.00.*Landed\s+2/s);
     await shows(region('Ready to accept'), '+export default "T-002";');
     await button('Merge').click();
     await shows(form.getByRole('alert'), 'Someone changed this');

@@ -31,7 +31,7 @@ describe.skipIf(lacks('chromium'))('documents, runs and settings in Chromium', (
     await button('Build it').click();
 
     await shows(detail, 'The code passed its checks and review with 96');
-    await shows(page.locator('.stats'), /\$0\.25\s*of \$10\.00/);
+    await shows(page.locator('.stats'), /\$0\.25 \+ unknown\s*of \$10\.00/);
     await shows(region('Code review'), /90\s+✕\s+Round 1\s+70\s+Round 2\s+96\s+Round 3/);
     await page.getByRole('button', { name: 'Round 2' }).click();
     await shows(region('Code review'), `No test. ${MARKUP}`);

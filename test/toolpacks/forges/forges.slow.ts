@@ -121,7 +121,7 @@ describe.each([
     const [pull] = forge.pulls;
     expect(pull).toMatchObject({ head: 'lemnos/integration', base: 'main', draft: true });
     expect(pull.body).toContain("| `fix(T-001): @all a\\|b 'x' $(touch pwned) {{id}}` |");
-    expect(pull.body).toMatch(/\| 9\d \| green \| \$0\.\d+ \|.*Checks: `true`\n\nCloses #1\n/s);
+    expect(pull.body).toMatch(/\| 9\d \| green \| cost unknown \|.*Checks: `true`\n\nCloses #1\n/s);
 
     pull.body = `Before\r\n${pull.body.replaceAll('\n', '\r\n')}\r\nAfter`;
     forge.issues.push({ number: 2, title: 'Second', labels: ['lemnos'] });

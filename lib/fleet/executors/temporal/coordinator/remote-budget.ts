@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PermissionAnswer, PermissionRequest, Usage } from '../../../../engines/engine.ts';
 import type { Reservation } from '../../../../runs/budget.ts';
-import type { NewEvent } from '../../../../runs/events.ts';
+import type { NewEvent, TurnEnd } from '../../../../runs/events.ts';
 import type { JobContext } from '../../executor.ts';
 import { failureOf } from '../failures.ts';
 import type { Calls, Failure } from '../protocol.ts';
@@ -64,7 +64,7 @@ export class RemoteBudget {
         reservation: this.#reserved.shift() ?? this.#context.budget.open(),
         counted: NOTHING,
       });
-    if (event.type === 'turn-ended') this.#endTurn(event.turn);
+    if (event.type === 'turn-ended') this.#endTurn(event.turn, event);
     const open = event.type === 'usage' && this.#turns.get(event.turn);
     if (open)
       open.reservation.update({
@@ -96,8 +96,8 @@ export class RemoteBudget {
     }
   }
 
-  #endTurn(turn: number): void {
-    this.#turns.get(turn)?.reservation.close();
+  #endTurn(turn: number, end?: TurnEnd): void {
+    this.#turns.get(turn)?.reservation.close(end);
     this.#turns.delete(turn);
     if (this.#turns.size > 0) return;
     for (const { settled } of this.#requests.values()) settled.abort();

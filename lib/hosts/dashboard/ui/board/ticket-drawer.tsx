@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { fromSpendFields } from '../../../../runs/spend.ts';
 import type { Stage } from '../../../../tickets/stages.ts';
 import { PRIORITIES, STATUSES } from '../../../../tickets/ticket.ts';
 import { change, orToast, toast } from '../core/actions.ts';
@@ -132,7 +133,7 @@ function TicketFields({ ticket, edit }: TicketProps) {
     ['Labels', ticket.labels.join(', ')],
     ['Depends on', ticket.depends_on.length && ticket.depends_on.map(ticketLink)],
     ['Model', ticket.model],
-    ['Cost', usage ? cost(usage) : job ? cost({ costUsd: job.cost_usd, tokens: job.tokens }) : '–'],
+    ['Cost', usage ? cost(usage) : job ? cost(fromSpendFields(job)) : '–'],
     [
       'Job',
       job && (

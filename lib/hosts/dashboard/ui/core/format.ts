@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { dollars } from '../../../../base/text.ts';
-import type { Usage } from '../../../../engines/engine.ts';
+import { hasUnknownCost, type Spend } from '../../../../runs/spend.ts';
 import { t } from './i18n.ts';
 import { language } from './preferences.ts';
 
@@ -11,8 +11,11 @@ export function count(value: number): string {
   return value.toLocaleString(language.value);
 }
 
-export function cost({ costUsd, tokens }: Usage): string {
-  return costUsd === 0 && tokens > 0 ? t('{n} tokens', { n: tokens }) : dollars(costUsd);
+export function cost(spend: Spend): string {
+  const { costUsd, tokens } = spend;
+  if (!hasUnknownCost(spend)) return dollars(costUsd);
+  if (costUsd > 0) return t('{cost} + unknown', { cost: dollars(costUsd) });
+  return tokens ? t('{n} tokens, cost unknown', { n: tokens }) : t('cost unknown');
 }
 
 export function duration(milliseconds: number): string {

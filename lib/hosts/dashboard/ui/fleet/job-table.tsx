@@ -1,4 +1,5 @@
 import type { JobRecord } from '../../../../fleet/job/records.ts';
+import { fromSpendFields } from '../../../../runs/spend.ts';
 import { change } from '../core/actions.ts';
 import { cost } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
@@ -56,7 +57,7 @@ function JobRow({ job }: { job: JobRecord }) {
       <td>
         <Score score={job.score} />
       </td>
-      <td class="muted">{cost({ costUsd: job.cost_usd, tokens: job.tokens })}</td>
+      <td class="muted">{cost(fromSpendFields(job))}</td>
       <td class="actions">
         {isLive && (
           <Button kind="quiet" onClick={() => change('fleet_stop', { ticket_id, project })}>

@@ -1,4 +1,4 @@
-import type { Usage } from '../../../../engines/engine.ts';
+import type { Spend as Usage } from '../../../../runs/spend.ts';
 import { cost, dollars } from '../core/format.ts';
 import { t } from '../core/i18n.ts';
 import { Stat } from './layout.tsx';
