@@ -107,6 +107,7 @@ function toolsOf({ tools = [] }: ChatCompletionRequest) {
     run: (command: string) => ({ name: shell, input: { command } as object }),
   });
   if (offered.includes('"name":"Read"')) return named('Write', 'file_path', 'Bash');
+  if (offered.includes('"name":"read_file"')) return named('write_file', 'file_path', 'run_shell_command');
   if (offered.includes('"filePath"')) return named('write', 'filePath', 'bash');
   if (!offered.includes('"name":"exec_command"')) return named('write', 'path', 'shell');
   const run = (cmd: string) => ({ name: 'exec_command', input: { cmd } as object });

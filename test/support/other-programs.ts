@@ -93,3 +93,18 @@ wire_api = "responses"
 ${features.replace(/(\w+) ?/g, '$1 = false\n')}`;
   write(join(env.CODEX_HOME, 'config.toml'), config);
 }
+
+export function installOfflineGemini(env: Env, modelUrl: string) {
+  link(env, 'gemini', join(packageRoot, 'node_modules/@google/gemini-cli/bundle/gemini.js'));
+  link(env, 'rg', rgPath);
+  Object.assign(env, { GOOGLE_GEMINI_BASE_URL: modelUrl, GEMINI_API_KEY: 'none', GEMINI_TELEMETRY_ENABLED: 'false' });
+  const settings = {
+    // Its default, "auto", asks one model to choose another.
+    model: { name: 'standard' },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    security: { auth: { selectedType: 'gemini-api-key' } },
+  };
+  write(join(env.HOME, '.gemini/settings.json'), JSON.stringify(settings, null, 2));
+}
