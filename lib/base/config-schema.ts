@@ -18,6 +18,7 @@ const program = (name: string) => argv.optional().describe(`The program to start
 
 const Price = z.strictObject({ input: dollars, cachedInput: dollars.optional(), output: dollars });
 export type Price = z.infer<typeof Price>;
+const prices = z.record(word, Price).optional().describe('Dollars per million tokens, by model. "*" stands for any.');
 
 const LENSES = ['correctness', 'tests', 'security', 'conventions', 'scope'] as const;
 
@@ -37,10 +38,11 @@ const ReportingCheck = z.strictObject({
 export const EngineConfig = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('opencode'), command: program('opencode') }),
   z.strictObject({ type: z.literal('claude'), command: program('claude') }),
+  z.strictObject({ type: z.literal('codex'), command: program('codex'), prices }),
   z.strictObject({
-    type: z.literal('codex'),
-    command: program('codex'),
-    prices: z.record(word, Price).optional().describe('Dollars per million tokens, by model. "*" stands for any.'),
+    type: z.literal('acp'),
+    command: argv.describe('A program that speaks the Agent Client Protocol on stdin and stdout.'),
+    prices,
   }),
   z.strictObject({
     type: z.literal('command'),

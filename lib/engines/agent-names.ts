@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Project } from '../base/project.ts';
 import { agentDefinitions } from './agent-definitions.ts';
 import type { Catalog } from './engine.ts';
+import { modelsMeant } from './model-names.ts';
 import { engineSettings } from './programs.ts';
 
 /** These count as names even where no such model is connected, so that naming one is refused and not ignored. */
@@ -51,7 +52,7 @@ export class AgentNames {
   /** Whether the word would be accepted as a name, as any part of a model's name is. */
   couldResolve(word: string): boolean {
     const name = firstChoice(word);
-    return this.#agents.includes(name) || FULL_NAME.test(name) || this.#models.some((model) => model.includes(name));
+    return this.#agents.includes(name) || FULL_NAME.test(name) || modelsMeant(name, this.#models).length > 0;
   }
 
   #isModel(name: string): boolean {

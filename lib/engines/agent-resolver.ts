@@ -4,6 +4,7 @@ import { UsageError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { type AgentDefinition, agentDefinitions, tierModels } from './agent-definitions.ts';
 import type { Agent, Catalog } from './engine.ts';
+import { modelsMeant } from './model-names.ts';
 import { engineSettings } from './programs.ts';
 
 const MAX_LISTED = 30;
@@ -115,11 +116,7 @@ class AgentResolver {
     if (name && this.#catalog.ownModelNames) return reference;
     if (!this.#catalog.models && /^[^/\s]+\/\S+$/.test(name)) return reference;
 
-    const word = name.toLowerCase();
-    const exact = models.filter((model) => model.toLowerCase().endsWith(`/${word}`));
-    const [match, ...others] = exact.length
-      ? exact
-      : models.filter((model) => word && model.toLowerCase().includes(word));
+    const [match, ...others] = modelsMeant(name, models);
     if (!match) throw this.#unknown(name, source);
     if (others.length) {
       throw new UsageError(

@@ -57,6 +57,9 @@ export interface PermissionRequest {
 
 export type PermissionAnswer = 'once' | 'always' | 'reject';
 
+/** What an agent is told when its request is rejected. */
+export const REFUSAL = 'Not permitted in this run. Go on without it, and say in your reply what you could not do.';
+
 /** `signal` fires when the request is settled elsewhere, or the turn ends. */
 export type AskPermission = (request: PermissionRequest, signal: AbortSignal) => Promise<PermissionAnswer>;
 

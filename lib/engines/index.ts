@@ -1,5 +1,6 @@
 import type { EngineConfig } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
+import { acpEngine } from './acp/engine.ts';
 import { type AgentsByRole, type Roles, resolveAgents } from './agent-resolver.ts';
 import { claudeEngine } from './claude.ts';
 import { codexEngine } from './codex.ts';
@@ -52,6 +53,8 @@ export async function prepareAgents(
 
 function build(settings: EngineConfig, root: string): Engine {
   switch (settings.type) {
+    case 'acp':
+      return acpEngine(settings.command, root, settings.prices ?? {});
     case 'command':
       return commandEngine(settings.command);
     case 'claude':

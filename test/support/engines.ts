@@ -4,14 +4,34 @@ import type { Turn } from '../../lib/engines/engine.ts';
 import { createEngine } from '../../lib/engines/index.ts';
 import { startModel } from './model.ts';
 import { installOfflineOpencode } from './opencode-environment.ts';
-import { installOfflineClaude, installOfflineCodex, installOfflineOpencodeV1 } from './other-programs.ts';
+import {
+  installOfflineClaude,
+  installOfflineCodex,
+  installOfflineGemini,
+  installOfflineOpencodeV1,
+} from './other-programs.ts';
 import { Sandbox } from './sandbox.ts';
+
+const prices = { '*': { input: 3, output: 15 } };
 
 export const ENGINES = {
   'opencode v2': { install: installOfflineOpencode, engine: { type: 'opencode' } },
   'opencode v1': { install: installOfflineOpencodeV1, engine: { type: 'opencode' } },
   'Claude Code': { install: installOfflineClaude, engine: { type: 'claude' } },
-  Codex: { install: installOfflineCodex, engine: { type: 'codex', prices: { '*': { input: 3, output: 15 } } } },
+  Codex: { install: installOfflineCodex, engine: { type: 'codex', prices } },
+  'opencode over ACP': {
+    // By default it would ask about nothing, and pay for a title for each session.
+    install: (env, url) =>
+      installOfflineOpencode(env, url, {
+        permission: { edit: 'ask', bash: 'ask' },
+        agents: { title: { disabled: true } },
+      }),
+    engine: { type: 'acp', command: ['opencode', 'acp'] },
+  },
+  'Gemini CLI over ACP': {
+    install: installOfflineGemini,
+    engine: { type: 'acp', command: ['gemini', '--acp'], prices },
+  },
 };
 
 /**

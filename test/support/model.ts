@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ChatCompletionRequest, type FixtureResponse, LLMock } from '@copilotkit/aimock';
+import { REFUSAL } from '../../lib/engines/engine.ts';
 import { completeScript, type Move, type Script } from './script.ts';
 
 /** A model sees no step name, so it goes by the heading of the prompt. */
@@ -117,7 +118,7 @@ function toolsOf({ tools = [] }: ChatCompletionRequest) {
 function readRequest({ model, messages, tools = [] }: ChatCompletionRequest): Request {
   const textOf = ({ content }: (typeof messages)[number]) =>
     typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
-  const asked = messages.findLastIndex(({ role }) => role === 'user');
+  const asked = messages.findLastIndex((message) => message.role === 'user' && !textOf(message).includes(REFUSAL));
   const prompt = textOf(messages[asked]);
   const stepOf = (text: string) =>
     [...text.matchAll(/(?:^|>)# (.+)$/gm)].map(([, heading]) => STEPS[heading]).find(Boolean);

@@ -8,8 +8,12 @@ const IMPLIED_STATUSES: [type: RegExp, status: number][] = [
   [/^provider\.(?:transport|timeout)$/, 503],
 ];
 
-export function engineError({ type, message, status }: Failure): EngineError {
+export function engineError(failure: Failure): EngineError {
+  return providerError(statusOf(failure), failure.message, 'Start opencode and type /connect.');
+}
+
+export function statusOf({ type, status }: Failure): number | undefined {
   const implied = IMPLIED_STATUSES.find(([pattern]) => pattern.test(type))?.[1];
   // opencode counts a 403 as a matter of log-in, which it seldom is.
-  return providerError(status === 403 ? status : (implied ?? status), message, 'Start opencode and type /connect.');
+  return status === 403 ? status : (implied ?? status);
 }

@@ -1,5 +1,5 @@
 import { oneLine, truncate } from '../../base/text.ts';
-import { EngineError, RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn } from '../engine.ts';
+import { EngineError, REFUSAL, RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn } from '../engine.ts';
 import { engineError } from './failure.ts';
 import type { Family } from './family.ts';
 import {
@@ -13,8 +13,6 @@ import {
   spokenText,
   ToolResult,
 } from './protocol.ts';
-
-const REFUSAL = 'Not permitted in this run. Go on without it, and say in your reply what you could not do.';
 
 /** Follows the events of one session and its subagents, and tells the turn of progress, cost and requests. */
 export class SessionWatch {
