@@ -40,6 +40,7 @@ const PASSES_WITHOUT_TESTS = anyLine(
   /No test configuration file found!/, // ctest
   /\[INFO\] No tests to run\./, // Maven
   /> Task :test NO-SOURCE(?![\s\S]*:test(?: UP-TO-DATE)?$)/, // Gradle
+  / {2}(?:Restored .*|All projects are up-to-date for restore\.)\s*(?![\s\S])/, // dotnet, which ends there
   /No examples found\./, // rspec
   /0 runs, 0 assertions/, // minitest
 );

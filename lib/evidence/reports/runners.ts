@@ -14,7 +14,8 @@ const RUNNERS = {
   deno: /\bdeno test\b/,
   phpunit: /\bphpunit(?:\s|$)/,
   tap: /(?<![\w.=-])(?:tape?|bats)(?:\s|$)|^node \S*test\S*$/,
-  other: /\b(?:rspec|rake (?:test|spec)|dotnet test)\b/,
+  dotnet: /\bdotnet test\b/,
+  other: /\b(?:rspec|rake (?:test|spec))\b/,
 };
 
 export type Runner = keyof typeof RUNNERS;

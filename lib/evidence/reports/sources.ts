@@ -2,6 +2,7 @@ import { join, posix } from 'node:path';
 import { shellWord } from '../../repo/ecosystems/ecosystem.ts';
 import { parseCargo } from './cargo.ts';
 import { parseCtest } from './ctest.ts';
+import { dotnetSource } from './dotnet.ts';
 import { goOutputAsText, parseGo } from './go.ts';
 import { javascriptSource } from './javascript/source.ts';
 import { pytestSource } from './pytest.ts';
@@ -39,6 +40,7 @@ const SOURCES: Record<Runner, (request: SourceRequest) => ReportSource> = {
     ),
   deno: (request) => appendedOption(request, '--junit-path'),
   phpunit: (request) => appendedOption(request, '--log-junit'),
+  dotnet: dotnetSource,
   tap: () => NO_SOURCE,
   other: () => NO_SOURCE,
 };
