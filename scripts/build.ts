@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { Config } from '../lib/base/config-schema.ts';
 import { buildDashboard } from './dashboard.ts';
 import { thirdPartyNotices } from './notices.ts';
-import { precompile } from './precompile.ts';
+import { EXTERNAL, precompile } from './precompile.ts';
 
 await rm('dist', { recursive: true, force: true });
 
@@ -34,7 +34,7 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['fs-native-extensions', '@temporalio/*'],
+  external: EXTERNAL,
   // What the bundled CommonJS packages expect to find.
   banner: {
     js: `import { createRequire as __createRequire } from 'node:module';

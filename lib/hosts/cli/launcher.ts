@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The `lemnos` program. Scripts and agents call `lemnos ticket` in loops, so it alone starts from precompiled code.
+// The `lemnos` program. It starts from precompiled code, which saves more time than most commands take.
 import { enableSourceMaps, isDebugging } from '../../base/debug-mode.ts';
 import { loadPrecompiled } from './precompiled.ts';
 
@@ -7,13 +7,13 @@ const argv = process.argv.slice(2);
 
 if (isDebugging()) enableSourceMaps();
 
-// The precompiled code has no source map.
-if (argv[0] === 'ticket' && !isDebugging()) {
-  loadPrecompiled(import.meta.dirname)
+// The precompiled code has no source map, and `--version` needs none of it.
+if (isDebugging() || argv[0]?.startsWith('-')) {
+  import('./main.ts');
+} else {
+  loadPrecompiled(import.meta.dirname, argv[0] === 'ticket' ? 'ticket-cli' : 'whole-cli')
     .runCli(argv)
     .then((exitCode) => {
       process.exitCode = exitCode;
     });
-} else {
-  import('./main.ts');
 }

@@ -91,7 +91,9 @@ test('other commands load none of the server, and the page ships with its notice
     const imports = readFileSync(builtFile(file), 'utf8').matchAll(/(?:import|from)"\.\/(.+?)"/g);
     for (const [, name] of imports) loaded.add(name);
   }
-  const holders = readdirSync(builtFile('')).filter((file) => readFileSync(builtFile(file)).includes('foreign-origin'));
+  const holders = readdirSync(builtFile('')).filter(
+    (file) => file.endsWith('.js') && readFileSync(builtFile(file)).includes('foreign-origin'),
+  );
   expect(loaded.size).toBeGreaterThan(1);
   expect(holders).toEqual([expect.stringMatching(/^serve-/)]);
   expect(loaded).not.toContain(holders[0]);

@@ -7,7 +7,8 @@ export const loadCoordinator = () => import('./coordinator/coordinator.ts').catc
 export const loadWorker = () => import('./worker/worker.ts').catch(explain);
 
 function explain(error: Error): never {
-  if (!hasCode(error, 'ERR_MODULE_NOT_FOUND') || !error.message.includes('@temporalio/')) throw error;
+  if (!hasCode(error, 'ERR_MODULE_NOT_FOUND', 'MODULE_NOT_FOUND') || !error.message.includes('@temporalio/'))
+    throw error;
   throw new UsageError(
     'no-temporal-sdk',
     `--temporal needs Temporal's SDK. Install it beside Lemnos (with -g, if Lemnos is global): npm install ${PACKAGES.join(' ')}`,
