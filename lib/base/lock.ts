@@ -13,6 +13,9 @@ export type Release = () => void;
 
 const RETRY_MS = 5;
 
+/** The locks under which `withLock` is doing some work in this process. */
+const heldHere = new Set<string>();
+
 /** Takes the lock if it is free. */
 export function tryAcquire(path: string): Release | undefined {
   const opened: number[] = [];
@@ -34,10 +37,11 @@ export function tryAcquire(path: string): Release | undefined {
   }
 }
 
-/** Waits for the lock, and gives up after `timeoutMs`. */
+/** Waits for the lock, and gives up after `timeoutMs`. A wait behind this process's own work does not count. */
 export async function acquire(path: string, timeoutMs: number, signal?: AbortSignal): Promise<Release | undefined> {
-  const elapsed = startStopwatch();
+  let elapsed = startStopwatch();
   for (;;) {
+    if (heldHere.has(path)) elapsed = startStopwatch();
     const release = tryAcquire(path);
     if (release || elapsed() >= timeoutMs) return release;
     signal?.throwIfAborted();
@@ -58,9 +62,11 @@ export async function withLock<T>(
       `Another process has held ${path} for ${timeoutMs / 1000} s. Wait for it, or end it.`,
     );
   }
+  heldHere.add(path);
   try {
     return await work();
   } finally {
+    heldHere.delete(path);
     release();
   }
 }

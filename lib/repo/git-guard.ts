@@ -1,4 +1,5 @@
 import { LemnosError } from '../base/errors.ts';
+import { shellWord } from './ecosystems/ecosystem.ts';
 import { type Checkout, git, tryGit } from './git.ts';
 import { readIndex, type SavedIndex, withIndexCopy } from './snapshot.ts';
 
@@ -15,10 +16,18 @@ export async function guardOwnBranch(checkout: Checkout): Promise<() => Promise<
   const [before, hasStaged] = await Promise.all([readHead(checkout), watchIndex(checkout)]);
   return async () => {
     const after = await readHead(checkout);
-    if (after.branch !== before.branch) throw headMoved(before, after);
+    if (after.branch !== before.branch) throw leftBranch(checkout, before.branch);
     if (after.commit !== before.commit || (await hasStaged()))
       await git(checkout.top, ['reset', '--quiet', before.commit]);
   };
+}
+
+/** The error for a fleet's worktree that is off its branch. A bare `git switch` would move the user's own checkout. */
+export function leftBranch({ top }: Checkout, branch: string): LemnosError {
+  return new LemnosError(
+    'head-moved',
+    `The job's worktree was switched away from ${branch}, so nothing was committed there. Put it back with \`git -C ${shellWord(top)} switch ${branch}\`.`,
+  );
 }
 
 /**

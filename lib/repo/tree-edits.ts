@@ -39,6 +39,11 @@ export async function withEdits(checkout: Checkout, base: string, range: TreeRan
   return withEntries(checkout, base, [...edits.filter(({ path }) => !before.has(path)), ...merged]);
 }
 
+/** The tree at the end of the range, with its ignored paths as they were at the start. */
+export async function treeAfter(checkout: Checkout, range: TreeRange): Promise<string> {
+  return withEntries(checkout, range.from, await editsIn(checkout, range));
+}
+
 function withEntries({ top }: Checkout, tree: string, edits: Edit[]): Promise<string> {
   return withIndexCopy(undefined, async (env) => {
     await git(top, ['read-tree', tree], { env });
@@ -84,7 +89,7 @@ async function mergeFiles(
 /** Makes the files, which hold `range.from`, hold `range.to`. The index and the ignored paths are left alone. */
 export async function checkOutTree(checkout: Checkout, range: TreeRange): Promise<void> {
   const { top } = checkout;
-  const target = await withEntries(checkout, range.from, await editsIn(checkout, range));
+  const target = await treeAfter(checkout, range);
   await withIndexCopy(undefined, async (env) => {
     await git(top, ['read-tree', range.from], { env });
     await tryGit(top, ['update-index', '-q', '--refresh'], { env });

@@ -4,6 +4,7 @@ import { oneLine } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Feature } from '../../documents/feature.ts';
 import { render } from '../../documents/templates.ts';
+import { readRun } from '../../runs/history.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { addComment, unblock, update } from '../../tickets/changes.ts';
@@ -11,8 +12,11 @@ import type { Mapping } from '../../tickets/mapping/map-to-tickets.ts';
 import { pass } from '../../tickets/moves.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import { checkGraph, dependenciesAmong, draftTasks, ProposedTask } from '../../workflows/feature-tasks.ts';
+import { CODE_ROUND, KEPT_ROUND } from '../../workflows/orch/records.ts';
 import { choice, jsonReply, Text } from '../../workflows/replies.ts';
 import { createDocuments } from '../../workflows/saving.ts';
+import { CODE_VERDICT } from '../job/keys.ts';
+import { readJobRecord } from '../job/records.ts';
 import { FAILED, NEEDS_HUMAN } from '../job/ticket-sync.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 import { type ProgressLog, REPLACED } from './progress-log.ts';
@@ -43,7 +47,10 @@ export interface AutoRunContext {
   map(): Promise<Mapping>;
 }
 
-/** Gives a ticket that failed once another try, and replans one that failed twice. Says whether any can go on. */
+/**
+ * Gives a ticket that failed once another try, and replans one that failed twice. Work that falls short only on remarks
+ * is too good to throw away, and waits for a person. Says whether any ticket can go on.
+ */
 export async function retryOrReplan(run: Run, autoRun: AutoRunContext): Promise<boolean> {
   const { repository, ids, progressLog } = autoRun;
   let canGoOn = false;
@@ -55,7 +62,10 @@ export async function retryOrReplan(run: Run, autoRun: AutoRunContext): Promise<
     // A replan that this run has begun is replayed, to finish it and to learn its tickets again.
     const isOurs = run.within(`replan-${id}`).recall(TICKET) !== undefined;
     const needsHelp = ticket.blocker?.startsWith(NEEDS_HUMAN) ?? false;
-    if (needsHelp && failures.length === 1) {
+    if (needsHelp && !isOurs && fellShortOnRemarks(repository, id)) {
+      const why = `Its checks are green, and its review blocks nothing. \`lemnos accept ${id}\` takes the work as it is.`;
+      await progressLog.decide(`Leave ${id} to a person`, why);
+    } else if (needsHelp && failures.length === 1) {
       await progressLog.decide(`Try ${id} again`, `It failed once: ${ticket.blocker}`);
       await repository.store.edit(id, unblock, { by: FLEET });
       canGoOn = true;
@@ -66,6 +76,16 @@ export async function retryOrReplan(run: Run, autoRun: AutoRunContext): Promise<
     }
   }
   return canGoOn;
+}
+
+/** Whether the ticket's latest job left work that a reviewer scored too low, and found nothing blocking in. */
+function fellShortOnRemarks({ store }: FleetRepository, id: string): boolean {
+  const record = readJobRecord(store.root, store.name, id);
+  const job = record && readRun(store.root, record.run_id);
+  if (job?.result?.outcome !== 'below-threshold' || CODE_VERDICT.in(job)?.tree) return false;
+  const number = KEPT_ROUND.all(job).at(-1);
+  const kept = CODE_ROUND.all(job).findLast(({ verdict }) => verdict.round === number);
+  return kept?.review !== undefined && !kept.verdict.issues.some(({ blocking }) => blocking);
 }
 
 async function replan(run: Run, autoRun: AutoRunContext, current: Ticket): Promise<string[]> {

@@ -144,7 +144,8 @@ export class JobRun {
     }).finally(stop.close);
 
     const { outcome, message, score, verified = false, evidence, cause } = result;
-    const detail = outcome === 'passed' ? RESULT.in(journal.state)?.caveat : message;
+    const detail =
+      [outcome !== 'passed' && message, RESULT.in(journal.state)?.caveat].filter(Boolean).join(' ') || undefined;
     view.end(result, detail);
     const summary = {
       ticket: ticket_id,

@@ -15,7 +15,7 @@ import type { JobSpec } from '../executors/executor.ts';
 import { LANDED_NOTE } from '../merge-queue/commit-message.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 import { formatActuals, readActuals, unrecordedSpend } from './actuals.ts';
-import { MOVE } from './keys.ts';
+import { MOVE, RESULT } from './keys.ts';
 import type { Move, WrittenDocument } from './moves.ts';
 import { addReport } from './report-comment.ts';
 
@@ -57,6 +57,8 @@ export class TicketSync {
     await this.#edit((ticket) => {
       const last = MOVE.all(this.#state).at(-1);
       if (last) addComment(ticket, reviewComment(last));
+      const caveat = RESULT.in(this.#state)?.caveat;
+      if (caveat) addComment(ticket, caveat);
       addReport(ticket, report);
       for (const todo of ticket.todos) todo.done ||= completed.includes(todo.text);
       if (commit) addArtifact(ticket, 'git', commit, LANDED_NOTE);

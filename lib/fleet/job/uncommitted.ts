@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { nulSeparated, tryGit } from '../../repo/git.ts';
 import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import type { Repository } from '../repository.ts';
@@ -39,4 +40,17 @@ export function uncommittedSettings(repository: Repository): Promise<string[]> {
   const top = posix.relative(`/${repository.checkout.prefix}`, '/');
   const everywhere = (paths: string[]) => [...new Set(paths.flatMap((path) => [path, posix.join(top, path)]))];
   return uncommittedFiles(repository, everywhere(SETTINGS), everywhere(NOT_SETTINGS));
+}
+
+/** The part of `fleet.copy` that a worktree lacks. A tracked file without edits is source, which a job may change. */
+export async function copyList(repository: Repository): Promise<string[]> {
+  const { root, config } = repository.project;
+  const paths = [];
+  for (const path of config.fleet.copy.filter((each) => existsSync(join(root, each)))) {
+    const tracked = nulSeparated((await tryGit(root, ['ls-files', '-v', '-z', '--', path])).stdout);
+    // Any other tag says that the user has told git not to look at their edits.
+    const hidden = tracked.filter((entry) => !entry.startsWith('H')).map((entry) => entry.slice(2));
+    paths.push(...(tracked.length ? [...hidden, ...(await uncommittedFiles(repository, [path]))] : [path]));
+  }
+  return paths;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { hasCode, messageOf, UsageError } from '../../base/errors.ts';
 import { fromDirectory } from '../../repo/diff.ts';
 import { git, nulSeparated } from '../../repo/git.ts';
@@ -42,11 +43,12 @@ export function acceptTicket(repository: FleetRepository, id: string, signal: Ab
       throw new UsageError('open-dependencies', `${id} depends on ${open.join(', ')}, which must land first.`);
 
     const job = readRun(store.root, record.run_id);
-    const judged = job && RESULT.in(job)?.commit;
+    const { commit: judged, caveat } = (job && RESULT.in(job)) ?? {};
     const notes =
       judged && judged !== work
         ? [`${record.branch} has changed since its job ended, and no reviewer has read that.`]
         : [];
+    if (caveat) notes.push(caveat);
     const commit = await land(repository, ticket, record, work, signal, notes);
     const [tree, files] = await Promise.all([
       git(checkout.top, ['rev-parse', `${commit}^{tree}`]),
@@ -83,10 +85,12 @@ async function land(
   signal: AbortSignal,
   notes: string[],
 ): Promise<string> {
+  const worktree = worktreeOf(repository, record.branch);
+  const place = existsSync(worktree) ? `in ${worktree}` : `on ${record.branch}`;
   const refusal = (code: string, cause: string) =>
     new UsageError(
       code,
-      `${ticket.id} stays blocked. ${cause} Mend it on ${record.branch} and accept again, or have the fleet go on with \`lemnos ticket clear-blocked ${ticket.id}\`.`,
+      `${ticket.id} stays blocked. ${cause} Mend it ${place} and accept again, or have the fleet go on with \`lemnos ticket clear-blocked ${ticket.id}\`.`,
     );
   const queue = await MergeQueue.open(repository, { signal, note: (text) => notes.push(text) }, true);
   try {

@@ -8,11 +8,12 @@ export async function keepBest({ run, workingTree, rounds }: OrchContext): Promi
   const last = rounds.at(-1) as CodeRound;
   if (last.verdict.passed) return last;
   const { tree } = await workingTree.look();
+  const place = run.context.ticket ? `in ${workingTree.checkout.top}` : 'at the top of the working tree';
   const number = await run.once(KEPT_ROUND, async () => {
     const best = bestOf(rounds) ?? last;
     if (best === last || (await workingTree.canRestore(best))) return best.verdict.round;
     run.note(
-      `Round ${best.verdict.round} did best, but putting it back might undo edits of yours. ${howToHave(best, last)}`,
+      `Round ${best.verdict.round} did best, but putting it back might undo edits of yours. ${howToHave(best, last, place)}`,
     );
     return last.verdict.round;
   });
@@ -21,12 +22,14 @@ export async function keepBest({ run, workingTree, rounds }: OrchContext): Promi
   if (kept !== last && (await workingTree.canRestore(kept)) && !(await workingTree.isSame(kept.tree, tree))) {
     const files = await workingTree.restore(kept);
     if (files.length)
-      run.note(`Round ${number} did best, so its work was put back in ${listed(files, 20)}. ${howToHave(last, kept)}`);
+      run.note(
+        `Round ${number} did best, so its work was put back in ${listed(files, 20)}. ${howToHave(last, kept, place)}`,
+      );
   }
   return kept;
 }
 
-function howToHave(wanted: CodeRound, present: CodeRound): string {
+function howToHave(wanted: CodeRound, present: CodeRound, place: string): string {
   const command = `git diff --binary ${present.tree.slice(0, 12)} ${wanted.tree.slice(0, 12)} | git apply`;
-  return `To have round ${wanted.verdict.round}'s files, run this at the top of the working tree: ${command}`;
+  return `To have round ${wanted.verdict.round}'s files, run this ${place}: ${command}`;
 }

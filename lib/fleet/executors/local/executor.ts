@@ -2,7 +2,7 @@ import { join, posix } from 'node:path';
 import { listOverrides } from '../../../base/assets.ts';
 import { printStack } from '../../../base/debug.ts';
 import { isDiskFull } from '../../../base/disk.ts';
-import { messageOf } from '../../../base/errors.ts';
+import { hasCode, messageOf } from '../../../base/errors.ts';
 import { readRaw, writeAtomic } from '../../../base/files.ts';
 import { Documents } from '../../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../../documents/names.ts';
@@ -15,12 +15,15 @@ import { Run } from '../../../runs/run.ts';
 import { Stopped } from '../../../runs/stop.ts';
 import { settleTampering } from '../../../runs/tampering.ts';
 import { enter } from '../../../workflows/workflow.ts';
-import { BASE } from '../../job/keys.ts';
+import { BASE, RESULT } from '../../job/keys.ts';
 import { routeWorkflow } from '../../job/route.ts';
-import { isSetting } from '../../job/uncommitted.ts';
+import { recordSaved, reviewedChange, unsavedWork } from '../../job/saved-work.ts';
+import { describeStrayWrites, watchingStrayWrites } from '../../job/stray-writes.ts';
 import { Workspace } from '../../job/workspace.ts';
 import { type Repository, worktreeOf } from '../../repository.ts';
 import type { Executor, JobContext, JobResult, JobSpec } from '../executor.ts';
+
+const NO_CHANGE = 'It changed no file, so it has no commit.';
 
 /** Runs jobs in this process, each in a worktree of its own, all on one engine. */
 export function localExecutor(repository: Repository, engine: Engine): Executor {
@@ -30,10 +33,7 @@ export function localExecutor(repository: Repository, engine: Engine): Executor 
     async run(spec, context) {
       catalog ??= engine.catalog();
       const { workspace, run } = await openJob(repository, engine, await catalog, spec, context);
-      const result = await workOn(repository, spec, workspace, run);
-      const lost = workspace.changedSinceCopied(spec.bring.filter(isSetting));
-      const caveat = `Its changes to ${lost.join(', ')} did not land, since yours there are not committed.`;
-      return lost.length ? { ...result, caveat } : result;
+      return workOn(repository, spec, workspace, run);
     },
   };
 }
@@ -45,20 +45,30 @@ export async function workOn(
   workspace: Workspace,
   run: Run,
 ): Promise<JobResult> {
-  const save = () => workspace.commit(`wip(${spec.ticket.id}): ${spec.ticket.title}`);
+  const message = `wip(${spec.ticket.id}): ${spec.ticket.title}`;
+  const save = async () => {
+    const commit = await workspace.commit(message);
+    recordSaved(run);
+    return commit;
+  };
+  const caveat = (...more: string[]) => [...more, ...describeStrayWrites(run.state, spec)].join(' ') || undefined;
   try {
     settleTampering(run.context);
     const base = await run.once(BASE, async () => {
-      const commit = await begin(repository, workspace, spec);
+      const commit = await begin(repository, workspace, spec, run.signal);
       settleTampering(run.context, await overridesChangedSince(commit, workspace));
       return commit;
     });
-    return { ...(await enter(routeWorkflow, run, { spec, workspace, base })), commit: await save() };
+    const job = { spec, workspace, base };
+    const result = await enter(routeWorkflow, watchingStrayWrites(run, repository, workspace, spec), job);
+    if (result.outcome !== 'passed') return { ...result, commit: await save(), caveat: caveat() };
+    const commit = await workspace.commitChange(reviewedChange(run, job), message);
+    return commit ? { ...result, commit, caveat: caveat() } : { ...result, commit: base, caveat: caveat(NO_CHANGE) };
   } catch (error) {
-    const commit = await save();
+    const commit = await save().catch((cause) => (hasCode(cause, 'head-moved') ? undefined : Promise.reject(cause)));
     if (isFatal(error)) throw error;
     printStack(error);
-    return { outcome: 'failed', message: messageOf(error), commit };
+    return { outcome: 'failed', message: messageOf(error), commit, caveat: caveat() };
   }
 }
 
@@ -82,6 +92,7 @@ export async function openJob(
     bring: [...spec.bring, ...config.fleet.copy],
     // Once a job has begun, its own documents are the newer ones.
     refresh: !BASE.isIn(context.journal.state),
+    restore: RESULT.isIn(context.journal.state) ? undefined : unsavedWork(context.journal.state),
     signal: context.signal,
   });
   await writeTicketDocuments(workspace, spec);
@@ -98,7 +109,7 @@ export async function writeTicketDocuments(
   const name = parseName(TASK_FOLDER, posix.basename(task.path));
   if (task.text) await writeAtomic(join(root, task.path), task.text);
   if (notes) await writeAtomic(join(root, new Documents(root).specificationPath(name, 'notes')), notes);
-  workspace.exclude(byproducts);
+  await workspace.exclude(byproducts);
 }
 
 /** The templates, and other overrides, that an earlier job's agent changed in the work that it left. */
@@ -114,7 +125,12 @@ async function overridesChangedSince(base: string, { project: { root }, excluded
 }
 
 /** The commit that the job's changes are measured from. Work kept from an earlier job is first brought up to date. */
-async function begin({ identity }: Repository, workspace: Workspace, { base, ticket }: JobSpec): Promise<string> {
+async function begin(
+  { identity }: Repository,
+  workspace: Workspace,
+  { base, ticket }: JobSpec,
+  signal: AbortSignal,
+): Promise<string> {
   const { top } = workspace.checkout;
   if ((await git(top, ['rev-parse', 'HEAD'])) === base) return base;
   const head = await workspace.commit(`wip(${ticket.id}): what was left in the worktree`);
@@ -123,6 +139,7 @@ async function begin({ identity }: Repository, workspace: Workspace, { base, tic
   const conflicts = await mergeWithoutCommit(top, base, identity).catch(() => undefined);
   if (conflicts?.length === 0) {
     await workspace.advance(await git(top, ['write-tree']), [head, base], `wip(${ticket.id}): catch up`);
+    await workspace.setUpSince(head, signal);
     return base;
   }
   // The merge queue will have it repaired.

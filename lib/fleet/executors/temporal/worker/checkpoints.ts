@@ -3,7 +3,6 @@ import { createCommit } from '../../../../repo/commits.ts';
 import { git, tryGit } from '../../../../repo/git.ts';
 import { snapshot, withIndexCopy } from '../../../../repo/snapshot.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
-import { bookkeepingFolders } from '../../../../workflows/bookkeeping.ts';
 import type { Workspace } from '../../../job/workspace.ts';
 import type { Repository } from '../../../repository.ts';
 import type { JobSpec } from '../../executor.ts';
@@ -38,14 +37,20 @@ export class Checkpoints {
     this.#secrets = secrets;
   }
 
-  /** Commits the worktree's code for the next checkpoints. Call it while no agent or check is writing. */
-  async commitWork(): Promise<string> {
+  /**
+   * Commits the worktree's code for the next checkpoints, or exactly the tree of the `reviewed` commit. Call it while no
+   * agent or check is writing.
+   */
+  async commitWork(reviewed?: string): Promise<string> {
     const { checkout } = this.#workspace;
     const { identity } = this.#repository;
     const { id, title } = this.#spec.ticket;
     const note = async (before: Promise<{ tree: string; commit: string }> | undefined) => {
       const [earlier, head] = await Promise.all([before, this.#startingPoint()]);
-      const tree = await this.#clean(await snapshot(checkout));
+      const tree = reviewed
+        ? await git(checkout.top, ['rev-parse', `${reviewed}^{tree}`])
+        : await this.#clean(await snapshot(checkout));
+      if (reviewed) await this.#refuseSecrets(head, tree);
       if (tree === earlier?.tree) return earlier;
       const message = `wip(${id}): ${title}`;
       return { tree, commit: await createCommit(checkout.top, { tree, parents: [head], message, identity }) };
@@ -77,21 +82,21 @@ export class Checkpoints {
   async #clean(tree: string): Promise<string> {
     const known = this.#cleaned.get(tree);
     if (known) return known;
-    const { project, checkout, excludedPaths } = this.#workspace;
-    const local = [...bookkeepingFolders(project), ...excludedPaths, ...project.config.fleet.copy];
+    const { project, checkout, outsideWork } = this.#workspace;
     const head = await this.#startingPoint();
     const cleaned = await withIndexCopy(undefined, async (env) => {
       await git(checkout.top, ['read-tree', tree], { env });
-      await git(project.root, ['--literal-pathspecs', 'reset', '--quiet', head, '--', ...local], { env });
+      await git(project.root, ['--literal-pathspecs', 'reset', '--quiet', head, '--', ...outsideWork], { env });
       return git(checkout.top, ['write-tree'], { env });
     });
-    if (this.#secrets.length) await this.#refuseSecrets(head, cleaned);
+    await this.#refuseSecrets(head, cleaned);
     this.#cleaned.set(tree, cleaned);
     return cleaned;
   }
 
   /** Throws if new code holds a secret, since code cannot be masked. A value that is already committed is no secret. */
   async #refuseSecrets(head: string, tree: string): Promise<void> {
+    if (this.#secrets.length === 0) return;
     const { top } = this.#workspace.checkout;
     const patches = (await git(top, ['diff-tree', '--patch', '--unified=0', head, tree])).split(/^(?=diff --git )/m);
     for (const secret of this.#secrets) {

@@ -133,7 +133,10 @@ export class JobAttempt {
     const journal = await this.#copyJournal(payload);
     try {
       const ending: Ending = await this.#runJob(here, workspace, payload, remoteContext, journal);
-      if ('result' in ending) ending.result.commit = await checkpoints.commitWork();
+      if ('result' in ending) {
+        const { outcome, commit: work } = ending.result;
+        ending.result.commit = await checkpoints.commitWork(outcome === 'passed' ? work : undefined);
+      }
       await remoteContext.finish(signal.aborted ? undefined : ending);
       signal.throwIfAborted();
       return ending;
@@ -185,7 +188,7 @@ export class JobAttempt {
     const { root } = workspace.project;
     writeFiles(root, await documentsOf(here, commit));
     await writeTicketDocuments(workspace, spec);
-    workspace.exclude(spec.bring.filter(isSentToWorkers));
+    await workspace.exclude(spec.bring.filter(isSentToWorkers));
     return workspace;
   }
 
