@@ -1,7 +1,7 @@
 import type { Heading, ListItem, Nodes, RootContent } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
 import { toString as plainText } from 'mdast-util-to-string';
 import { oneLine } from '../base/text.ts';
+import { parseMarkdown } from './parse.ts';
 
 export interface Section {
   heading: string;
@@ -9,15 +9,6 @@ export interface Section {
   /** The source between this heading and the next of the same or a higher rank. */
   text: string;
   nodes: RootContent[];
-}
-
-let latest = { text: '', nodes: [] as RootContent[] };
-
-/** Caches the latest result, because parsing is slow and one plan is often read several times in a row. */
-function parse(text: string): readonly RootContent[] {
-  // A no-break space after `##`, as some keyboards type, would hide a whole section.
-  if (text !== latest.text) latest = { text, nodes: fromMarkdown(text.replaceAll('\u00a0', ' ')).children };
-  return latest.nodes;
 }
 
 /** A parsed document. It takes a real parser, because a `#` or a checkbox inside a code fence is not one. */
@@ -28,7 +19,7 @@ export class Markdown {
 
   constructor(text: string) {
     this.text = text;
-    this.nodes = parse(text);
+    this.nodes = parseMarkdown(text);
     this.sections = this.nodes.flatMap((node, index) => (node.type === 'heading' ? this.#sectionAt(node, index) : []));
   }
 
