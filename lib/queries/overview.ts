@@ -5,9 +5,10 @@ import type { Task } from '../documents/task.ts';
 import { JOB } from '../fleet/job/keys.ts';
 import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
 import { type Decision, decisionOn } from '../runs/decisions.ts';
-import { listRuns, type RunStatus, statusOf } from '../runs/history.ts';
+import { isRunning, type RunStatus, readRun, statusOf } from '../runs/history.ts';
 import type { Spend } from '../runs/spend.ts';
 import type { RunState } from '../runs/state.ts';
+import { listRunSummaries, type RunSummary, standsAsWork } from '../runs/summaries.ts';
 import { taskDocumentOf } from '../tickets/sources.ts';
 import { openStore } from '../tickets/store.ts';
 import { isDone, type Ticket } from '../tickets/ticket.ts';
@@ -22,6 +23,8 @@ import {
   type TaskState,
   taskStanding,
 } from './standing.ts';
+
+const RECENT_RUNS = 5;
 
 export interface TaskOverview extends Standing<TaskState> {
   id: string;
@@ -66,6 +69,7 @@ export interface Overview {
   questions: WaitingQuestions[];
   /** How many tasks and features are in the archive. */
   archived: number;
+  /** The latest few, and all that are running. */
   runs: RunOverview[];
   /** Files that could not be read. */
   warnings: string[];
@@ -74,7 +78,8 @@ export interface Overview {
 /** What is known of a project beyond its documents. */
 interface Sources {
   documents: Documents;
-  runs: RunState[];
+  /** By their subject, newest first. */
+  runs: Map<string, RunSummary[]>;
   /** By the full path of their task. */
   tickets: Map<string | undefined, Ticket>;
   unaccepted: string[];
@@ -87,12 +92,12 @@ export async function overview(project: Project): Promise<Overview> {
   const { root } = project;
   const documents = new Documents(root);
   const warnings: string[] = [];
-  const runs = listRuns(root, undefined, (warning) => warnings.push(warning));
+  const runs = listRunSummaries(root, (warning) => warnings.push(warning));
   const store = openStore(project, { warn: (warning) => warnings.push(warning) });
   const questions = waitingQuestions(project, runs);
   const sources: Sources = {
     documents,
-    runs,
+    runs: bySubject(runs),
     tickets: new Map(store.all({ archived: true }).map((ticket) => [taskDocumentOf(store, ticket), ticket])),
     unaccepted: await unacceptedTickets(project, store),
     waiting: new Set(questions.map(({ subject }) => subject)),
@@ -108,9 +113,18 @@ export async function overview(project: Project): Promise<Overview> {
     tasks,
     questions,
     archived: documents.archive.taskNames.length + documents.archive.featureNames.length,
-    runs: runs.map((run) => runOverview(root, run)),
+    runs: runs
+      .filter(({ id, result }, index) => index < RECENT_RUNS || (!result && isRunning(root, id)))
+      .flatMap(({ id }) => readRun(root, id) ?? [])
+      .map((run) => runOverview(root, run)),
     warnings: [...documents.unreadable.values(), ...warnings],
   };
+}
+
+function bySubject(runs: RunSummary[]): Map<string, RunSummary[]> {
+  const groups = new Map<string, RunSummary[]>(runs.map(({ start }) => [start.subject, []]));
+  for (const run of runs) groups.get(run.start.subject)?.push(run);
+  return groups;
 }
 
 export function runOverview(root: string, run: RunState): RunOverview {
@@ -131,12 +145,9 @@ export function runOverview(root: string, run: RunState): RunOverview {
 
 function taskOverview(task: Task, { documents, runs, tickets, unaccepted, waiting }: Sources): TaskOverview {
   const plan = documents.orNothing(documents.planPath(task), () => documents.planOf(task));
-  const worked = runs.filter(
-    ({ id, start, turns }) =>
-      start.subject === task.path && turns.length > 0 && decisionOn(documents.root, id) !== 'undone',
-  );
+  const worked = runs.get(task.path)?.find((run) => standsAsWork(documents.root, run));
   // Planning again puts earlier code out of date.
-  const orch = worked[0]?.start.workflow === 'orch' ? worked[0] : undefined;
+  const orch = worked?.start.workflow === 'orch' ? worked : undefined;
   const checklist = plan?.checklist ?? [];
   const progress = { done: checklist.filter(({ done }) => done).length, total: checklist.length };
   const { tasks, unresolved } = documents.dependenciesOf(task);
@@ -144,7 +155,7 @@ function taskOverview(task: Task, { documents, runs, tickets, unaccepted, waitin
   const isWaiting = waiting.has(task.path) || (ticket !== undefined && waiting.has(ticket.id));
   const latest =
     ticket && isDone(ticket) && !isClosedByOrch(ticket)
-      ? runs.find(({ start }) => start.subject === ticket.id && start.workflow === JOB.name)
+      ? runs.get(ticket.id)?.find(({ start }) => start.workflow === JOB.name)
       : orch;
   const isAccepted = latest !== undefined && decisionOn(documents.root, latest.id) === 'accepted';
   const isUnmerged = ticket !== undefined && unaccepted.includes(ticket.id);

@@ -1,7 +1,7 @@
 import type { Project } from '../base/project.ts';
 import { JOB } from '../fleet/job/keys.ts';
-import { listRuns } from '../runs/history.ts';
 import type { Question } from '../runs/questions.ts';
+import type { RunSummary } from '../runs/summaries.ts';
 import { allWaiting } from './waiting.ts';
 
 export interface WaitingQuestions {
@@ -14,7 +14,7 @@ export interface WaitingQuestions {
 }
 
 /** The open questions of every run and job. Pass `runs` where they have been read already. */
-export function waitingQuestions(project: Project, runs = listRuns(project.root)): WaitingQuestions[] {
+export function waitingQuestions(project: Project, runs?: RunSummary[]): WaitingQuestions[] {
   return allWaiting(project, runs).map((waiting) => {
     const { workflow, subject } =
       'run' in waiting ? waiting.run.start : { workflow: JOB.name, subject: waiting.job.ticket_id };

@@ -11,7 +11,7 @@ import { reviewablePatch } from '../repo/diff.ts';
 import { openCheckout, revision } from '../repo/git.ts';
 import { NO_LIMIT } from '../runs/budget.ts';
 import type { RunEvent } from '../runs/events.ts';
-import { findRun, readRun, runIds } from '../runs/history.ts';
+import { findRun, readRunOrWarn, runIds } from '../runs/history.ts';
 import { readEvents, runFiles } from '../runs/journal.ts';
 import type { RunState } from '../runs/state.ts';
 import { bookkeepingFolders } from '../workflows/bookkeeping.ts';
@@ -28,14 +28,8 @@ export function latestRuns(project: Project, limit: number) {
   const warnings: string[] = [];
   const documents = new Documents(project.root);
   const rows = latest.flatMap(({ root, id }) => {
-    try {
-      const state = readRun(root, id);
-      return state ? rowOf(root, state, documents) : [];
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      warnings.push(error.message);
-      return [];
-    }
+    const state = readRunOrWarn(root, id, (warning) => warnings.push(warning));
+    return state ? rowOf(root, state, documents) : [];
   });
   const isGoing = ({ status }: (typeof rows)[number]) => Number(status === 'running');
   rows.sort((a, b) => isGoing(b) - isGoing(a) || b.startedAt.localeCompare(a.startedAt));

@@ -1,5 +1,5 @@
 import type { Plan } from '../documents/plan.ts';
-import type { RunState } from '../runs/state.ts';
+import type { RunSummary } from '../runs/summaries.ts';
 import { isDone, isRunning, type Ticket } from '../tickets/ticket.ts';
 
 export type TaskState = 'new' | 'planned' | 'plan-short' | 'in-progress' | 'code-short' | 'accepted' | 'done';
@@ -24,7 +24,7 @@ export interface TaskFacts {
   plan: Plan | undefined;
   progress: Progress;
   /** The last /orch, unless the task has been planned again since. */
-  orch: RunState | undefined;
+  orch: RunSummary | undefined;
   /** Whether a person took the work of that /orch, or of a done ticket's job, although it fell short. */
   isAccepted: boolean;
   ticket: Ticket | undefined;
@@ -64,7 +64,7 @@ export function featureStanding(tasks: Standing<TaskState>[], isWaiting: boolean
 }
 
 /** Whether /orch took the task up after the last change to its ticket. */
-function isOvertaken(ticket: Ticket, orch: RunState | undefined): boolean {
+function isOvertaken(ticket: Ticket, orch: RunSummary | undefined): boolean {
   return orch !== undefined && Date.parse(orch.startedAt) > (Date.parse(ticket.updated_at ?? '') || 0);
 }
 

@@ -5,17 +5,20 @@ import { JOB } from '../fleet/job/keys.ts';
 import type { JobRecord } from '../fleet/job/records.ts';
 import { waitingJobs } from '../fleet/job/waiting.ts';
 import { decisionOn } from '../runs/decisions.ts';
-import { findRun, isRunning, isSuperseded, listRuns } from '../runs/history.ts';
+import { findRun, isRunning, isSuperseded, readRun } from '../runs/history.ts';
 import { openQuestions, type Question } from '../runs/questions.ts';
 import type { RunState } from '../runs/state.ts';
+import { listRunSummaries } from '../runs/summaries.ts';
 
 /** A run or a job that waits for an answer. `name` is what `--run` takes for it. */
 export type Waiting = { name: string; questions: Question[] } & ({ run: RunState } | { job: JobRecord });
 
 /** The runs that wait for an answer, newest first, and then the fleet's jobs that do. */
-export function allWaiting(project: Project, runs = listRuns(project.root)): Waiting[] {
+export function allWaiting(project: Project, runs = listRunSummaries(project.root)): Waiting[] {
   const { root } = project;
-  const waiting = runs.filter((run) => waits(root, run) && !isRunning(root, run.id) && !isSuperseded(run, runs));
+  const waiting = runs
+    .flatMap((run) => (run.hasOpenQuestions && !isSuperseded(run, runs) && readRun(root, run.id)) || [])
+    .filter((run) => waits(root, run) && !isRunning(root, run.id));
   return [...waiting.map(ofRun), ...ofJobs(waitingJobs(project))];
 }
 

@@ -4,7 +4,7 @@ import { startStopwatch } from '../base/clock.ts';
 import { UsageError } from '../base/errors.ts';
 import { ensureIgnoredFolder, listFolder } from '../base/files.ts';
 import { isHeld, lockMirror } from '../base/lock.ts';
-import type { Outcome } from './events.ts';
+import type { Outcome, RunStart } from './events.ts';
 import { readEvents, replay, runFiles, runsFolder } from './journal.ts';
 import type { RunState } from './state.ts';
 
@@ -26,22 +26,27 @@ export function readRun(root: string, id: string): RunState | undefined {
   return replay(id, readEvents(root, id).events);
 }
 
-/** Reads runs, newest first. A damaged journal is passed to `warn`, and does not hide the others. */
-export function listRuns(root: string, workflow?: string, warn: (message: string) => void = () => {}): RunState[] {
-  const runs = runIds(root, workflow).flatMap((id) => {
-    try {
-      return readRun(root, id) ?? [];
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      warn(error.message);
-      return [];
-    }
-  });
+/** Like `readRun`, but a damaged journal is only passed to `warn`. */
+export function readRunOrWarn(root: string, id: string, warn?: (message: string) => void): RunState | undefined {
+  try {
+    return readRun(root, id);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    warn?.(error.message);
+    return undefined;
+  }
+}
+
+/** Reads runs, newest first. A damaged journal does not hide the others. */
+export function listRuns(root: string, workflow?: string): RunState[] {
+  const runs = runIds(root, workflow).flatMap((id) => readRunOrWarn(root, id) ?? []);
   return runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
 }
 
+type Begun = { start: Pick<RunStart, 'workflow' | 'subject'>; startedAt: string };
+
 /** Whether one of `runs` began later, with the same workflow and subject. */
-export function isSuperseded({ start, startedAt }: RunState, runs: RunState[]): boolean {
+export function isSuperseded({ start, startedAt }: Begun, runs: Begun[]): boolean {
   return runs.some(
     (other) =>
       other.startedAt > startedAt && other.start.workflow === start.workflow && other.start.subject === start.subject,

@@ -11,6 +11,8 @@ import { JournalFile } from './journal-file.ts';
 import { RunState } from './state.ts';
 import { upgradeEvent } from './upgrade.ts';
 
+export const JOURNAL_FILE = 'journal.jsonl';
+
 /** Longer than anyone holds the lock just to see whether the run is alive. */
 const LOCK_WAIT_MS = 500;
 const DELETION_POLL_MS = 500;
@@ -31,7 +33,7 @@ export function runFiles(root: string, id: string) {
   const folder = join(runsFolder(root), id);
   return {
     folder,
-    journal: join(folder, 'journal.jsonl'),
+    journal: join(folder, JOURNAL_FILE),
     /** Held by the process that runs it, and so the proof that it is alive. */
     lock: join(folder, 'lock'),
     /** Its presence asks the run to stop. */

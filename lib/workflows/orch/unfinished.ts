@@ -4,8 +4,9 @@ import { snapshot } from '../../repo/snapshot.ts';
 import { editsIn, withEdits } from '../../repo/tree-edits.ts';
 import { decisionOn } from '../../runs/decisions.ts';
 import type { Issue, Tampered } from '../../runs/events.ts';
-import { listRuns } from '../../runs/history.ts';
+import { readRun } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
+import { listRunSummaries, standsAsWork } from '../../runs/summaries.ts';
 import { tamperedFiles } from '../../runs/tampering.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
 import { saveCodeChanges } from '../undo/code-changes.ts';
@@ -16,15 +17,18 @@ import { isRevisedSince } from './revised.ts';
 import { orchWorkflow } from './workflow.ts';
 
 /** The last /orch on each task that took a turn and was not undone, newest first. */
-export function latestTries(root: string): RunState[] {
-  const tries = listRuns(root, orchWorkflow.name).filter(
-    ({ id, turns }) => turns.length > 0 && decisionOn(root, id) !== 'undone',
-  );
-  return tries.filter((run) => tries.find(({ start }) => start.subject === run.start.subject) === run);
+export function latestTries(root: string, task?: string): RunState[] {
+  const latest = new Map<string, string>();
+  for (const run of listRunSummaries(root)) {
+    const { workflow, subject } = run.start;
+    const isWanted = workflow === orchWorkflow.name && subject === (task ?? subject) && !latest.has(subject);
+    if (isWanted && standsAsWork(root, run)) latest.set(subject, run.id);
+  }
+  return [...latest.values()].flatMap((id) => readRun(root, id) ?? []);
 }
 
 export function latestTry(root: string, task: string): RunState | undefined {
-  return latestTries(root).find(({ start }) => start.subject === task);
+  return latestTries(root, task)[0];
 }
 
 /** Whether a run's work passed, or a person accepted it. */
