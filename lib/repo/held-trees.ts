@@ -2,6 +2,8 @@ import { type Checkout, git } from './git.ts';
 import { clearRefLocks, deleteRefs } from './stale-locks.ts';
 import { exclusively } from './worktrees.ts';
 
+const HELD = 'refs/lemnos/runs/';
+
 /** Keeps `git gc` from collecting snapshots that the run `holder` may need again. They show in no branch or log. */
 export async function holdTrees(checkout: Checkout, holder: string, trees: string[]): Promise<void> {
   await clearRefLocks(checkout, refsOf(holder));
@@ -15,6 +17,16 @@ export async function releaseTrees(checkout: Checkout, holder: string): Promise<
   if (refs) await exclusively(checkout, () => deleteRefs(checkout, refs.split('\n')));
 }
 
+/** The refs that hold trees, by their run. They are shared by all checkouts of the repository. */
+export async function heldRefs({ top }: Checkout): Promise<Map<string, string[]>> {
+  const refs = new Map<string, string[]>();
+  for (const ref of (await git(top, ['for-each-ref', '--format=%(refname)', HELD])).split('\n')) {
+    const [holder] = ref.slice(HELD.length).split('/');
+    if (holder) refs.set(holder, [...(refs.get(holder) ?? []), ref]);
+  }
+  return refs;
+}
+
 function refsOf(holder: string): string {
-  return `refs/lemnos/runs/${holder}/`;
+  return `${HELD}${holder}/`;
 }

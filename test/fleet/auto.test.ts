@@ -66,7 +66,7 @@ test('a task that fails twice is split once, and its dependents wait for the par
   expect(await box.json('auto', '.feature/100-accounts.md')).toMatchObject({ outcome: 'passed' });
 
   expect(landed(box).sort()).toEqual(['feat(T-003): Log in', 'feat(T-004): Form', 'feat(T-005): Storage']);
-  expect([agent.calls('replan').length, box.list('.task').length]).toEqual([1, 4]);
+  expect([agent.calls('replan').length, box.list('.task').length, leftovers(box)]).toEqual([1, 4, []]);
   expect(box.read('.feature/100-decisions.md')).toMatch(/Try T-002 again.*Split T-002 into T-004, T-005/s);
   expect(box.read('.feature/100-progress.md')).toMatch(/^My own notes\..*\(3\/3\).*T-002 \| Sign up \| replaced/s);
 });

@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import { listFolder } from '../../base/files.ts';
-import { tryAcquire } from '../../base/lock.ts';
+import { isHeld, tryAcquire } from '../../base/lock.ts';
 
 // Scratch folders are numbered, and each is held by a kernel lock. A path that recurs lets a later round reuse the
 // results of checks, and a folder whose lock is free was left behind by a killed process.
@@ -27,11 +27,16 @@ export async function takeSlot(): Promise<Slot> {
   }
 }
 
-/** Removes the scratch copies that no live process holds. */
+/** The folders of the scratch copies that no live process holds. */
+export function abandonedCopies(): string[] {
+  const home = scratchHome();
+  return listFolder(home).flatMap((name) =>
+    /^\d+$/.test(name) && !isHeld(join(home, `${name}.lock`)) ? join(home, name) : [],
+  );
+}
+
 export async function removeAbandonedCopies(): Promise<void> {
-  for (const name of listFolder(scratchHome())) {
-    if (/^\d+$/.test(name)) await trySlot(name)?.release();
-  }
+  for (const folder of abandonedCopies()) await trySlot(basename(folder))?.release();
 }
 
 function trySlot(name: string): Slot | undefined {

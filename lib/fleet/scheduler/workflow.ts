@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from '../../base/config-schema.ts';
+import { printStack } from '../../base/debug.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
@@ -8,6 +9,7 @@ import type { Workflow } from '../../workflows/workflow.ts';
 import type { TemporalOptions } from '../executors/executor.ts';
 import { localExecutor } from '../executors/local/executor.ts';
 import { loadCoordinator } from '../executors/temporal/index.ts';
+import { removeLeftovers } from '../job/closed-tickets.ts';
 import { uncommittedSettings } from '../job/uncommitted.ts';
 import { MergeQueue } from '../merge-queue/merge-queue.ts';
 import { FLEET, type FleetRepository, openFleetRepository } from '../repository.ts';
@@ -84,6 +86,9 @@ export async function withFleet(
     );
   } finally {
     await Promise.all([executor.close(), queue?.close()]);
+    // A failure to tidy up must not take the place of the fleet's own result.
+    if (!run.signal.aborted)
+      await removeLeftovers(project, { signal: run.signal, warn: (text) => run.note(text) }).catch(printStack);
   }
 }
 

@@ -11,7 +11,8 @@ if (isDebugging()) enableSourceMaps();
 if (isDebugging() || argv[0]?.startsWith('-')) {
   import('./main.ts');
 } else {
-  loadPrecompiled(import.meta.dirname, argv[0] === 'ticket' ? 'ticket-cli' : 'whole-cli')
+  // `ticket archive` removes a worktree, with code that only the whole bundle has.
+  loadPrecompiled(import.meta.dirname, argv[0] === 'ticket' && !argv.includes('archive') ? 'ticket-cli' : 'whole-cli')
     .runCli(argv)
     .then((exitCode) => {
       process.exitCode = exitCode;

@@ -61,7 +61,12 @@ export const workOperations = [
   ticketOperation('archive', {
     description: 'Move a ticket out of the lists. It still counts as a dependency.',
     input: oneTicket,
-    run: (store, { ticket_id, by }) => store.transact((transaction) => transaction.archive(ticket_id), { by }),
+    async run(store, { ticket_id, by }, { project, signal, warn }) {
+      const ticket = await store.transact((transaction) => transaction.archive(ticket_id), { by });
+      // Imported on demand, so that the other ticket commands do not load the fleet.
+      await (await import('../../fleet/job/closed-tickets.ts')).removeLeftovers(project, { signal, warn });
+      return ticket;
+    },
     present: summary,
   }),
 ];

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
+import { removeLeftovers } from '../../fleet/job/closed-tickets.ts';
 import { finishedBundles } from '../../queries/archivable.ts';
 import { findBundle, moveBundles } from '../../workflows/archive.ts';
 import { defineOperation } from '../operation.ts';
@@ -17,9 +18,15 @@ export const archive = defineOperation({
   }),
   positional: ['name'],
   terminalOnly: true,
-  async handler({ name, restore, dry_run: dryRun }, { project, directory }) {
-    if (!restore)
-      return moveBundles(project, await finishedBundles(project, name, directory), { archived: true, dryRun });
+  async handler({ name, restore, dry_run: dryRun }, { project, directory, signal, warn }) {
+    if (!restore) {
+      const move = await moveBundles(project, await finishedBundles(project, name, directory), {
+        archived: true,
+        dryRun,
+      });
+      if (move.tickets.length && !dryRun) await removeLeftovers(project, { signal, warn });
+      return move;
+    }
     if (!name) throw new UsageError('bad-arguments', 'Name the task or feature to restore.');
     const bundle = findBundle(new Documents(project.root).archive, name, directory);
     return moveBundles(project, [bundle], { archived: false, dryRun });

@@ -1,6 +1,7 @@
 import type { Operation } from '../operation.ts';
 import { answer } from './answer.ts';
 import { archive } from './archive.ts';
+import { clean } from './clean.ts';
 import { commands } from './commands.ts';
 import { resume, stop } from './control.ts';
 import { accept, undo } from './decisions.ts';
@@ -13,6 +14,7 @@ export const operations: Operation[] = [
   ...reviews,
   status,
   archive,
+  clean,
   resume,
   answer,
   stop,
