@@ -39,6 +39,12 @@ export async function publishIntegration(
       `${report.branch} holds no ticket that your branch lacks. Run the fleet first; after \`fleet accept\`, push your own branch instead.`,
     );
   }
+  if (report.isStale) {
+    throw new UsageError(
+      'stale-branch',
+      `${report.branch} also holds commits that you have taken or rewritten. \`lemnos fleet run\` makes it anew from your last commit, even with no ticket ready.`,
+    );
+  }
   const forge = await connectForge(project, signal);
   const head = input.branch ?? report.branch;
   const base = input.base ?? (await upstreamBranch(root, remote)) ?? forge.defaultBranch;

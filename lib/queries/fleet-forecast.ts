@@ -1,21 +1,22 @@
 import type { Project } from '../base/project.ts';
 import { meanCost } from '../fleet/job/actuals.ts';
 import { isUnfinished, listJobRecords } from '../fleet/job/records.ts';
+import { reconciledTickets } from '../fleet/merge-queue/reconcile.ts';
 import { forecast, reasonsNotTaken } from '../fleet/scheduler/selection.ts';
 import type { FleetInput } from '../fleet/scheduler/workflow.ts';
 import { openStore } from '../tickets/store.ts';
 
-export type FleetForecast = ReturnType<typeof forecastFleet>;
+export type FleetForecast = Awaited<ReturnType<typeof forecastFleet>>;
 
 /** The order in which a fleet would take the tickets, and what that may cost. */
-export function forecastFleet(
+export async function forecastFleet(
   project: Project,
   { project: name, concurrency, scope }: FleetInput,
   budgetUsd = project.config.fleet.budgetUsd,
 ) {
   const { fleet } = project.config;
   const store = openStore(project, { name });
-  const tickets = store.all({ archived: true });
+  const tickets = await reconciledTickets(project, store);
   const unfinished = listJobRecords(store.root).filter((job) => job.project === store.name && isUnfinished(job));
   const waves = forecast(
     tickets,

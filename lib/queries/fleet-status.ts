@@ -1,6 +1,7 @@
 import type { Project } from '../base/project.ts';
 import { pendingPermissions } from '../fleet/job/permissions.ts';
 import { isLive, isUnfinished } from '../fleet/job/records.ts';
+import { reconciledTickets } from '../fleet/merge-queue/reconcile.ts';
 import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
 import { readyTickets, reasonsNotTaken } from '../fleet/scheduler/selection.ts';
 import { openStore, type StoreOptions } from '../tickets/store.ts';
@@ -19,7 +20,7 @@ export async function fleetStatus(project: Project, options: StoreOptions) {
   ]);
   const jobs = everyJob.filter((job) => job.project === store.name);
   const idsOf = (which: typeof isLive) => new Set(jobs.filter(which).map(({ ticket_id }) => ticket_id));
-  const tickets = store.all({ archived: true });
+  const tickets = await reconciledTickets(project, store);
   const questions = waitingQuestions(project).filter(({ workflow }) => workflow === 'job' || workflow === 'auto');
   const isWaiting = (id: string) => questions.some(({ subject }) => subject === id);
   const open = tickets.filter((ticket) => !ticket.archived && !isDone(ticket) && !isWaiting(ticket.id));

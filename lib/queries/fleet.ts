@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { readText } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { listJobRecords } from '../fleet/job/records.ts';
-import { integrationReport } from '../fleet/merge-queue/report.ts';
+import { integrationReport, rangesOf } from '../fleet/merge-queue/report.ts';
 import { fleetFiles, homeOf, INTEGRATION_BRANCH, openRepository } from '../fleet/repository.ts';
 import { fleetRunIds, runningFleets } from '../fleet/scheduler/control.ts';
 import { isFleetEnabled } from '../fleet/switch.ts';
-import { reviewablePatch } from '../repo/diff.ts';
-import { git, revision } from '../repo/git.ts';
+import { MAX_PATCH_CHARS, reviewablePatch } from '../repo/diff.ts';
+import { revision } from '../repo/git.ts';
 import { readRun } from '../runs/history.ts';
 import { openStore } from '../tickets/store.ts';
 import { projectsBeside } from './live-tickets.ts';
@@ -40,6 +40,8 @@ export async function landedWork(project: Project, name: string | undefined) {
   const report = await integrationReport(project, name);
   if (!report.tip || report.files.length === 0) return { ...report, patch: '' };
   const { checkout } = await openRepository(project);
-  const from = await git(checkout.top, ['merge-base', 'HEAD', report.tip]);
-  return { ...report, patch: await reviewablePatch(checkout, { from, to: report.tip, ignoring: [] }) };
+  const ranges = await rangesOf(checkout, report);
+  let patch = '';
+  for (const range of ranges) patch += await reviewablePatch(checkout, range, MAX_PATCH_CHARS / ranges.length);
+  return { ...report, patch };
 }

@@ -3,6 +3,7 @@ import type { Project } from '../base/project.ts';
 import { Documents } from '../documents/documents.ts';
 import type { Task } from '../documents/task.ts';
 import { JOB } from '../fleet/job/keys.ts';
+import { reconciledTickets } from '../fleet/merge-queue/reconcile.ts';
 import { unacceptedTickets } from '../fleet/merge-queue/report.ts';
 import { type Decision, decisionOn } from '../runs/decisions.ts';
 import { isRunning, type RunStatus, readRun, statusOf } from '../runs/history.ts';
@@ -98,7 +99,9 @@ export async function overview(project: Project): Promise<Overview> {
   const sources: Sources = {
     documents,
     runs: bySubject(runs),
-    tickets: new Map(store.all({ archived: true }).map((ticket) => [taskDocumentOf(store, ticket), ticket])),
+    tickets: new Map(
+      (await reconciledTickets(project, store)).map((ticket) => [taskDocumentOf(store, ticket), ticket]),
+    ),
     unaccepted: await unacceptedTickets(project, store),
     waiting: new Set(questions.map(({ subject }) => subject)),
   };

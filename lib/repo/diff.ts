@@ -5,7 +5,7 @@ import { type Checkout, git, nulSeparated } from './git.ts';
 export const MAX_PATCH_CHARS = 200_000;
 const MAX_CHANGED_FILES = 1000;
 /** git then takes a larger file for binary, and does not read it. */
-const SKIP_HUGE_FILES = 'core.bigFileThreshold=2m';
+export const SKIP_HUGE_FILES = 'core.bigFileThreshold=2m';
 export const LOCKFILE = /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lock)$/;
 
 export interface TreeRange {

@@ -199,7 +199,13 @@ export class JobRun {
     await removeWorktree(repository.checkout, this.#view.record.worktree, spec.branch).catch((error) =>
       isFatal(error) ? Promise.reject(error) : this.#view.log(`keeps its branch: ${messageOf(error)}`),
     );
-    await ticketSync.finish(commit, completed, ending.report);
+    await ticketSync
+      .finish(commit, completed, ending.report)
+      .catch((error) =>
+        isFatal(error) || !commit
+          ? Promise.reject(error)
+          : this.#view.log(`is not marked as done yet: ${messageOf(error)}`),
+      );
     return ending;
   }
 
@@ -222,7 +228,8 @@ function resumableSpec(
   ticket: Ticket,
   earlier: JobRecord | undefined,
 ): JobSpec | undefined {
-  const state = earlier && isUnfinished(earlier) ? readRun(store.root, earlier.run_id) : undefined;
+  const state =
+    earlier && isUnfinished(earlier) && !earlier.rebased_onto ? readRun(store.root, earlier.run_id) : undefined;
   const spec = inputOf(JOB, state);
   if (!state || !spec || ticket.stale) return undefined;
   // A job that was killed just after it blocked the ticket has ended, and would only block it again.

@@ -22,6 +22,8 @@ export interface JobRecord extends SpendFields, Pick<JobSummary, 'title' | 'scor
   branch: string;
   worktree: string;
   updated_at: string;
+  /** The commit that its work was moved onto since it ran. Its journal does not fit its branch then. */
+  rebased_onto?: string;
   /** Who has it, or had it last, in a fleet on Temporal. */
   worker?: string;
   session_id?: string;

@@ -8,7 +8,7 @@ import { parseName, TASK_FOLDER } from '../../documents/names.ts';
 import type { RunState } from '../../runs/state.ts';
 import { addArtifact, addComment, block, claim, log, update } from '../../tickets/changes.ts';
 import { advance, moveBack, retryStage } from '../../tickets/moves.ts';
-import { roleOf } from '../../tickets/stages.ts';
+import { isStage, isVerification, roleOf } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import type { Change } from '../../tickets/transaction.ts';
 import type { JobSpec } from '../executors/executor.ts';
@@ -47,9 +47,10 @@ export class TicketSync {
     });
   }
 
-  /** Carries out the moves that are new. */
-  follow(status = 'in-progress'): Promise<Ticket> {
-    return this.#edit((ticket) => Object.assign(ticket, { status, assignee: FLEET }));
+  /** Carries out the moves that are new. Work goes on while the ticket's file is away, as on another branch. */
+  async follow(status = 'in-progress'): Promise<void> {
+    if (!this.#repository.store.find(this.#spec.ticket.id)) return;
+    await this.#edit((ticket) => Object.assign(ticket, { status, assignee: FLEET }));
   }
 
   async finish(commit: string | undefined, completed: string[], report: string | undefined): Promise<void> {
@@ -171,6 +172,11 @@ export function backlogOf({ sprint }: Ticket): string {
 export function handBack(ticket: Ticket): void {
   Object.assign(ticket, { status: backlogOf(ticket), assignee: null });
   log(ticket, `released by ${FLEET}`);
+}
+
+/** Sends a ticket that is being verified back, because there is no finished work to verify. */
+export function backToImplementation(ticket: Ticket, reason: string): void {
+  if (isStage(ticket.stage) && isVerification(ticket.stage)) moveBack(ticket, 'implementation', reason);
 }
 
 function moveTicket(ticket: Ticket, move: Move): void {

@@ -16,6 +16,7 @@ import { type FleetRepository, INTEGRATION_BRANCH, worktreeOf } from '../reposit
 import { LANDED_NOTE } from './commit-message.ts';
 import { holdingTicket, savedWork } from './idle-job.ts';
 import { MergeQueue } from './merge-queue.ts';
+import { rebaseJob } from './rebase-job.ts';
 
 const DETAIL = 'Accepted by a person, in place of a review.';
 
@@ -49,7 +50,7 @@ export function acceptTicket(repository: FleetRepository, id: string, signal: Ab
         ? [`${record.branch} has changed since its job ended, and no reviewer has read that.`]
         : [];
     if (caveat) notes.push(caveat);
-    const commit = await land(repository, ticket, record, work, signal, notes);
+    const commit = await land(repository, ticket, record, signal, notes);
     const [tree, files] = await Promise.all([
       git(checkout.top, ['rev-parse', `${commit}^{tree}`]),
       git(checkout.top, ['diff-tree', '-r', '--name-only', '-z', `${commit}^`, commit]),
@@ -81,7 +82,6 @@ async function land(
   repository: FleetRepository,
   ticket: Ticket,
   record: JobRecord,
-  work: string,
   signal: AbortSignal,
   notes: string[],
 ): Promise<string> {
@@ -94,6 +94,9 @@ async function land(
     );
   const queue = await MergeQueue.open(repository, { signal, note: (text) => notes.push(text) }, true);
   try {
+    const leftOut = await rebaseJob(repository, record, await queue.tip(), signal);
+    if (leftOut) throw refusal('left-out', leftOut);
+    const work = await git(repository.checkout.top, ['rev-parse', `refs/heads/${record.branch}`]);
     const commit = await queue.land({
       runId: record.run_id,
       project: repository.store.name,

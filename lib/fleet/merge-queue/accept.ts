@@ -4,22 +4,31 @@ import { chooseChecks, failedGates } from '../../evidence/checks.ts';
 import { createCommit, isAncestor } from '../../repo/commits.ts';
 import { git, nulSeparated, tryGit } from '../../repo/git.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
-import { inheritedCommits } from './integration.ts';
+import { carryOver } from './carry-over.ts';
+import { type Commit, nameOf } from './integration.ts';
 import { Scratch } from './scratch.ts';
+import { unacceptedWork } from './unaccepted.ts';
 
 const BY_HAND = `Nothing was changed. Merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`;
 
-/** Merges `tip` into the user's branch. The merge is made and checked elsewhere; their checkout only fast-forwards. */
+/**
+ * Gives the user's branch the work up to `tip` that it has not taken. The result is made and checked elsewhere; their
+ * checkout only fast-forwards.
+ */
 export async function acceptIntegration(repository: Repository, tip: string, signal: AbortSignal): Promise<void> {
   const { top } = repository.checkout;
-  const [head, inherited] = await Promise.all([git(top, ['rev-parse', 'HEAD']), inheritedCommits(top, tip)]);
-  if (inherited.length) {
+  const [head, { pending, foreign, isStale }] = await Promise.all([
+    git(top, ['rev-parse', 'HEAD']),
+    unacceptedWork(repository.checkout, tip),
+  ]);
+  if (foreign[0]) {
     throw new UsageError(
       'other-branch',
-      `${INTEGRATION_BRANCH} rests on ${plural(inherited.length, 'commit')} of yours that this branch lacks, such as "${inherited[0]}". Switch to the branch where the fleet started, or merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`,
+      `${INTEGRATION_BRANCH} rests on ${plural(foreign.length, 'commit')} of yours that this branch lacks, such as ${nameOf(foreign[0])}. Switch to the branch where the fleet started, or merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`,
     );
   }
-  const target = (await isAncestor(top, head, tip)) ? tip : await mergeElsewhere(repository, head, tip, signal);
+  const merged = async () => ((await isAncestor(top, head, tip)) ? tip : mergeElsewhere(repository, head, tip, signal));
+  const target = await (isStale ? copyElsewhere(repository, head, pending, signal) : merged());
 
   const [incoming, status] = await Promise.all([
     git(top, ['diff-tree', '-r', '--name-only', '-z', head, target]),
@@ -40,6 +49,29 @@ export async function acceptIntegration(repository: Repository, tip: string, sig
   } catch (error) {
     // The user's post-merge hook runs after the branch has moved, so a merge that is cut short there is complete.
     if ((await git(top, ['rev-parse', 'HEAD'])) !== target) throw error;
+  }
+}
+
+/** Copies the commits onto the user's, since a merge would also bring back what they have changed or removed. */
+async function copyElsewhere(
+  repository: Repository,
+  head: string,
+  commits: Commit[],
+  signal: AbortSignal,
+): Promise<string> {
+  const { tip } = await carryOver(repository, commits, head);
+  if (tip === head) return head;
+  const scratch = await Scratch.open(repository, head, signal);
+  try {
+    const checks = await chooseChecks(scratch.project, signal);
+    const [failure] = failedGates(await scratch.check(await scratch.switchTo(tip), checks, signal));
+    if (!failure) return tip;
+    throw new UsageError(
+      'red-merge',
+      `On top of your commits, the fleet's work fails \`${failure.command}\`. Nothing was changed. To take it anyway: \`git merge ${tip.slice(0, 12)}\`.`,
+    );
+  } finally {
+    await scratch.close();
   }
 }
 

@@ -5,21 +5,18 @@ import { withLock } from '../../base/lock.ts';
 import { listed } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { git } from '../../repo/git.ts';
-import { removeWorktree } from '../../repo/worktrees.ts';
-import { addArtifact, block, removeArtifact } from '../../tickets/changes.ts';
-import { moveBack } from '../../tickets/moves.ts';
+import { block } from '../../tickets/changes.ts';
 import { taskDocumentOf } from '../../tickets/sources.ts';
-import { isStage, isVerification } from '../../tickets/stages.ts';
-import { openStore } from '../../tickets/store.ts';
-import type { Ticket } from '../../tickets/ticket.ts';
 import { Ticks } from '../../workflows/orch/ticks.ts';
-import { isLive, type JobRecord, listJobRecords, readJobRecord, writeJobRecord } from '../job/records.ts';
-import { backlogOf, NEEDS_HUMAN } from '../job/ticket-sync.ts';
-import { branchOf, type FleetRepository, fleetFiles, INTEGRATION_BRANCH, worktreeOf } from '../repository.ts';
-import { LANDED_NOTE, trailerIn } from './commit-message.ts';
-import { savedWork } from './idle-job.ts';
-import { type Commit, holdingIntegration, moveIntegration, startingPoint, unacceptedCommits } from './integration.ts';
+import { isLive, type JobRecord, listJobRecords, writeJobRecord } from '../job/records.ts';
+import { backlogOf, backToImplementation, NEEDS_HUMAN } from '../job/ticket-sync.ts';
+import { branchOf, type FleetRepository, fleetFiles, INTEGRATION_BRANCH } from '../repository.ts';
+import { trailerIn } from './commit-message.ts';
+import { savedWork, setJobBranch } from './idle-job.ts';
+import { type Commit, commitsBeyondHead, holdingIntegration, moveIntegration, requireMovable } from './integration.ts';
 import { type Removal, rebuildWithout } from './rebuild.ts';
+import { relink, removeCommit } from './relink.ts';
+import { unacceptedWork } from './unaccepted.ts';
 
 export interface Dropped {
   id: string;
@@ -46,11 +43,12 @@ export function dropTicket(repository: FleetRepository, name: string, signal: Ab
   if (ticket.archived) throw new UsageError('archived', `${id} is archived. Restore it first.`);
 
   const drop = async (): Promise<Dropped> => {
-    const { tip: oldTip } = await startingPoint(repository);
-    const unaccepted = oldTip ? await unacceptedCommits(checkout.top, oldTip) : [];
+    const { tip: oldTip } = await requireMovable(repository);
+    const unaccepted = oldTip ? await commitsBeyondHead(checkout.top, oldTip) : [];
+    const pending = oldTip ? (await unacceptedWork(checkout, oldTip)).pending.map(({ commit }) => commit) : [];
     const isOurs = ({ message }: Commit) => (trailerIn(message, 'Project') ?? store.name) === store.name;
     const ticketOf = (commit: Commit) => (isOurs(commit) ? trailerIn(commit.message, 'Ticket') : undefined);
-    const dropped = unaccepted.filter((commit) => ticketOf(commit) === id);
+    const dropped = unaccepted.filter((commit) => ticketOf(commit) === id && pending.includes(commit.commit));
     const [first, last] = [dropped[0], dropped.at(-1)];
     if (!oldTip || !first || !last)
       throw new UsageError(
@@ -84,8 +82,8 @@ export function dropTicket(repository: FleetRepository, name: string, signal: Ab
       if (!isDeepStrictEqual(records, listJobRecords(store.root))) throw fleetBusy('A job has started meanwhile');
       // The integration branch moves last, so that after a kill the same command finishes the rest.
       await reopen(repository, result, records);
-      await setBranch(repository, result.branch, last.commit);
-      for (const { branch, tip } of forks) await setBranch(repository, branch, replacements.get(tip) ?? tip);
+      await setJobBranch(repository, result.branch, last.commit);
+      for (const { branch, tip } of forks) await setJobBranch(repository, branch, replacements.get(tip) ?? tip);
       await moveIntegration(repository, result.tip, oldTip);
       await relink(
         repository,
@@ -126,13 +124,6 @@ async function forksFrom(
   return forks;
 }
 
-/** The branch's next job makes its worktree anew. */
-async function setBranch(repository: FleetRepository, branch: string, commit: string): Promise<void> {
-  const { checkout, identity } = repository;
-  await removeWorktree(checkout, worktreeOf(repository, branch));
-  await git(checkout.top, ['update-ref', `refs/heads/${branch}`, commit], { env: identity });
-}
-
 /** Makes the ticket, its plan and its job's record say that the work has not landed, and waits for a person. */
 async function reopen(
   { store, project }: FleetRepository,
@@ -141,7 +132,7 @@ async function reopen(
 ): Promise<void> {
   const detail = `A person dropped its commit ${commit.slice(0, 12)}.`;
   const ticket = await store.edit(id, (draft) => {
-    if (isStage(draft.stage) && isVerification(draft.stage)) moveBack(draft, 'implementation', 'its work was dropped');
+    backToImplementation(draft, 'its work was dropped');
     Object.assign(draft, { status: backlogOf(draft), assignee: null });
     for (const todo of draft.todos) todo.done = false;
     removeCommit(draft, commit);
@@ -155,28 +146,4 @@ async function reopen(
   if (task) await new Ticks(project.root, documents.planPath(task)).set();
   const record = records.find((each) => each.branch === branch);
   if (record) writeJobRecord(store.root, { ...record, state: 'FAILED', commit: undefined, verified: false, detail });
-}
-
-/** Points the tickets and records of the rebuilt work at their new commits. */
-async function relink(
-  { project }: FleetRepository,
-  commits: Commit[],
-  replacements: Map<string, string>,
-): Promise<void> {
-  for (const { commit: old, message } of commits) {
-    const [id, commit] = [trailerIn(message, 'Ticket'), replacements.get(old)];
-    const store = openStore(project, { name: trailerIn(message, 'Project') });
-    if (!id || !commit || store.find(id)?.archived !== false) continue;
-    await store.edit(id, (draft) => {
-      removeCommit(draft, old);
-      addArtifact(draft, 'git', commit, LANDED_NOTE);
-    });
-    const record = readJobRecord(store.root, store.name, id);
-    if (record?.commit === old) writeJobRecord(store.root, { ...record, commit });
-  }
-}
-
-function removeCommit(ticket: Ticket, commit: string): void {
-  const index = ticket.artifacts.findIndex(({ kind, ref }) => kind === 'git' && ref === commit);
-  if (index >= 0) removeArtifact(ticket, index);
 }

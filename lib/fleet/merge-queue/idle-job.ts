@@ -1,7 +1,9 @@
 // For a person's commands on a ticket that no job is working on.
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../base/errors.ts';
-import { revision } from '../../repo/git.ts';
+import { git, revision } from '../../repo/git.ts';
+import { clearBranchLock } from '../../repo/stale-locks.ts';
+import { removeWorktree } from '../../repo/worktrees.ts';
 import { type JobRecord, reserveTicket } from '../job/records.ts';
 import { Workspace } from '../job/workspace.ts';
 import { type FleetRepository, type Repository, worktreeOf } from '../repository.ts';
@@ -25,4 +27,12 @@ export async function savedWork(
   if (!tip || !existsSync(path)) return tip;
   const workspace = await Workspace.open(repository, { path, branch, start: tip, bring: [], refresh: false, signal });
   return workspace.commit(`wip(${ticket_id}): what was left in the worktree`);
+}
+
+/** Moves a job's branch. Its next job makes the worktree anew. */
+export async function setJobBranch(repository: Repository, branch: string, commit: string): Promise<void> {
+  const { checkout, identity } = repository;
+  await removeWorktree(checkout, worktreeOf(repository, branch));
+  await clearBranchLock(checkout, branch);
+  await git(checkout.top, ['update-ref', `refs/heads/${branch}`, commit], { env: identity });
 }

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
-import { isAncestor } from '../../repo/commits.ts';
 import { git, nulSeparated, revision } from '../../repo/git.ts';
 import { clearBranchLock } from '../../repo/stale-locks.ts';
 import { listWorktrees } from '../../repo/worktrees.ts';
@@ -38,10 +37,8 @@ export async function moveIntegration(
   await git(checkout.top, ['update-ref', '--create-reflog', '-m', REFLOG_MARK, REF, to, from ?? ''], { env: identity });
 }
 
-/** Where a fleet starts from: the user's HEAD, unless the branch holds work that they have not accepted. */
-export async function startingPoint(
-  repository: Repository,
-): Promise<{ commit: string; tip: string | undefined; lacksHead: boolean }> {
+/** The user's HEAD and the branch's tip. Refuses where the fleet could not fork the branch, or move it. */
+export async function requireMovable(repository: Repository): Promise<{ head: string; tip: string | undefined }> {
   const { top } = repository.checkout;
   const [head, tip, worktrees] = await Promise.all([
     revision(top, 'HEAD'),
@@ -60,34 +57,41 @@ export async function startingPoint(
       `${INTEGRATION_BRANCH} is checked out in ${holder.path}, and the fleet must move it. Switch to another branch there.`,
     );
   }
-  if (!tip || (await isAncestor(top, tip, head)) || (await holdsNoWork(top, tip)))
-    return { commit: head, tip, lacksHead: false };
-  return { commit: tip, tip, lacksHead: !(await isAncestor(top, head, tip)) };
+  return { head, tip };
+}
+
+/** Whether the fleet put the branch where it is, and not a person. */
+export async function wasLastMovedByFleet(top: string): Promise<boolean> {
+  return (await git(top, ['reflog', '--max-count=1', '--format=%gs', REF, '--'])) === REFLOG_MARK;
 }
 
 export interface Commit {
   commit: string;
   message: string;
+  /** In milliseconds. A copy of a commit keeps it. */
+  authoredAt: number;
+  isMerge: boolean;
 }
 
-/** What `tip` holds that HEAD lacks, oldest first. */
-export async function unacceptedCommits(top: string, tip: string): Promise<Commit[]> {
-  const log = await git(top, ['log', '--reverse', '--no-show-signature', '--format=%H %B', '-z', `HEAD..${tip}`, '--']);
-  return nulSeparated(log).map((entry) => ({
-    commit: entry.split(' ', 1).join(),
-    message: entry.replace(/^\S+ /, ''),
-  }));
+/** What `tip` holds that HEAD lacks, oldest first. The user may have taken some of it as other commits. */
+export function commitsBeyondHead(top: string, tip: string): Promise<Commit[]> {
+  return commitsIn(top, [`HEAD..${tip}`]);
 }
 
-/** The user's commits that the fleet's work was built on, and that their branch does not have. */
-export async function inheritedCommits(top: string, tip: string): Promise<string[]> {
-  const commits = await unacceptedCommits(top, tip);
-  const first = commits.findIndex(({ message }) => trailerIn(message, 'Ticket'));
-  return commits.slice(0, first < 0 ? undefined : first).map(({ message }) => message.split('\n', 1).join());
+/** The commits that `git log` lists for the revisions, oldest first. */
+export async function commitsIn(top: string, revisions: string[], flags: string[] = []): Promise<Commit[]> {
+  if (revisions.length === 0) return [];
+  const format = ['--topo-order', '--reverse', '--no-show-signature', '--format=%H %at %P%n%B', '-z'];
+  const log = await git(top, ['log', ...format, ...flags, '--stdin'], { input: `${revisions.join('\n')}\n` });
+  return nulSeparated(log).map((entry) => {
+    const [heading = ''] = entry.split('\n', 1);
+    const [commit = '', seconds, ...parents] = heading.split(' ');
+    const message = entry.slice(heading.length + 1);
+    return { commit, message, authoredAt: Number(seconds) * 1000, isMerge: parents.length > 1 };
+  });
 }
 
-/** The fleet put the branch there, on some other commit of the user's, and has landed nothing since. */
-async function holdsNoWork(top: string, tip: string): Promise<boolean> {
-  if ((await unacceptedCommits(top, tip)).some(({ message }) => trailerIn(message, 'Ticket'))) return false;
-  return (await git(top, ['reflog', '--max-count=1', '--format=%gs', REF, '--'])) === REFLOG_MARK;
+/** A commit's ticket, or else its subject. */
+export function nameOf({ message }: Commit): string {
+  return trailerIn(message, 'Ticket') ?? `"${message.split('\n', 1).join()}"`;
 }

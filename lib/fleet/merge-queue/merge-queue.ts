@@ -9,9 +9,10 @@ import type { Run } from '../../runs/run.ts';
 import type { JobResult, JobSpec } from '../executors/executor.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
 import { commitMessage, jobTrailer } from './commit-message.ts';
-import { holdingIntegration, integrationTip, moveIntegration, startingPoint } from './integration.ts';
+import { holdingIntegration, integrationTip, moveIntegration } from './integration.ts';
 import { Scratch } from './scratch.ts';
 import { requireUsableChecks } from './starting-checks.ts';
+import { moveToStart, startingPoint } from './starting-point.ts';
 
 /** Work that has passed review, or that a person has accepted, and that waits to land. */
 export interface Candidate {
@@ -40,9 +41,8 @@ export class MergeQueue {
     run: Pick<Run, 'note' | 'signal'>,
     allowUnverified: boolean,
   ): Promise<MergeQueue> {
-    const { commit, tip, lacksHead } = await startingPoint(repository);
-    if (lacksHead) run.note(`${INTEGRATION_BRANCH} lacks your latest commits. \`lemnos fleet accept\` joins the two.`);
-    const scratch = await Scratch.open(repository, commit, run.signal);
+    const start = await startingPoint(repository);
+    const scratch = await Scratch.open(repository, start.commit, run.signal);
     try {
       const tried = await tryChecks(scratch.project, run.signal);
       await requireUsableChecks(
@@ -51,7 +51,7 @@ export class MergeQueue {
         run,
         allowUnverified,
       );
-      if (commit !== tip) await catchUp(repository, commit, tip, run.signal);
+      await moveToStart(repository, start, run);
       return new MergeQueue(
         repository,
         scratch,
@@ -123,12 +123,4 @@ export class MergeQueue {
     await moveIntegration(this.#repository, commit, tip);
     return commit;
   }
-}
-
-function catchUp(repository: Repository, commit: string, tip: string | undefined, signal: AbortSignal): Promise<void> {
-  const move = async () => {
-    // Another fleet may have got there first.
-    if ((await integrationTip(repository)) === tip) await moveIntegration(repository, commit, tip);
-  };
-  return holdingIntegration(repository, move, signal);
 }

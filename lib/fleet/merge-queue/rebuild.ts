@@ -2,8 +2,9 @@ import { UsageError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { chooseChecks, failedGates } from '../../evidence/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
-import { git, revision } from '../../repo/git.ts';
+import { git } from '../../repo/git.ts';
 import type { Repository } from '../repository.ts';
+import { copyCommit } from './carry-over.ts';
 import { trailerIn } from './commit-message.ts';
 import type { Commit } from './integration.ts';
 import { Scratch } from './scratch.ts';
@@ -36,16 +37,7 @@ export async function rebuildWithout(
   const copy = async (commit: string, onto: string, message: string, advice: (files: string) => string) => {
     const picked = await scratch.pick(onto, commit);
     if ('conflicts' in picked) throw refusal('conflict', advice(listed(picked.conflicts)));
-    const [name = '', email = '', date = ''] = (
-      await git(top, ['log', '-1', '--no-show-signature', '--format=%an%n%ae%n%aI', commit, '--'])
-    ).split('\n');
-    const author = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
-    return createCommit(top, {
-      tree: picked.tree,
-      parents: [onto],
-      message: message.trimEnd(),
-      identity: { ...identity, ...author },
-    });
+    return copyCommit(repository, { commit, message }, picked.tree, onto);
   };
   try {
     const checks = await chooseChecks(scratch.project, signal);
@@ -54,7 +46,7 @@ export async function rebuildWithout(
     for (const each of commits) {
       const { commit, message } = each;
       const name = trailerIn(message, 'Ticket') ?? commit.slice(0, 12);
-      if (await revision(top, `${commit}^2`))
+      if (each.isMerge)
         throw refusal(
           'conflict',
           `The merge ${name} came after it, and cannot be made again. Use \`git revert\` instead.`,

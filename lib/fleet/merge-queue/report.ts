@@ -1,15 +1,16 @@
 import { posix } from 'node:path';
 import type { Project } from '../../base/project.ts';
 import { checkCommands } from '../../evidence/checks.ts';
-import { type FileChange, fileChanges } from '../../repo/diff.ts';
-import { type Checkout, git, revision } from '../../repo/git.ts';
+import { type FileChange, fileChanges, type TreeRange } from '../../repo/diff.ts';
+import { type Checkout, git, openCheckout, revision } from '../../repo/git.ts';
 import { type Spend, sumUsage } from '../../runs/spend.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { readActuals } from '../job/actuals.ts';
 import { reportOn } from '../job/report-comment.ts';
 import { INTEGRATION_BRANCH, openRepository } from '../repository.ts';
 import { trailerIn } from './commit-message.ts';
-import { integrationTip, unacceptedCommits } from './integration.ts';
+import { integrationTip } from './integration.ts';
+import { describeTaken, unacceptedWork } from './unaccepted.ts';
 
 export interface LandedTicket extends Spend {
   id: string;
@@ -36,6 +37,12 @@ export interface IntegrationReport extends Spend {
   branch: string;
   /** Null before the fleet's first start. */
   tip: string | null;
+  /** The branch also holds what the user has taken or rewritten, so it must not be merged as it is. */
+  isStale: boolean;
+  /** The commits that the user has not taken, with any that a person made on the branch. */
+  commits: string[];
+  /** What is left out because the user has taken it. */
+  notes: string[];
   /** Oldest first. */
   tickets: LandedTicket[];
   /** From the top of the repository. */
@@ -50,9 +57,11 @@ export async function integrationReport(project: Project, ticketProject?: string
   const repository = await openRepository(project);
   const { checkout } = repository;
   const tip = (await integrationTip(repository)) ?? null;
-  const [commits, changes] = tip
-    ? await Promise.all([unacceptedCommits(checkout.top, tip), changesIn(checkout, tip)])
-    : [[], []];
+  const work = tip ? await unacceptedWork(checkout, tip) : undefined;
+  const { pending: commits = [], taken = [], isStale = false } = work ?? {};
+  const span = { tip, isStale, commits: commits.map(({ commit }) => commit) };
+  const changes: FileChange[] = [];
+  for (const range of await rangesOf(checkout, span)) changes.push(...(await fileChanges(checkout, range)));
   const tickets = commits.flatMap(({ commit, message }): LandedTicket | [] => {
     const [id, score] = [trailerIn(message, 'Ticket'), trailerIn(message, 'Score')];
     if (!id) return [];
@@ -73,9 +82,10 @@ export async function integrationReport(project: Project, ticketProject?: string
   });
   return {
     branch: INTEGRATION_BRANCH,
-    tip,
+    ...span,
+    notes: describeTaken(taken),
     tickets,
-    files: changes.map(({ path }) => posix.join(checkout.prefix, path)),
+    files: [...new Set(changes.map(({ path }) => posix.join(checkout.prefix, path)))],
     insertions: changes.reduce((sum, { additions }) => sum + additions, 0),
     deletions: changes.reduce((sum, { deletions }) => sum + deletions, 0),
     checks: checkCommands(project),
@@ -86,11 +96,16 @@ export async function integrationReport(project: Project, ticketProject?: string
 /** The ids of the store's tickets whose work has landed, and is not yet in the user's branch. */
 export async function unacceptedTickets({ root }: Project, { name }: TicketStore): Promise<string[]> {
   const [tip, head] = await Promise.all([revision(root, INTEGRATION_BRANCH), revision(root, 'HEAD')]);
-  return (tip && head ? await unacceptedCommits(root, tip) : []).flatMap(({ message }) =>
+  return (tip && head ? (await unacceptedWork(await openCheckout(root), tip)).pending : []).flatMap(({ message }) =>
     (trailerIn(message, 'Project') ?? name) === name ? (trailerIn(message, 'Ticket') ?? []) : [],
   );
 }
 
-async function changesIn(checkout: Checkout, tip: string): Promise<FileChange[]> {
-  return fileChanges(checkout, { from: await git(checkout.top, ['merge-base', 'HEAD', tip]), to: tip, ignoring: [] });
+/** The changes that accepting would bring: the whole branch at once, or each commit where the branch is stale. */
+export async function rangesOf(
+  { top }: Checkout,
+  { tip, isStale, commits }: Pick<IntegrationReport, 'tip' | 'isStale' | 'commits'>,
+): Promise<TreeRange[]> {
+  if (isStale) return commits.map((commit) => ({ from: `${commit}^`, to: commit, ignoring: [] }));
+  return tip ? [{ from: await git(top, ['merge-base', 'HEAD', tip]), to: tip, ignoring: [] }] : [];
 }

@@ -10,6 +10,7 @@ import { isDone, type Ticket } from '../../tickets/ticket.ts';
 import { type FleetContext, type JobEnd, JobRun } from '../job/job-run.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, reserveTicket } from '../job/records.ts';
 import { isHold } from '../job/waiting.ts';
+import { closeIfLanded } from '../merge-queue/reconcile.ts';
 import { fleetFiles } from '../repository.ts';
 import { inScope, pickTogether, readyTickets, type Scope } from './selection.ts';
 
@@ -110,8 +111,9 @@ export class Scheduler {
 
   async #runJob(ticket: Ticket, earlier: JobRecord | undefined, release: Release, signal: AbortSignal): Promise<void> {
     this.#active.add(ticket.id);
-    this.#started++;
     try {
+      if (earlier?.state === 'MERGED' && (await closeIfLanded(this.#fleet.repository, ticket, earlier))) return;
+      this.#started++;
       this.#settle(await new JobRun(this.#fleet, ticket, earlier).run(signal, () => this.#wake()));
       await this.onJobEnd();
     } catch (error) {

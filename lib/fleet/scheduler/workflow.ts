@@ -12,6 +12,7 @@ import { loadCoordinator } from '../executors/temporal/index.ts';
 import { removeLeftovers } from '../job/closed-tickets.ts';
 import { uncommittedSettings } from '../job/uncommitted.ts';
 import { MergeQueue } from '../merge-queue/merge-queue.ts';
+import { reconcileTickets } from '../merge-queue/reconcile.ts';
 import { FLEET, type FleetRepository, openFleetRepository } from '../repository.ts';
 import { fleetResult } from './result.ts';
 import { Scheduler } from './scheduler.ts';
@@ -77,6 +78,7 @@ export async function withFleet(
     run.showPhase('trying the checks in a fresh worktree');
     const settings = await uncommittedSettings(repository);
     queue = await MergeQueue.open(repository, run, options.allowUnverified ?? false);
+    await reconcileTickets(repository, await queue.tip(), run);
     const { roles, currentModel } = run.state.start;
     const { checks, byproducts } = queue;
     const defaults = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };

@@ -112,9 +112,19 @@ function presentAcceptance({
   files,
   insertions,
   deletions,
+  isStale,
+  commits,
+  notes,
   ...usage
 }: IntegrationReport & { merged: boolean }): string {
-  if (tickets.length + files.length === 0) return `${branch} holds nothing that your branch lacks.`;
+  if (tickets.length + files.length === 0)
+    return [
+      `${branch} holds nothing ${notes.length ? 'more for your branch' : 'that your branch lacks'}.`,
+      ...notes,
+    ].join('\n');
+  const read = isStale
+    ? `git show ${commits.map((commit) => commit.slice(0, 8)).join(' ')}`
+    : `git diff HEAD...${branch}`;
   const rows = tickets.map((ticket) => [
     ticket.commit.slice(0, 8),
     truncate(ticket.subject, 60),
@@ -127,7 +137,8 @@ function presentAcceptance({
     table([['COMMIT', 'CHANGE', 'SCORE', 'CHECKS', 'COST', 'EVIDENCE'], ...rows]),
     ...tickets.flatMap(({ id, report }) => (report ? `${id}\n${report}` : [])),
     `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}.`,
-    merged ? 'Merged into your branch. Nothing was pushed.' : `Not merged. To read it first: git diff HEAD...${branch}`,
+    ...notes,
+    merged ? 'Merged into your branch. Nothing was pushed.' : `Not merged. To read it first: ${read}`,
   ].join('\n\n');
 }
 
