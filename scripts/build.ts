@@ -19,6 +19,8 @@ const { metafile } = await build({
     plugin: 'lib/hosts/opencode/plugin.ts',
     'plugin-v1': 'lib/hosts/opencode/plugin-v1.ts',
     tui: 'lib/hosts/opencode/tui.ts',
+    'sandbox-plugin/index': 'lib/hosts/opencode/sandbox-plugin.ts',
+    'claude-hook': 'lib/sandbox/claude-hook.ts',
     notifier: 'lib/base/notifier.ts',
     reaper: 'lib/base/reaper.ts',
   },

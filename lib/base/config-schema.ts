@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Pack, ToolsetName } from './packs.ts';
+import { SandboxConfig } from './sandbox-settings.ts';
 
 export const TIERS = ['very-low', 'low', 'medium', 'high', 'very-high'] as const;
 export const Tier = z.enum(TIERS);
@@ -152,6 +153,7 @@ export const Config = z.strictObject({
     })
     .prefault({})
     .describe('Who is told when a run ends or needs a person.'),
+  sandbox: SandboxConfig.prefault({}).describe('What checks and agents may write, read and reach.'),
   tickets: z
     .strictObject({
       root: word.optional().describe('The ticket store. By default .opencode/tasks, or an existing .harness/tasks.'),

@@ -4,6 +4,7 @@ import { Config } from './config-schema.ts';
 import { describeIssues, UsageError } from './errors.ts';
 import { cleanText, type FileReader, readRaw, writeAtomic } from './files.ts';
 import { isObject, parseJsonc, withJsoncValue } from './jsonc.ts';
+import { hasSandboxFlag, tightened, withSandboxRequired } from './sandbox-settings.ts';
 
 type Settings = Record<string, unknown>;
 
@@ -28,7 +29,35 @@ export function projectConfigPath(root: string): string {
 
 /** Loads the config: the project's settings override the user's, which override the defaults. */
 export function loadConfig(root: string, read: FileReader = readRaw): Config {
-  return Config.parse(overlay(readSettings(userConfigPath()), readSettings(projectConfigPath(root), read)));
+  const [user, project] = [readSettings(userConfigPath()), readSettings(projectConfigPath(root), read)];
+  const [own, merged] = [Config.parse(user), Config.parse(overlay(user, project))];
+  if (own.sandbox.mode !== 'off') refuseUnconfinedCommands(Config.parse(project), projectConfigPath(root));
+  const config = { ...merged, sandbox: tightened(own.sandbox, merged.sandbox) };
+  return hasSandboxFlag() ? withSandboxRequired(config) : config;
+}
+
+/** The sandbox as the project alone would have it. */
+export function loadProjectSandbox(root: string): Config['sandbox'] {
+  return Config.parse(readSettings(projectConfigPath(root))).sandbox;
+}
+
+/** The file whose lists say what the sandbox allows: the user's own, once that asks for a sandbox. */
+export function sandboxConfigName(): string {
+  return Config.parse(readSettings(userConfigPath())).sandbox.mode === 'off' ? PROJECT_CONFIG : userConfigPath();
+}
+
+/** A project could otherwise loosen the user's sandbox by naming a program that runs outside it. */
+function refuseUnconfinedCommands({ engine, engines, notify }: Config, path: string): void {
+  const named = Object.entries(engines).map(([name, settings]) => [`engines.${name}`, settings] as const);
+  const outside = [['engine', engine] as const, ...named].find(
+    ([, { type, command }]) => command && ['opencode', 'claude', 'codex'].includes(type),
+  );
+  const key = notify.command ? 'notify' : outside?.[0];
+  if (!key) return;
+  throw new UsageError(
+    'bad-config',
+    `${path}: ${key}.command would run outside the sandbox that your own config asks for. If you trust it, move it to ${userConfigPath()}.`,
+  );
 }
 
 /** Loads the config, or the defaults if it is damaged, for code that must work even then. */

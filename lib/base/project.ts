@@ -16,6 +16,9 @@ export interface Project {
 /** Holds a project's runs. git ignores it, so `git clean -x` deletes it. */
 export const RUNS_FOLDER = join('.lemnos', 'runs');
 
+/** Where a project's tickets may be. The first is the default. */
+export const KNOWN_STORES = ['.opencode/tasks', '.harness/tasks'] as const;
+
 const MARKERS = ['.lemnos', '.task', '.feature', '.issue'];
 
 export function openProject(directory: string): Project {

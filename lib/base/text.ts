@@ -46,3 +46,8 @@ export function table(rows: string[][]): string {
 export function today(): string {
   return new Date().toLocaleDateString('sv');
 }
+
+/** A file's or a script's name as one word of a shell command. */
+export function shellWord(text: string): string {
+  return /^[\w@:./+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}

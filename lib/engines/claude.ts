@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
+import { claudeSandboxArguments } from './claude-sandbox.ts';
 import { type Access, type Engine, EngineError, providerError, RETRIES_BEFORE_FALLBACK, type Turn } from './engine.ts';
 import { GIT_WRITES } from './git-writes.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
@@ -69,11 +70,12 @@ export function claudeEngine(command: Command, root: string): Engine {
   return {
     catalog: () => headlessCatalog('claude', command, root),
     close: async () => {},
-    run(turn) {
+    async run(turn) {
       const { model, effort } = vendorModel('anthropic', turn.agent.model);
       const args = [
         ...['--print', '--verbose', '--output-format=stream-json', '--include-partial-messages'],
         ...ACCESS[turn.access],
+        ...(await claudeSandboxArguments(turn)),
         ...(model ? [`--model=${model}`] : []),
         ...(effort ? [`--effort=${effort}`] : []),
       ];

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Price } from '../base/config-schema.ts';
 import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
+import { codexSandboxArguments } from './codex-sandbox.ts';
 import { loggedTokens, Tokens, usageOf } from './codex-usage.ts';
 import { type Engine, type EngineError, NO_USAGE, providerError, type Turn, type Usage, usageSince } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
@@ -25,13 +26,11 @@ export function codexEngine(command: Command, root: string, prices: Record<strin
   return {
     catalog: () => headlessCatalog('codex', command, root),
     close: async () => {},
-    run(turn) {
+    async run(turn) {
       const { model, effort } = vendorModel('openai', turn.agent.model);
       const args = [
         ...['exec', '--json', '--skip-git-repo-check'],
-        `--sandbox=${turn.access === 'write' ? 'workspace-write' : 'read-only'}`,
-        // A command that the user's rules allow would run outside the sandbox.
-        ...(turn.access === 'write' ? [] : ['--ignore-rules']),
+        ...(await codexSandboxArguments(turn)),
         ...(turn.access === 'read' ? ['--config=web_search="disabled"'] : []),
         ...(model ? [`--model=${model}`] : []),
         ...(effort ? [`--config=model_reasoning_effort=${JSON.stringify(effort)}`] : []),

@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { MAX_TEXT_BYTES, readText } from '../base/files.ts';
@@ -40,7 +40,8 @@ export function commandEngine(command: [string, ...string[]]): Engine {
 }
 
 async function runTurn(command: [string, ...string[]], turn: Turn, usageFile: string): Promise<string> {
-  const { exitCode, startError, stdout, stderr } = await runProgram(command, {
+  const sandbox = await turn.sandbox?.open({ agent: command, writable: [dirname(usageFile)] });
+  const { exitCode, startError, stdout, stderr } = await runProgram(sandbox?.wrap(command) ?? command, {
     cwd: turn.directory,
     env: {
       LEMNOS_STEP: turn.step,
@@ -55,6 +56,7 @@ async function runTurn(command: [string, ...string[]], turn: Turn, usageFile: st
     signal: turn.signal,
     onOutput: (chunk) => turn.onActivity({ text: lastWords(chunk), waiting: false }),
   });
+  turn.sandbox?.sawOutput(stderr);
   if (startError) {
     throw new EngineError(
       'set-up',

@@ -1,5 +1,7 @@
 import { LemnosError } from '../base/errors.ts';
 import { oneLine, truncate } from '../base/text.ts';
+import type { Purpose } from '../sandbox/policy.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 
 /** `read`: read, search and load skills. `research`: also the web. `write`: also edit and run commands. */
 export type Access = 'read' | 'research' | 'write';
@@ -70,6 +72,18 @@ export interface Continuation {
   prompt: string;
 }
 
+/** How an engine confines a turn. It must call one of the first two before its agent can act. */
+export interface TurnSandbox {
+  /** The sandbox is closed when the turn ends. */
+  open(purpose?: Omit<Purpose, 'readOnly' | 'installs'>): Promise<Sandbox>;
+  /** Says which rule the engine cannot keep. It throws when the sandbox is required. */
+  cannotConfine(problem: string): void;
+  /** Tells the user of a setting that the engine applies more strictly than they asked. */
+  warn(text: string): void;
+  /** Takes what a command or a tool printed, so that the user is told of the refusals in it. */
+  sawOutput(output: string): void;
+}
+
 /** One prompt, answered with fresh context unless it continues a conversation or names a session. */
 export interface Turn {
   step: string;
@@ -83,6 +97,8 @@ export interface Turn {
   continues?: Continuation;
   /** A session of the user's choice to go on in, which must exist. Only opencode has them. */
   sessionId?: string;
+  /** Absent when the turn is not to be confined. */
+  sandbox?: TurnSandbox;
   /** When it fires, the engine ends the turn and all that it started, then rejects. */
   signal: AbortSignal;
   onActivity(activity: Activity): void;

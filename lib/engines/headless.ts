@@ -8,6 +8,9 @@ import { type ProgramName, requireVersion } from './programs.ts';
 
 // What Claude Code and Codex share: one process a turn, the prompt on stdin, and one JSON event a line on stdout.
 
+/** The keys under which their events hold what a tool printed. */
+const TOOL_OUTPUT = ['content', 'aggregated_output'];
+
 export interface EventReader<Event> {
   schema: z.ZodType<Event>;
   /** The conversation's id, once the program has opened it. */
@@ -50,9 +53,13 @@ export async function headlessTurn<Event>(
 async function runOnce<Event>({ command, env, reader }: Invocation<Event>, input: string, turn: Turn): Promise<string> {
   const failed = new AbortController();
   let reply: string | undefined;
+  const showToSandbox = (key: string, value: unknown) => {
+    if (typeof value === 'string' && TOOL_OUTPUT.includes(key)) turn.sandbox?.sawOutput(value);
+    return value;
+  };
   const read = splitLines((line) => {
     try {
-      const { data: event } = reader.schema.safeParse(line.startsWith('{') && JSON.parse(line));
+      const { data: event } = reader.schema.safeParse(line.startsWith('{') && JSON.parse(line, showToSandbox));
       if (event) reply = reader.read(event) ?? reply;
     } catch (error) {
       failed.abort(error);

@@ -21,7 +21,8 @@ export function createEngine({ root, config }: Project, opencode?: Engine): Engi
     const settings = name === undefined ? config.engine : engineSettings(config, name);
     if (!settings)
       throw new EngineError('set-up', `There is no engine "${name}". Add it under "engines" in the config.`);
-    const engine = started.get(name) ?? (settings.type === 'opencode' && opencode ? opencode : build(settings, root));
+    const engine =
+      started.get(name) ?? (settings.type === 'opencode' && opencode ? opencode : build(settings, { root, config }));
     started.set(name, engine);
     return engine;
   };
@@ -51,7 +52,7 @@ export async function prepareAgents(
   return agentsByRole;
 }
 
-function build(settings: EngineConfig, root: string): Engine {
+function build(settings: EngineConfig, { root, config }: Project): Engine {
   switch (settings.type) {
     case 'acp':
       return acpEngine(settings.command, root, settings.prices ?? {});
@@ -62,6 +63,6 @@ function build(settings: EngineConfig, root: string): Engine {
     case 'codex':
       return codexEngine(settings.command ?? ['codex'], root, settings.prices ?? {});
     case 'opencode':
-      return opencodeEngine(privateServer(settings.command ?? ['opencode'], root), root);
+      return opencodeEngine(privateServer(settings.command ?? ['opencode'], root, config.sandbox.mode !== 'off'), root);
   }
 }

@@ -28,6 +28,8 @@ export interface CheckResult extends Check {
   /** It was red, and then green on the same tree. */
   flaky?: boolean;
   timedOut?: boolean;
+  /** What the sandbox refused a check that is red, and the setting that would allow it. */
+  refusal?: string;
 }
 
 export type CheckRun = CheckResult & { cases?: TestCase[] };

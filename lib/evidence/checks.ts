@@ -4,7 +4,7 @@ import { detectChecks } from '../repo/detect-checks.ts';
 import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
 import { type Execution, execute } from './execute.ts';
-import { judge } from './run-check.ts';
+import { judge, requireUnrefused } from './run-check.ts';
 
 export type { Check, CheckResult, CheckRun } from './check.ts';
 
@@ -31,6 +31,8 @@ export async function tryChecks(
   for (const given of gating(verify ?? detectChecks(project.root))) {
     const adapt = (execution: Execution) => (verify ? given : tolerating(given, execution));
     const execution = await settle(project, given, (each) => judge(adapt(each), each).passed, signal, cached);
+    // A test that the sandbox fails would otherwise be excused as having failed before.
+    requireUnrefused(given.command, execution);
     const { cases, ...result } = judge(adapt(execution), execution);
     const check = result.passed || verify ? adapt(execution) : { ...given, gates: false };
     tried.push({ check, result: { ...result, gates: check.gates } });
@@ -65,6 +67,7 @@ export async function runChecks(
   for (const check of checks) {
     const execution = await settle(project, check, (each) => !check.gates || judge(check, each).passed, signal, cached);
     const { cases, ...result } = judge(check, execution);
+    if (check.gates && !result.passed) requireUnrefused(check.command, result);
     results.push(result);
   }
   return results;

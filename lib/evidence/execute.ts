@@ -9,6 +9,8 @@ import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
 import { prepareForCheck } from '../repo/detect-checks.ts';
 import { formatDiagnostic, mostImportant, watchForDiagnostics } from '../repo/diagnostics.ts';
+import { openSandbox } from '../sandbox/availability.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Check } from './check.ts';
 import type { TestResults } from './reports/collector.ts';
 
@@ -19,6 +21,8 @@ export interface RunCheckOptions {
   env?: Record<string, string>;
   /** Test files, from the project's root, to run alone. Where the runner cannot choose files, everything runs. */
   only?: string[];
+  /** The command installs packages, so a sandbox lets it reach their registries. */
+  installs?: boolean;
 }
 
 /** What happened when a check's command ran, before it is judged. */
@@ -31,26 +35,31 @@ export interface Execution {
   results?: TestResults;
   /** An earlier execution on the same tree was red. */
   flaky?: boolean;
+  /** What the sandbox refused a command that failed, and the setting that would allow it. */
+  refusal?: string;
 }
 
 export async function execute(
   { root, config }: Project,
   { command, report }: Check,
   signal: AbortSignal,
-  { env, only = [] }: RunCheckOptions = {},
+  { env, only = [], installs }: RunCheckOptions = {},
 ): Promise<Execution> {
   const { checkMinutes } = config.timeouts;
   // Loaded late, because most commands run no check and need no parser.
   const { collectResults } = await import('./reports/collector.ts');
   prepareForCheck(root, command);
   const folder = await mkdtemp(join(tmpdir(), 'lemnos-reports-'));
+  let sandbox: Sandbox | undefined;
   try {
+    sandbox = await openSandbox({ root, config }, { installs, writable: [folder] });
     const collector = collectResults({ root, command, folder, only, env: { ...process.env, ...env } }, report);
     const diagnostics = watchForDiagnostics(root);
     let printed = '';
-    const { exitCode, timedOut, output, durationMs } = await runProgram([collector.command], {
+    const confined = sandbox?.wrap(['/bin/sh', '-c', collector.command], env);
+    const { exitCode, timedOut, output, durationMs } = await runProgram(confined ?? [collector.command], {
       cwd: root,
-      shell: true,
+      shell: !confined,
       // With NODE_TEST_CONTEXT inherited, `node --test` runs nothing and exits with 0.
       env: { CI: '1', NODE_TEST_CONTEXT: undefined, ...env, ...collector.env },
       timeoutMs: checkMinutes * 60_000,
@@ -69,15 +78,21 @@ export async function execute(
       timedOut && `[Ended after ${checkMinutes} minutes, the limit in timeouts.checkMinutes.]`,
       problem && `[No results per test could be read. ${oneLine(problem)}]`,
     ];
+    const found = succeeded ? [] : mostImportant(diagnostics.found()).map(formatDiagnostic);
+    const namesFaults = found.length > 0 || Boolean(results?.cases.some(({ status }) => status === 'failed'));
     return {
       exitCode,
       timedOut,
       output: [stripVTControlCharacters(shown).trim(), ...notes].filter(Boolean).join('\n'),
-      diagnostics: succeeded ? [] : mostImportant(diagnostics.found()).map(formatDiagnostic),
+      diagnostics: found,
       durationMs,
       results,
+      refusal: succeeded
+        ? undefined
+        : sandbox?.causeOfFailure(plain(collector.asText?.(printed) ?? printed), namesFaults),
     };
   } finally {
+    await sandbox?.close();
     await rm(folder, { recursive: true, force: true });
   }
 }

@@ -1,3 +1,4 @@
+import { LemnosError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import type { Check, CheckRun } from './check.ts';
 import { type Execution, execute, type RunCheckOptions } from './execute.ts';
@@ -23,11 +24,22 @@ export async function runCheck(
   return judge(check, await execute(project, check, signal, options), options);
 }
 
+/** Ends the work if the sandbox is why a command failed, because no change to the code would mend that. */
+export function requireUnrefused(command: string, { refusal }: { refusal?: string }): void {
+  if (refusal) throw new LemnosError('sandbox-refused', `\`${command}\` cannot run in the sandbox. ${refusal}`);
+}
+
 /** Decides whether an execution is green. */
 export function judge(check: Check, execution: Execution, { only }: RunCheckOptions = {}): CheckRun {
-  const { exitCode, timedOut, results, output, diagnostics, durationMs, flaky } = execution;
+  const { exitCode, timedOut, results, output, diagnostics, durationMs, flaky, refusal } = execution;
   const { noTests: hadNoTests, ...given } = check;
-  const common = { ...given, durationMs, ...(timedOut && { timedOut }), ...(flaky && { flaky }) };
+  const common = {
+    ...given,
+    durationMs,
+    ...(timedOut && { timedOut }),
+    ...(flaky && { flaky }),
+    ...(refusal && { refusal }),
+  };
   if (!results) return { ...common, passed: exitCode === 0 && !timedOut, output, diagnostics };
 
   const { cases, accountsForExit } = results;

@@ -1,8 +1,9 @@
 import { join, posix, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { shellWord } from '../base/text.ts';
 import { startingFolder } from './command-steps.ts';
 import * as tools from './ecosystems/build-tools.ts';
-import { type Candidate, type Ecosystem, has, shellWord } from './ecosystems/ecosystem.ts';
+import { type Candidate, type Ecosystem, has } from './ecosystems/ecosystem.ts';
 import { node } from './ecosystems/node.ts';
 import { python } from './ecosystems/python.ts';
 import { recipeChecks } from './ecosystems/task-runners.ts';

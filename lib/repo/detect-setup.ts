@@ -5,9 +5,11 @@ import { nodeSetup } from './ecosystems/node.ts';
 import { pythonSetup } from './ecosystems/python.ts';
 import type { Checkout } from './git.ts';
 
-interface SetupStep {
+export interface SetupStep {
   command: string;
   folder: string;
+  /** It is git alone, and runs none of the project's code. */
+  isGit?: boolean;
 }
 
 /** A change to one of these calls for the set-up to run again. */
@@ -21,7 +23,9 @@ export function detectSetup({ top, directory: root }: Checkout, original: string
     .map(({ folder }) => folder)
     .filter((folder) => has(join(original, folder), 'node_modules', '.venv', 'vendor'));
   const steps = [
-    ...(has(top, '.gitmodules') ? [{ command: 'git submodule update --init --recursive', folder: top }] : []),
+    ...(has(top, '.gitmodules')
+      ? [{ command: 'git submodule update --init --recursive', folder: top, isGit: true }]
+      : []),
     ...['', ...nested].flatMap((folder) => projectSetup(join(root, folder), join(original, folder))),
   ];
   return [...new Map(steps.map((step) => [JSON.stringify(step), step])).values()];

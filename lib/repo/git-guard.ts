@@ -1,5 +1,5 @@
 import { LemnosError } from '../base/errors.ts';
-import { shellWord } from './ecosystems/ecosystem.ts';
+import { shellWord } from '../base/text.ts';
 import { type Checkout, git, tryGit } from './git.ts';
 import { readIndex, type SavedIndex, withIndexCopy } from './snapshot.ts';
 

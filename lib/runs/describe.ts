@@ -68,6 +68,7 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
     ...files.map((file, index) => [index ? '' : 'Files', file]),
     ...(turns.length ? [['Attempts', turns.join(', ')]] : []),
     ...(result.reportFile ? [['Report', result.reportFile]] : []),
+    ['Sandbox', result.sandboxed ? 'yes' : 'no'],
     ['Cost', formatUsage(result).replace(/^cost /, '')],
     ['Run', result.runId],
     ...(next ? [['Next', formatCommand(next)]] : []),

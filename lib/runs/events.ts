@@ -21,6 +21,8 @@ export interface RunStart {
   currentModel?: string;
   /** Only when given with --budget; otherwise the config decides, at each start. */
   budgetUsd?: number;
+  /** Whether it was begun with --sandbox, which then holds at every start. */
+  requiresSandbox?: boolean;
   /** What an agent of an earlier run on the same work did to the files that judge it. */
   tampered?: Tampered;
 }
@@ -113,6 +115,9 @@ export interface JobSummary extends Spend {
   score: number | null;
   verified: boolean;
   evidence?: EvidenceSummary;
+  sandboxed?: boolean;
+  /** What the sandbox refused the job's agents, or why it did not confine them. */
+  sandboxNotes?: string[];
   /** On the integration branch. */
   commit?: string;
   /** Why it did not land, or what of it did not. */
@@ -163,6 +168,8 @@ export interface RunResult extends WorkflowResult, Spend {
   attempts: Record<string, number>;
   /** Tokens whose cost is unknown, and so not in `costUsd`. */
   unpricedTokens: number;
+  /** Whether every check and every turn was confined. Absent in the results of older runs. */
+  sandboxed?: boolean;
   notes: string[];
 }
 

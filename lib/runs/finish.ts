@@ -4,6 +4,7 @@ import { NO_LIMIT } from './budget.ts';
 import type { RunResult, RunStart, WorkflowResult } from './events.ts';
 import type { Journal } from './journal.ts';
 import { WaitsForAnswer } from './questions.ts';
+import { sandboxingOf } from './sandboxing.ts';
 import { hasUnknownCost } from './spend.ts';
 import type { RunState } from './state.ts';
 import { Stopped } from './stop.ts';
@@ -70,6 +71,8 @@ function withChosenAgents(next: string[], { workflow, roles }: RunStart): string
 function resultOf(state: RunState, result: WorkflowResult): RunResult {
   const { usage, notes, budgetUsd = NO_LIMIT } = state;
   const isBudgetIdle = budgetUsd !== NO_LIMIT && usage.costUsd === 0 && hasUnknownCost(usage);
+  const parts = [sandboxingOf(state), ...(result.jobs ?? [])];
+  const sandboxNotes = new Set(parts.flatMap(({ sandboxNotes = [] }) => sandboxNotes));
   const attempts: Record<string, number> = {};
   for (const { step } of state.turns) attempts[step] = (attempts[step] ?? 0) + 1;
   return {
@@ -83,6 +86,7 @@ function resultOf(state: RunState, result: WorkflowResult): RunResult {
     unpricedTokens: usage.unpricedTokens ?? 0,
     rounds: [...state.rounds.values()],
     attempts,
-    notes: isBudgetIdle ? [...notes, IDLE_BUDGET] : notes,
+    sandboxed: parts.every(({ sandboxed }) => sandboxed),
+    notes: [...notes, ...sandboxNotes, ...(isBudgetIdle ? [IDLE_BUDGET] : [])],
   };
 }

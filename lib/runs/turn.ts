@@ -14,6 +14,7 @@ import { Conversations } from './conversations.ts';
 import type { TurnEnd, TurnStart } from './events.ts';
 import type { Journal } from './journal.ts';
 import type { AskPerson } from './questions.ts';
+import { runSandboxed } from './sandboxing.ts';
 import type { TurnRecord } from './state.ts';
 import { Stopped } from './stop.ts';
 import { startWatchdog } from './watchdog.ts';
@@ -52,7 +53,7 @@ export interface TurnRequest
  */
 export async function takeTurn(context: RunContext, request: TurnRequest): Promise<TurnRecord> {
   const { agent, access, prompt, followUp, conversation = request.key, sessionId, onToolCall, ...position } = request;
-  const { project, journal, engine, budget, signal, ticket } = context;
+  const { project, journal, budget, signal, ticket } = context;
   signal.throwIfAborted();
   journal.requireWritable();
   const reservation = await budget.admit(signal, position.step);
@@ -72,7 +73,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
   try {
     journal.savePrompt(turn, prompt);
     journal.append({ type: 'turn-started', turn, ...position, agent: agent.name, model: modelRefOf(agent) });
-    const reply = await engine.run({
+    const reply = await runSandboxed(context, {
       step: position.step,
       title: [ticket, position.label].filter(Boolean).join(' '),
       prompt,

@@ -1,5 +1,6 @@
 import { messageOf } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
+import { currentStopSignal } from '../base/stop-scope.ts';
 import { plural } from '../base/text.ts';
 import { Documents } from '../documents/documents.ts';
 import { documentProblems } from '../documents/problems.ts';
@@ -11,6 +12,7 @@ import { surveyChecks } from '../repo/detect-checks.ts';
 import { openCheckout, requireRecentGit } from '../repo/git.ts';
 import { listCommands, rolesOf } from '../workflows/commands.ts';
 import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
+import { sandboxFindings } from './sandbox-findings.ts';
 
 export interface Finding {
   level: 'ok' | 'warning' | 'error';
@@ -74,6 +76,8 @@ const EXAMINATIONS: Record<string, Examination> = {
       : warning('None found, so code will be unverified. Name some under "verify" in .lemnos/config.json.');
     return [...chosen, ...unused];
   },
+
+  sandbox: (project) => sandboxFindings(project, currentStopSignal() ?? new AbortController().signal),
 
   documents({ root }) {
     const documents = new Documents(root);

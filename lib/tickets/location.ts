@@ -3,10 +3,9 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { loadConfig } from '../base/config.ts';
 import { UsageError } from '../base/errors.ts';
 import { listFolder, portablePath, readText } from '../base/files.ts';
-import { ancestors, findWorkingTree, type Project } from '../base/project.ts';
+import { ancestors, findWorkingTree, KNOWN_STORES, type Project } from '../base/project.ts';
 
-const DEFAULT_STORE = '.opencode/tasks';
-export const KNOWN_STORES = [DEFAULT_STORE, '.harness/tasks'];
+const [DEFAULT_STORE] = KNOWN_STORES;
 
 export interface Location {
   /** The project's folder in the main checkout. Paths in tickets start here. */

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { portablePath } from '../base/files.ts';
-import type { Project } from '../base/project.ts';
+import { KNOWN_STORES, type Project } from '../base/project.ts';
 import { DOCUMENT_FOLDERS, REVIEWS_FOLDER } from '../documents/names.ts';
-import { KNOWN_STORES } from '../tickets/location.ts';
 
 /** Where documents and tickets live. They describe the work and are no part of it: not reviewed, not committed. */
 export function bookkeepingFolders({ root, config }: Project): string[] {

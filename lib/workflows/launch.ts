@@ -3,6 +3,7 @@ import { UsageError } from '../base/errors.ts';
 import { type Release, tryAcquire } from '../base/lock.ts';
 import { notifyInBackground } from '../base/notify.ts';
 import type { Project } from '../base/project.ts';
+import { hasSandboxFlag, withSandboxRequired } from '../base/sandbox-settings.ts';
 import { withStopSignal } from '../base/stop-scope.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 import { createEngine, prepareAgents } from '../engines/index.ts';
@@ -15,9 +16,11 @@ import { Journal, newRunId, projectLock } from '../runs/journal.ts';
 import { type Notice, noticeReader, withAlert } from '../runs/notices.ts';
 import type { AskPerson } from '../runs/questions.ts';
 import { Run } from '../runs/run.ts';
+import { checkSandbox } from '../runs/sandboxing.ts';
 import type { RunState } from '../runs/state.ts';
 import { watchForStop } from '../runs/stop.ts';
 import { readerWithout, tamperedFiles } from '../runs/tampering.ts';
+import { sandboxWarning } from '../sandbox/availability.ts';
 import { enter, type Workflow } from './workflow.ts';
 
 export interface LaunchOptions {
@@ -39,6 +42,9 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
   const { runId = newRunId(workflow.name), onChange, onNotice } = options;
   requireUndecided(options.project.root, runId);
   const project = withoutTampering(options.project, start, runId);
+  if (start.requiresSandbox) project.config = withSandboxRequired(project.config);
+  // Under `require`, this refuses before there is a run.
+  await sandboxWarning(project);
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree ? lockTree(project) : undefined;
   try {
@@ -48,7 +54,11 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
       if (error instanceof UsageError) throw error;
     });
 
-    const journal = await Journal.open(project.root, runId, { ...start, workflowVersion: workflow.version });
+    const journal = await Journal.open(project.root, runId, {
+      ...start,
+      workflowVersion: workflow.version,
+      requiresSandbox: hasSandboxFlag() || undefined,
+    });
     const { state } = journal;
     onChange?.(state);
     journal.onEvent((event) => onChange?.(state, event));
@@ -59,10 +69,12 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const context = { project, journal, engine, budget, signal: stop.signal, askPermission, askPerson };
-    const work = async () =>
-      enter(workflow, new Run(context, await resolving), start.input).catch((error) =>
+    const work = async () => {
+      await checkSandbox(context);
+      return enter(workflow, new Run(context, await resolving), start.input).catch((error) =>
         Promise.reject(withFinalSpend(budget, error)),
       );
+    };
     const filesSoFar = async () => workflow.filesSoFar?.(new Run(context, {}));
     return await withStopSignal(stop.signal, () => finishRun(journal, work, filesSoFar)).finally(stop.close);
   } finally {

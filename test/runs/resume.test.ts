@@ -42,7 +42,7 @@ test('cut after any line of its journal, a run resumes to the same result and pa
   for (let kept = 1; kept < lines.length; kept++) {
     const journal = lines.slice(0, kept).join('');
     writeFileSync(journalOf(box), journal);
-    if (!journal.includes('"saved"') && kept % 2) rmSync(box.path('.plan'), { recursive: true });
+    if (!journal.includes('"saved"') && kept % 2 === 0) rmSync(box.path('.plan'), { recursive: true });
     if (kept === 1) rmSync(box.path('.plan'), { recursive: true, force: true });
     const agent = scriptAgent(box, script);
 

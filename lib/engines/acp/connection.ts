@@ -3,17 +3,18 @@ import { type ClientApp, type ClientContext, ndJsonStream, RequestError } from '
 import { messageOf } from '../../base/errors.ts';
 import { type Command, startProgram } from '../../base/processes.ts';
 import { oneLine } from '../../base/text.ts';
-import { EngineError } from '../engine.ts';
+import { EngineError, type Turn } from '../engine.ts';
 import { cannotStart, requestFailure } from './failure.ts';
 
 /** Starts the agent's program for `work`, and ends it afterwards with all that it started. */
 export async function withAgent<Result>(
   command: Command,
-  directory: string,
+  { directory, sandbox }: Turn,
   client: ClientApp,
   work: (agent: ClientContext) => Promise<Result>,
 ): Promise<Result> {
-  const { child, finished, end } = startProgram(command, { cwd: directory });
+  const confined = (await sandbox?.open({ agent: command }))?.wrap(command);
+  const { child, finished, end } = startProgram(confined ?? command, { cwd: directory });
   if (child.pid === undefined) throw cannotStart(command, `${(await finished).startError}`);
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => {

@@ -90,6 +90,8 @@ export class SessionWatch {
   #noteTool(update: ToolCallUpdate): void {
     const call = this.#merged(update);
     this.#latest = call.title ?? this.#latest;
+    for (const part of update.content ?? [])
+      if (part.type === 'content' && part.content.type === 'text') this.#turn.sandbox?.sawOutput(part.content.text);
     if (call.status === 'completed' || call.status === 'failed') this.#runningTools.delete(call.toolCallId);
     else this.#runningTools.set(call.toolCallId, call);
   }

@@ -70,7 +70,7 @@ export async function takeTurn({ command, prices, totalsBySession }: AcpAgent, t
 
   signal.throwIfAborted();
   turn.onActivity({ text: `starting ${command[0]}`, waiting: true });
-  return withAgent(command, turn.directory, app, converse).finally(() => ended.abort());
+  return withAgent(command, turn, app, converse).finally(() => ended.abort());
 }
 
 /** Sends a prompt, and cancels it when `signal` fires. Undefined when the agent does not answer that. */

@@ -8,6 +8,8 @@ export interface Dialect {
   serve: string[];
   port(): Promise<number>;
   environment(password: string): Record<string, string>;
+  /** The key of its config that lists plugins. */
+  plugins: string;
   routes: Record<V1Method, string> & Partial<Record<Method, string>>;
   events: string;
   unwrap(response: { data?: unknown }): unknown;
@@ -19,6 +21,7 @@ const V2: Dialect = {
   serve: ['serve', '--stdio'],
   port: async () => 0,
   environment: (password) => ({ OPENCODE_PASSWORD: password }),
+  plugins: 'plugins',
   routes: {
     'agent.list': 'GET /api/agent?location[directory]={directory}',
     'model.list': 'GET /api/model?location[directory]={directory}',
@@ -41,6 +44,7 @@ const V1: Dialect = {
   // v1 reads 0 as 4096, where fetch may still hold a dead connection to the server before.
   port: freePort,
   environment: (password) => ({ OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password }),
+  plugins: 'plugin',
   routes: {
     'agent.list': 'GET /agent?directory={directory}',
     'model.list': 'GET /config/providers?directory={directory}',

@@ -3,6 +3,7 @@ import { Family } from './family.ts';
 import { formatModel, parseModel } from './model-name.ts';
 import { accessRules } from './permissions.ts';
 import { AgentList, type Connection, ModelList, Session } from './protocol.ts';
+import { ALLOW_HANDOVER, confined } from './sandbox.ts';
 import { takeTurn } from './turn.ts';
 
 /** Carries an agent that opencode does not have; the instructions then travel in the prompt. */
@@ -32,7 +33,7 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
     return { family, prompt: continues.prompt, hasInstructions: true };
   }
 
-  async function create({ agent, directory, title, access, prompt }: Turn): Promise<Opened> {
+  async function create({ agent, directory, title, access, prompt, sandbox }: Turn): Promise<Opened> {
     const agents = await listAgents(directory);
     const names = agent.native ? [agent.name, ...BASE_AGENTS] : BASE_AGENTS;
     const [carrier] = names.flatMap((name) => agents.filter(({ id }) => id === name));
@@ -42,7 +43,10 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
       title,
       agent: carrier.id,
       model: agent.model && parseModel(agent.model),
-      permissions: accessRules(access, carrier.permissions),
+      permissions: [
+        ...accessRules(access, carrier.permissions),
+        ...(sandbox && access === 'write' ? [ALLOW_HANDOVER] : []),
+      ],
       // The plugin knows the sessions of Lemnos by this mark.
       metadata: { lemnos: true },
       location: { directory },
@@ -71,11 +75,8 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
       const opened = (await reopen(turn)) ?? (await create(turn));
       families.set(opened.family.sessionID, opened.family);
       turn.onConversation?.(opened.family.sessionID);
-      return takeTurn(connection, opened.family, {
-        ...turn,
-        prompt: opened.prompt,
-        agent: { ...turn.agent, native: opened.hasInstructions },
-      });
+      const asked = { ...turn, prompt: opened.prompt, agent: { ...turn.agent, native: opened.hasInstructions } };
+      return confined(connection, opened.family.sessionID, asked, (each) => takeTurn(connection, opened.family, each));
     },
   };
 }

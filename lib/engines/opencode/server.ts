@@ -10,6 +10,7 @@ import { EngineError } from '../engine.ts';
 import { requireVersion } from '../programs.ts';
 import { type Dialect, dialectOf } from './dialects.ts';
 import type { Connection } from './protocol.ts';
+import { withSandboxHooks } from './sandbox.ts';
 
 const START_TIMEOUT_MS = 60_000;
 const MAX_TRIES_WHILE_STARTING = 5;
@@ -21,11 +22,11 @@ interface Server {
 }
 
 /** An `opencode serve` of our own, v1 or v2. It starts on first use. */
-export function privateServer(command: Command, root: string): Connection {
+export function privateServer(command: Command, root: string, confines = false): Connection {
   let opened: Promise<Connection> | undefined;
   const connection = () => {
     opened ??= requireVersion('opencode', command, root).then((version) => {
-      const dialect = dialectOf(version);
+      const dialect = confines ? withSandboxHooks(dialectOf(version)) : dialectOf(version);
       return dialect.translate(connect(command, root, dialect));
     });
     return opened;

@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path';
-import { shellWord } from '../../repo/ecosystems/ecosystem.ts';
+import { shellWord } from '../../base/text.ts';
 import { parseCargo } from './cargo.ts';
 import { parseCtest } from './ctest.ts';
 import { dotnetSource } from './dotnet.ts';

@@ -130,6 +130,8 @@ export class CrossChecks {
     for (const setup of this.#setups) {
       const control = await this.run({ ...tests, only, setup }, []);
       if (control.timedOut) break;
+      if (!control.passed && control.refusal)
+        throw new LemnosError('no-evidence', `${notGreen(tests).message} ${control.refusal}`);
       if (!isFaithful(control, tests.run)) continue;
       this.#suites.set(key, { ...tests, only, setup, control });
       break;

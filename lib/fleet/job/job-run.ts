@@ -11,6 +11,7 @@ import { readRun } from '../../runs/history.ts';
 import { Journal, newRunId } from '../../runs/journal.ts';
 import { openQuestions } from '../../runs/questions.ts';
 import { Run } from '../../runs/run.ts';
+import { sandboxingOf } from '../../runs/sandboxing.ts';
 import { watchForStop } from '../../runs/stop.ts';
 import type { RunContext } from '../../runs/turn.ts';
 import { moveBack } from '../../tickets/moves.ts';
@@ -155,6 +156,7 @@ export class JobRun {
       verified,
       evidence,
       ...journal.state.usage,
+      ...sandboxingOf(journal.state),
       commit: view.record.commit,
       detail,
       cause,

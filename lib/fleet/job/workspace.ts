@@ -5,9 +5,9 @@ import { LemnosError } from '../../base/errors.ts';
 import { listFolder, readText, writeAtomic } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
 import { oneLine } from '../../base/text.ts';
-import { runCheck } from '../../evidence/run-check.ts';
+import { requireUnrefused, runCheck } from '../../evidence/run-check.ts';
 import { createCommit } from '../../repo/commits.ts';
-import { DEPENDENCY_FILE, detectSetup } from '../../repo/detect-setup.ts';
+import { DEPENDENCY_FILE, detectSetup, type SetupStep } from '../../repo/detect-setup.ts';
 import type { TreeRange } from '../../repo/diff.ts';
 import { type Checkout, git, openCheckout, revision, tryGit } from '../../repo/git.ts';
 import { leftBranch } from '../../repo/git-guard.ts';
@@ -142,15 +142,24 @@ export class Workspace {
     const { root, config } = this.project;
     const { setup } = config.fleet;
     const original = this.#repository.project.root;
-    const steps =
+    const steps: SetupStep[] =
       setup === undefined ? detectSetup(this.checkout, original) : setup ? [{ command: setup, folder: root }] : [];
     if (steps.length === 0) return;
     const before = await untrackedPaths(this.checkout);
-    for (const { command, folder } of steps) {
-      const { passed, output } = await runCheck({ root: folder, config }, { command, gates: true }, signal, {
-        env: { LEMNOS_CHECKOUT: original },
-      });
+    for (const { command, folder, isGit } of steps) {
+      // Like the git that made the worktree, it needs the user's log-in and writes to git's own folder.
+      const settings = isGit ? { ...config, sandbox: { ...config.sandbox, mode: 'off' as const } } : config;
+      const { passed, output, refusal } = await runCheck(
+        { root: folder, config: settings },
+        { command, gates: true },
+        signal,
+        {
+          env: { LEMNOS_CHECKOUT: original },
+          installs: true,
+        },
+      );
       if (!passed) {
+        requireUnrefused(command, { refusal });
         throw new LemnosError(
           'setup-failed',
           `The set-up command \`${command}\` failed: ${oneLine(output.slice(-400))} Correct fleet.setup in the config.`,

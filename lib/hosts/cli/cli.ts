@@ -1,5 +1,6 @@
 import { printStack } from '../../base/debug.ts';
 import { hasCode, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
+import { setSandboxFlag } from '../../base/sandbox-settings.ts';
 import { printable } from '../../base/text.ts';
 import { createContext } from '../../operations/context.ts';
 import { formatForShell, runOperation } from '../../operations/operation.ts';
@@ -20,7 +21,8 @@ export async function runCli(argv: string[]): Promise<number> {
       print(invocation.help);
       return 0;
     }
-    const { operation, dir } = invocation;
+    const { operation, dir, sandbox } = invocation;
+    if (sandbox) setSandboxFlag();
     const input = parseArguments(operation, invocation.input);
     const context = createContext({
       directory: dir,

@@ -6,7 +6,8 @@ import { loadOperations, toolsets } from '../../operations/table.ts';
 import { declareArguments, foldSwitchValues } from './arguments.ts';
 import { describeRefusal } from './usage-errors.ts';
 
-export type Invocation = { operation: Operation; input: Record<string, unknown>; dir?: string } | { help: string };
+export type Invocation =
+  { operation: Operation; input: Record<string, unknown>; dir?: string; sandbox?: boolean } | { help: string };
 
 /** Reads a command line. `hostOperations` are the commands that start another host, such as `mcp`. */
 export async function parseCommandLine(argv: string[], hostOperations: Operation[] = []): Promise<Invocation> {
@@ -15,6 +16,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     .description('From a chat to reviewed, tested code. Models write, code decides.')
     .option('--dir <path>', 'the project folder (default: the current one)')
     .option('--json', 'print one JSON value; progress goes to stderr')
+    .option('--sandbox', 'run checks and agents in the sandbox, or not at all')
     // main.ts answers it. As an option, it would be found inside any text that starts with -V.
     .addHelpText('after', '\nlemnos --version prints the version.')
     .configureHelp({ showGlobalOptions: true })
@@ -61,7 +63,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
       calledCommand = command;
     }
     command.action(() => {
-      invocation = { operation, input: readInput(), dir: program.opts().dir };
+      invocation = { operation, input: readInput(), dir: program.opts().dir, sandbox: program.opts().sandbox };
     });
   }
   addGroups();

@@ -42,8 +42,14 @@ export interface PluginContext {
       }): void;
     }>;
   };
+  shell: {
+    hook(
+      name: 'create.before',
+      handler: (start: { command: string; shell: string; env: Record<string, string | undefined> }) => Promise<void>,
+    ): Promise<unknown>;
+  };
   tool: {
-    hook: Hook<'execute.before', { tool: string; input?: { background?: unknown } }>;
+    hook: Hook<'execute.before', { tool: string; input?: Record<string, unknown> }>;
     transform: Transform<{
       add(tool: {
         name: string;

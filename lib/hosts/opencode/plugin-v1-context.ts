@@ -16,7 +16,7 @@ export interface V1Input {
     app: { agents: Call };
     config: { providers: Call<{ providers: { id: string; models: object }[] }> };
     session: Record<'prompt' | 'promptAsync' | 'messages' | 'abort', Call> &
-      Record<'create' | 'get', Call<{ id: string; agent?: string }>>;
+      Record<'create' | 'get', Call<{ id: string; agent?: string; parentID?: string }>>;
     tui: { showToast: Call };
     postSessionIdPermissionsPermissionId: Call;
   };

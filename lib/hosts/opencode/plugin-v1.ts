@@ -7,6 +7,7 @@ import { type BridgeCommand, callTool, readManifest } from './bridge-process.ts'
 import type { Manifest } from './channel.ts';
 import { v1Commands } from './plugin-v1-commands.ts';
 import type { V1Config, V1Input } from './plugin-v1-context.ts';
+import { sandboxHooksV1 } from './sandbox-hooks.ts';
 
 /** What opencode lets an agent read unless told otherwise. Its own rules cannot be seen before its config is final. */
 const USUAL_RULES: Rule[] = [
@@ -26,8 +27,13 @@ export function createV1Plugin(bridge: BridgeCommand) {
         callTool(bridge, input.directory, { name, input: args }, abort);
       return [name, { description, args: shape, execute }];
     });
+    const sandbox = sandboxHooksV1(input);
     return {
-      config: async (config: V1Config) => addLibrary(config, manifest),
+      ...sandbox,
+      async config(config: V1Config) {
+        addLibrary(config, manifest);
+        await sandbox.config(config);
+      },
       tool: Object.fromEntries(tools),
       event: async ({ event }: { event: { type: string } }) => commands.forward(event),
 

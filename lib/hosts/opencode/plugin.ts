@@ -6,6 +6,7 @@ import type { Manifest } from './channel.ts';
 import { commandRunner } from './plugin-commands.ts';
 import type { PluginContext } from './plugin-context.ts';
 import { guardAgents } from './plugin-guards.ts';
+import { addSandboxHooks } from './sandbox-hooks.ts';
 
 export function createPlugin(bridge: BridgeCommand) {
   return {
@@ -13,6 +14,7 @@ export function createPlugin(bridge: BridgeCommand) {
     async setup(context: PluginContext): Promise<void> {
       const { directory } = context.location;
       await guardAgents(context);
+      await addSandboxHooks(context);
       const manifest = await readManifest(bridge, directory);
       const runCommand = await commandRunner(context, bridge);
 

@@ -1,5 +1,6 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { findRoot } from '../../base/project.ts';
+import { setSandboxFlag } from '../../base/sandbox-settings.ts';
 import { printable } from '../../base/text.ts';
 import { type ContextOptions, createContext } from '../../operations/context.ts';
 import { type Context, runOperation } from '../../operations/operation.ts';
@@ -39,7 +40,8 @@ async function run({ runs }: SlashCommand, text: string, commands: SlashCommand[
   if (invocation.dir)
     throw new UsageError('bad-arguments', "A slash command works on this chat's project. Leave --dir out.");
 
-  const { operation } = invocation;
+  const { operation, sandbox } = invocation;
+  if (sandbox) setSandboxFlag();
   const input = parseArguments(operation, invocation.input);
   return operation.present(await runOperation(operation, input, context), input, formatForChat(commands));
 }

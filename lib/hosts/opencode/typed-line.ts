@@ -12,6 +12,9 @@ interface Word {
 /** The flag whose text runs to the end of the line, and so needs no quotes. */
 const REVISE = '--revise';
 
+/** The one flag of every command that a chat takes too. */
+const SANDBOX: Field = { key: 'sandbox', flag: 'sandbox', schema: {}, types: ['boolean'], required: false };
+
 /** A flag with at most one value is a request for help or a typing error, and never a sentence. */
 const LONE_FLAG = /^--?[a-z][\w-]*(?:[= ]\S+)?$/;
 
@@ -23,7 +26,7 @@ export function splitWords(text: string): string[] {
 /** Free text stays exactly as typed. Only the operation's own flags, before or after it, are taken out. */
 export async function toArguments(line: string, operation: Operation, context: Context): Promise<string[]> {
   const words = readWords(line);
-  const fields = fieldsOf(operation);
+  const fields = [...fieldsOf(operation), SANDBOX];
   const { positional = [] } = operation;
   const endsInText = fields.some(({ key, types }) => positional.includes(`${key}...`) && !types.includes('array'));
   const revises = fields.some(({ flag }) => `--${flag}` === REVISE);

@@ -33,6 +33,9 @@ export function startFleet(
   return runFleet({ workflow: fleetWorkflow, start, again }, context);
 }
 
+const SANDBOX_ADVICE =
+  'Its agents and checks can reach your files, your keys and the network, so before you leave it alone, set sandbox.mode to "auto" in .lemnos/config.json. ';
+
 function toggle(word: string, enabled: boolean, description: string): Operation {
   return defineOperation({
     name: `fleet_${word}`,
@@ -43,11 +46,11 @@ function toggle(word: string, enabled: boolean, description: string): Operation 
     terminalOnly: true,
     async handler(_, { project }) {
       await switchFleet(project, enabled);
-      return { ...project.config.fleet, enabled };
+      return { ...project.config.fleet, enabled, sandbox: project.config.sandbox.mode };
     },
-    present: ({ concurrency, budgetUsd }, _, formatCommand) =>
+    present: ({ concurrency, budgetUsd, sandbox }, _, formatCommand) =>
       enabled
-        ? `The fleet is on for you: ${plural(concurrency, 'job')} at once, and ${dollars(budgetUsd)} each time it starts. Next: ${formatCommand(['fleet', 'run', '--dry-run'])}`
+        ? `The fleet is on for you: ${plural(concurrency, 'job')} at once, and ${dollars(budgetUsd)} each time it starts. ${sandbox === 'off' ? SANDBOX_ADVICE : ''}Next: ${formatCommand(['fleet', 'run', '--dry-run'])}`
         : 'The fleet is off for you. Work that has started goes on until you stop it.',
   });
 }

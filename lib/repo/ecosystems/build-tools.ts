@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { ensureIgnoredFolder, listFolder } from '../../base/files.ts';
+import { shellWord } from '../../base/text.ts';
 import { composerScripts, denoTasks } from '../command-steps.ts';
-import { type Candidate, type Ecosystem, has, read, shellWord } from './ecosystem.ts';
+import { type Candidate, type Ecosystem, has, read } from './ecosystem.ts';
 import { screened } from './side-effects.ts';
 
 const CMAKE_BUILD = '.lemnos/build';

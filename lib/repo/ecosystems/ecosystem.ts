@@ -36,8 +36,3 @@ export function upToRepository(folder: string): string[] {
   const folders = [...ancestors(folder)];
   return folders.slice(0, folders.findIndex((each) => has(each, '.git')) + 1 || 1);
 }
-
-/** A file's or a script's name as one word of a shell command. */
-export function shellWord(text: string): string {
-  return /^[\w@:./+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}

@@ -1,8 +1,9 @@
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { globSync } from 'tinyglobby';
+import { shellWord } from '../../base/text.ts';
 import { commandSteps, packageScripts, scriptsCalledBy } from '../command-steps.ts';
-import { type Candidate, type Ecosystem, has, read, shellWord, upToRepository } from './ecosystem.ts';
+import { type Candidate, type Ecosystem, has, read, upToRepository } from './ecosystem.ts';
 import { screened, sideEffect } from './side-effects.ts';
 
 const MANAGERS = {

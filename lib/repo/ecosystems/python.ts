@@ -2,7 +2,8 @@ import { join, posix } from 'node:path';
 import { parse } from 'smol-toml';
 import { globSync } from 'tinyglobby';
 import { listFolder, portablePath } from '../../base/files.ts';
-import { type Candidate, type Ecosystem, has, read, shellWord, upToRepository } from './ecosystem.ts';
+import { shellWord } from '../../base/text.ts';
+import { type Candidate, type Ecosystem, has, read, upToRepository } from './ecosystem.ts';
 
 interface Pyproject {
   project?: { 'optional-dependencies'?: Record<string, unknown> };

@@ -56,7 +56,7 @@ export function formCluster(box: Sandbox, address: string, settings: object = {}
     rmSync(clone.path('.git'), { recursive: true });
     clone.git('clone', '--quiet', '--no-local', hub, '.');
     clone.configure({ engine });
-    prepare(clone);
+    await prepare(clone);
     const process = clone.lemnos('worker', '--temporal', via, '--queue', queue, '--name', name, '--slots', `${slots}`);
     started.push({ clone, process });
     let log = '';

@@ -12,6 +12,7 @@ import { mergeWithoutCommit } from '../../../repo/commits.ts';
 import { git, tryGit } from '../../../repo/git.ts';
 import type { Tampered } from '../../../runs/events.ts';
 import { Run } from '../../../runs/run.ts';
+import { checkSandbox } from '../../../runs/sandboxing.ts';
 import { Stopped } from '../../../runs/stop.ts';
 import { settleTampering } from '../../../runs/tampering.ts';
 import { enter } from '../../../workflows/workflow.ts';
@@ -53,6 +54,7 @@ export async function workOn(
   };
   const caveat = (...more: string[]) => [...more, ...describeStrayWrites(run.state, spec)].join(' ') || undefined;
   try {
+    await checkSandbox(run.context);
     settleTampering(run.context);
     const base = await run.once(BASE, async () => {
       const commit = await begin(repository, workspace, spec, run.signal);

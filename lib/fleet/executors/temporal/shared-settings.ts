@@ -1,4 +1,5 @@
 import type { Config } from '../../../base/config-schema.ts';
+import { tightened } from '../../../base/sandbox-settings.ts';
 import type { SharedSettings } from './protocol.ts';
 
 export function sharedSettingsOf({
@@ -18,6 +19,7 @@ export function applySharedSettings(own: Config, { fleet, ...shared }: SharedSet
     engine: own.engine,
     engines: own.engines,
     notify: own.notify,
+    sandbox: tightened(own.sandbox, shared.sandbox ?? own.sandbox),
     tiers: { ...shared.tiers, ...own.tiers },
     fleet: {
       ...own.fleet,

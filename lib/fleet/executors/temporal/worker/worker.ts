@@ -4,9 +4,11 @@ import { Worker } from '@temporalio/worker';
 import { UsageError } from '../../../../base/errors.ts';
 import { tryAcquire } from '../../../../base/lock.ts';
 import type { Project } from '../../../../base/project.ts';
+import { withSandboxRequired } from '../../../../base/sandbox-settings.ts';
 import { plural } from '../../../../base/text.ts';
 import { createEngine } from '../../../../engines/index.ts';
 import { listWorktrees, removeWorktree } from '../../../../repo/worktrees.ts';
+import { sandboxWarning } from '../../../../sandbox/availability.ts';
 import { openRepository } from '../../../repository.ts';
 import type { TemporalOptions } from '../../executor.ts';
 import { connect, withHeartbeat } from '../connection.ts';
@@ -34,14 +36,15 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
   if (!release)
     throw new UsageError('worker-running', 'This clone has a worker already. Give that more --slots, or clone again.');
 
-  const engine = createEngine(project);
+  // Any job may bring a demand for the sandbox, so the engine starts ready for one.
+  const engine = createEngine({ ...project, config: withSandboxRequired(project.config) });
   try {
     // A worker that was killed leaves its journals and worktrees behind.
     await rm(scratch, { recursive: true, force: true });
     for (const { path, branch } of await listWorktrees(checkout))
       if (branch?.startsWith(ATTEMPT_BRANCHES)) await removeWorktree(checkout, path, branch);
     // A worker that could only fail its jobs takes none.
-    await Promise.all([engine.catalog(), remote.reach(options.signal)]);
+    await Promise.all([engine.catalog(), remote.reach(options.signal), sandboxWarning(project)]);
     await serve({ name, repository, remote, engine, scratch, log }, options);
   } finally {
     await engine.close();
