@@ -3,6 +3,7 @@ import type { Project } from '../base/project.ts';
 import { detectChecks } from '../repo/detect-checks.ts';
 import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
+import { executeInTurn, retryAlone } from './check-limit.ts';
 import { type Execution, execute } from './execute.ts';
 import { judge, requireUnrefused } from './run-check.ts';
 
@@ -65,17 +66,55 @@ export async function runChecks(
 ): Promise<CheckResult[]> {
   const results = [];
   for (const check of checks) {
-    const execution = await settle(project, check, (each) => !check.gates || judge(check, each).passed, signal, cached);
-    const { cases, ...result } = judge(check, execution);
-    if (check.gates && !result.passed) requireUnrefused(check.command, result);
-    results.push(result);
+    results.push(resultOf(check, await settle(project, check, acceptedBy(check), signal, cached)));
   }
   return results;
 }
 
+/** The first half of `runChecks`, for a caller that may not need to know whether a red result is true. */
+export async function runChecksOnce(project: Project, checks: Check[], signal: AbortSignal): Promise<CheckResult[]> {
+  const results = [];
+  for (const check of checks) results.push(resultOf(check, await firstRun(project, check, signal)));
+  return results;
+}
+
+/** The second half of `runChecks`. `earlier` holds a result for each of the checks. */
+export async function retryFailures(
+  project: Project,
+  checks: Check[],
+  earlier: CheckResult[],
+  signal: AbortSignal,
+): Promise<CheckResult[]> {
+  const results = [...earlier];
+  for (const [index, check] of checks.entries()) {
+    if (!check.gates || earlier[index]?.passed) continue;
+    results[index] = resultOf(check, await secondRun(project, check, acceptedBy(check), signal));
+  }
+  return results;
+}
+
+function firstRun(project: Project, check: Check, signal: AbortSignal): Promise<Execution> {
+  return executeInTurn(check.command, () => execute(project, check, signal), signal);
+}
+
+function secondRun(project: Project, check: Check, accepts: (execution: Execution) => boolean, signal: AbortSignal) {
+  return retryAlone(check.command, () => execute(project, check, signal), accepts, signal);
+}
+
+function acceptedBy(check: Check): (execution: Execution) => boolean {
+  return (execution) => !check.gates || judge(check, execution).passed;
+}
+
+function resultOf(check: Check, execution: Execution): CheckResult {
+  const { cases, ...result } = judge(check, execution);
+  if (check.gates && !result.passed) requireUnrefused(check.command, result);
+  return result;
+}
+
 /**
- * Executes a check, and once more unless that is accepted or timed out. A stored execution counts as the first. When
- * a stored red one turns green, that is not called flaky, because the environment may have been repaired since.
+ * Executes a check, and once more, alone, unless that is accepted or timed out with no other check running. A stored
+ * execution counts as the first. When a stored red one turns green, that is not called flaky, because the environment
+ * may have been repaired since.
  */
 async function settle(
   project: Project,
@@ -86,9 +125,9 @@ async function settle(
 ): Promise<Execution> {
   const entry = cached?.cache.entry(project, cached.tree, check);
   const stored = entry?.read(accepts);
-  let execution = stored ?? (await execute(project, check, signal));
-  if (!accepts(execution) && !execution.timedOut) {
-    execution = await execute(project, check, signal);
+  let execution = stored ?? (await firstRun(project, check, signal));
+  if (!accepts(execution) && (!execution.timedOut || execution.overlapped)) {
+    execution = await secondRun(project, check, accepts, signal);
     if (!stored && accepts(execution)) execution.flaky = true;
   }
   if (execution !== stored) await entry?.write(execution);

@@ -33,6 +33,8 @@ export interface Execution {
   diagnostics: string[];
   durationMs: number;
   results?: TestResults;
+  /** Another check ran at the same time. */
+  overlapped?: boolean;
   /** An earlier execution on the same tree was red. */
   flaky?: boolean;
   /** What the sandbox refused a command that failed, and the setting that would allow it. */

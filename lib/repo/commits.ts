@@ -1,5 +1,8 @@
 import { type Checkout, git, gitFailure, nulSeparated, tryGit } from './git.ts';
 
+/** A resolution that git remembers from elsewhere has had no review here. */
+const NO_RERERE = 'rerere.enabled=false';
+
 const FALLBACK = { NAME: 'Lemnos', EMAIL: 'lemnos@localhost' };
 
 /** The environment that lets git commit: none where the user has an identity, and Lemnos's own where they have not. */
@@ -30,11 +33,22 @@ export async function isAncestor(cwd: string, ancestor: string, descendant: stri
   return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).ok;
 }
 
+/** These overrule whatever the user has configured for merges of their own. */
+const MERGE_FLAGS = ['--quiet', '--no-rerere-autoupdate', '--no-verify-signatures', '--no-autostash'];
+const COMMIT_FLAGS = ['--no-gpg-sign', '--no-edit', '--message=Merge'];
+
 /** Merges `commit` into the index and the files, commits nothing, and returns the files that conflict. */
 export function mergeWithoutCommit(top: string, commit: string, identity: Record<string, string>): Promise<string[]> {
-  // The flags overrule whatever the user has configured for merges of their own.
-  const flags = ['--squash', '--ff', '--quiet', '--no-rerere-autoupdate', '--no-verify-signatures', '--no-autostash'];
-  return conflictsOf(top, ['merge', ...flags, commit], identity);
+  return conflictsOf(top, ['merge', '--squash', '--ff', ...MERGE_FLAGS, commit], identity);
+}
+
+/** Merges `commit` into HEAD. If files conflict it returns them, and `commitMerge` ends the merge once they are resolved. */
+export function mergeAndCommit(top: string, commit: string, identity: Record<string, string>): Promise<string[]> {
+  return conflictsOf(top, ['merge', '--no-ff', '--commit', ...MERGE_FLAGS, ...COMMIT_FLAGS, commit], identity);
+}
+
+export async function commitMerge(top: string, identity: Record<string, string>): Promise<void> {
+  await git(top, ['commit', '--quiet', ...COMMIT_FLAGS], { env: identity, settings: [NO_RERERE] });
 }
 
 /** Like `mergeWithoutCommit`, but takes only the change that `commit` made to its parent. */
@@ -43,7 +57,7 @@ export function pickWithoutCommit(top: string, commit: string, identity: Record<
 }
 
 async function conflictsOf(top: string, args: string[], identity: Record<string, string>): Promise<string[]> {
-  const merge = await tryGit(top, args, { env: identity });
+  const merge = await tryGit(top, args, { env: identity, settings: [NO_RERERE] });
   if (merge.ok) return [];
   const conflicts = nulSeparated(await git(top, ['diff', '--name-only', '--diff-filter=U', '-z']));
   if (conflicts.length === 0) throw gitFailure(top, args, merge.stderr);

@@ -39,6 +39,8 @@ export async function addWorktree(repository: Checkout, path: string, start: str
 
 /** Removes the worktree and, if one is named, its branch. Either may be gone already. */
 export async function removeWorktree(repository: Checkout, path: string, branch?: string): Promise<void> {
+  // Without this file, what a kill leaves of the folder cannot pass for a worktree whose files were deleted.
+  await rm(join(path, '.git'), { recursive: true, force: true });
   await rm(path, { recursive: true, force: true, maxRetries: 3 });
   await exclusively(repository, async () => {
     await tryGit(repository.top, ['worktree', 'remove', '--force', '--force', path]);

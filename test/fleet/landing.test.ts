@@ -78,7 +78,7 @@ test('the copy list, settings and what the set-up makes reach the worktree, and 
 test('two tickets that pass alone and fail together never both land, and the loser goes on from its kept work', async () => {
   const { box, store } = await fleetProject(
     [{}, {}, {}],
-    { 'T-002 review-stage': { run: afterFirstLands } },
+    { 'T-002 review-stage': { run: afterFirstLands }, fix: 'I cannot.' },
     { settings: { verify: ['! test -e loginT-001.js -a -e loginT-002.js -a ! -e peace'] } },
   );
 
@@ -88,10 +88,10 @@ test('two tickets that pass alone and fail together never both land, and the los
   expect(store.get('T-002')).toMatchObject({
     status: 'product-backlog',
     assignee: null,
-    blocker: expect.stringMatching(/^NEEDS-HUMAN: Merged with .* fails .*3 turns.*clear-blocked T-002/),
+    blocker: expect.stringMatching(/^NEEDS-HUMAN: Merged with .* fails .*repair did not pass.*clear-blocked T-002/),
   });
   const { worktree, branch } = await box.json('fleet', 'job-details', 'T-002');
-  expect(filesOn(box, branch)).toEqual(['loginT-002.js']);
+  expect(filesOn(box, branch)).toContain('loginT-002.js');
 
   box.git('-C', worktree, 'mv', 'loginT-002.js', 'peace');
   await box.lemnos('ticket', 'clear-blocked', 'T-002');
@@ -101,7 +101,7 @@ test('two tickets that pass alone and fail together never both land, and the los
 
 const CLASH = { implement: { write: { 'shared.txt': '{ticket}\n' } }, 'T-002 review-stage': { run: afterFirstLands } };
 
-test('a conflict is repaired once, and only the conflicting files are taken from the repair', async () => {
+test('a conflict is repaired and reviewed, and only the conflicting files are taken from the repair', async () => {
   const { box, agent } = await fleetProject([{}, {}], {
     ...CLASH,
     'resolve-conflict': ['Done?', { write: { 'shared.txt': 'both\n', 'extra.txt': 'x' } }],
@@ -113,6 +113,7 @@ test('a conflict is repaired once, and only the conflicting files are taken from
     'both',
   ]);
   expect(agent.calls('resolve-conflict')[1].prompt).toMatch(/feat\(T-001\).*Conflict markers remain in shared.txt/s);
+  expect(agent.calls('review-code')[2].prompt).toMatch(/removed lines.*shared.txt: T-001.*\n-T-001\n\+both/s);
 });
 
 test('a conflict that is not repaired blocks the ticket with its work kept, until it is reset', async () => {

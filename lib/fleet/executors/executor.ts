@@ -36,6 +36,10 @@ export interface JobResult extends WorkflowResult {
   completed?: string[];
   /** Something that the user should know, though the work passed. */
   caveat?: string;
+  /** How many rejections by the merge queue the work has been through. */
+  repairs?: number;
+  /** The tip of the integration branch that the latest repair brought in. */
+  mergedWith?: string;
 }
 
 /** What the coordinator lends to a job. Whatever the job does must reach `journal`: tickets move by its events. */

@@ -1,11 +1,14 @@
 import { editsIn } from '../../repo/tree-edits.ts';
-import type { Issue, WorkflowResult } from '../../runs/events.ts';
+import type { WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
-import { type Baseline, CODE_ROUND } from '../../workflows/orch/records.ts';
+import { type Baseline, CODE_ROUND, type EarlierWork, type OrchInput } from '../../workflows/orch/records.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { enter } from '../../workflows/workflow.ts';
 import type { Job } from './job.ts';
 import { CODE_VERDICT, READ_BY_STAGE } from './keys.ts';
+
+type GateOptions = Pick<OrchInput, 'judgeOnly' | 'judgeFirst' | 'assumedSmall'> &
+  Partial<Pick<EarlierWork, 'issues' | 'mergedWork'>>;
 
 export function baselineOf({ spec, workspace, base }: Job): Baseline {
   return { tree: base, head: base, checks: spec.checks, ignoring: workspace.excludedPaths };
@@ -15,7 +18,7 @@ export function baselineOf({ spec, workspace, base }: Job): Baseline {
 export async function runCodeGate(
   run: Run,
   job: Job,
-  { issues = [], judgeOnly, assumedSmall }: { issues?: Issue[]; judgeOnly?: true; assumedSmall?: boolean },
+  { issues = [], judgeOnly, judgeFirst, assumedSmall, mergedWork }: GateOptions,
 ): Promise<WorkflowResult> {
   const documents = run.documents();
   const task = documents.findTask(job.spec.task.path);
@@ -23,8 +26,9 @@ export async function runCodeGate(
   const earlier = {
     baseline: baselineOf(job),
     issues,
+    mergedWork,
     reviewed: rounds.findLast(({ review }) => review),
-    readByStage: judgeOnly && READ_BY_STAGE.in(run.state)?.tree,
+    readByStage: judgeOnly ? READ_BY_STAGE.in(run.state)?.tree : undefined,
     askedForProof: rounds.some(({ askedForProof }) => askedForProof),
   };
   const result = await enter(orchWorkflow, run, {
@@ -32,6 +36,7 @@ export async function runCodeGate(
     plan: documents.planOf(task)?.path,
     earlier,
     judgeOnly,
+    judgeFirst,
     assumedSmall,
   });
   const { outcome, score, verified, evidence, requirements, summary, report } = result;

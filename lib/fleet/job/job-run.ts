@@ -3,9 +3,9 @@ import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { withStopSignal } from '../../base/stop-scope.ts';
 import { oneLine, plural, truncate } from '../../base/text.ts';
-import { releaseTrees } from '../../repo/held-trees.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import type { JobSummary, WorkflowResult } from '../../runs/events.ts';
+import { isFatal } from '../../runs/fatal.ts';
 import { finishRun, resultOfError } from '../../runs/finish.ts';
 import { readRun } from '../../runs/history.ts';
 import { Journal, newRunId } from '../../runs/journal.ts';
@@ -19,12 +19,11 @@ import { isStage, isVerification } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import { inputOf } from '../../workflows/workflow.ts';
 import type { Executor, JobContext, JobSpec } from '../executors/executor.ts';
-import { isFatal, openJob } from '../executors/local/executor.ts';
-import { repairConflict } from '../merge-queue/conflict.ts';
 import type { MergeQueue } from '../merge-queue/merge-queue.ts';
 import { branchOf, FLEET, type FleetRepository, worktreeOf } from '../repository.ts';
 import { requireApproval } from './approval.ts';
 import { JOB, LANDED, MOVE, RESULT } from './keys.ts';
+import { workAndLand } from './landing.ts';
 import { queuePermissions } from './permissions.ts';
 import { isUnfinished, type JobRecord } from './records.ts';
 import { type JobDefaults, specify } from './spec.ts';
@@ -42,6 +41,14 @@ export interface FleetContext {
   defaults: JobDefaults;
   /** The config that jobs run under, with the fleet's flags applied. */
   config: Project['config'];
+}
+
+/** A job's place among those that may run at once. It needs none while it waits in the merge queue. */
+export interface Slot {
+  /** Says that the job's record shows it as queued. */
+  release(): void;
+  /** Waits for a free slot, and calls `occupy` before any other job can take it. */
+  acquire(occupy: () => void, signal: AbortSignal): Promise<void>;
 }
 
 export interface JobEnd {
@@ -89,8 +96,7 @@ export class JobRun {
     this.#view = new JobView(repository.store.root, record, context.journal);
   }
 
-  /** `onQueued` says that the job needs its slot no longer. */
-  async run(signal: AbortSignal, onQueued: () => void): Promise<JobEnd> {
+  async run(signal: AbortSignal, slot: Slot): Promise<JobEnd> {
     const { repository, queue, defaults, context: fleet, config } = this.#fleet;
     const view = this.#view;
     const { run_id, ticket_id } = view.record;
@@ -130,7 +136,7 @@ export class JobRun {
     const result = await finishRun(journal, async () => {
       try {
         await ticketSync.claim();
-        return await withStopSignal(stop.signal, () => this.#workAndLand(spec, context, ticketSync, onQueued));
+        return await withStopSignal(stop.signal, () => this.#workAndLand(spec, context, ticketSync, slot));
       } catch (error) {
         printStack(error);
         if (!isFatal(error)) return this.#block({ outcome: 'failed', message: messageOf(error) }, journal, ticketSync);
@@ -164,38 +170,31 @@ export class JobRun {
     return { summary, halt };
   }
 
-  async #workAndLand(
-    spec: JobSpec,
-    context: JobContext,
-    ticketSync: TicketSync,
-    onQueued: () => void,
-  ): Promise<WorkflowResult> {
+  async #workAndLand(spec: JobSpec, context: JobContext, ticketSync: TicketSync, slot: Slot): Promise<WorkflowResult> {
     const { repository, executor, queue, context: fleet } = this.#fleet;
     // A job never asks at the fleet's terminal, where its question would hold up the display of the others.
     const steps = new Run({ ...fleet, ...context, askPerson: undefined }, {});
     await requireApproval(steps, repository, spec);
-    const result = await steps.once(RESULT, () => executor.run(spec, context));
-    await releaseTrees(repository.checkout, context.journal.state.id);
-    const { commit: work, completed = [], caveat: _, ...ending } = result;
+    const result = await workAndLand(steps, {
+      repository,
+      queue,
+      spec,
+      execute: () => executor.run(spec, context),
+      enterQueue: () => {
+        this.#view.set({ state: 'COMPLETED' });
+        slot.release();
+        return ticketSync.follow('in-review');
+      },
+      leaveQueue: async (cause) => {
+        this.#view.log(`goes back to its job: ${cause}`);
+        await slot.acquire(() => this.#view.set({ state: 'RUNNING' }), context.signal);
+        await ticketSync.follow();
+      },
+    });
+    const { commit: work, completed = [], caveat: _, repairs: __, mergedWith: ___, ...ending } = result;
     if (result.outcome !== 'passed' || !work) return this.#block(ending, context.journal, ticketSync);
 
-    this.#view.set({ state: 'COMPLETED' });
-    onQueued();
-    await ticketSync.follow('in-review');
-    const repair = async (tip: string) => {
-      const { workspace, run } = await openJob(repository, fleet.engine, await fleet.engine.catalog(), spec, context);
-      return repairConflict(run, repository, { spec, workspace, commit: work, tip });
-    };
-    const candidate = {
-      runId: context.journal.state.id,
-      project: repository.store.name,
-      spec,
-      result: { ...result, commit: work },
-      signal: context.signal,
-      repair,
-    };
-    const commit = await steps.once(LANDED, () => queue.land(candidate), 'merge queue');
-
+    const commit = steps.recall(LANDED);
     this.#view.set({ commit, score: result.score ?? null, verified: result.verified ?? false });
     // The work has landed, so no failure to tidy up may block the ticket.
     await removeWorktree(repository.checkout, this.#view.record.worktree, spec.branch).catch((error) =>

@@ -3,6 +3,7 @@ import type { WorkflowResult } from '../../runs/events.ts';
 import { Key } from '../../runs/key.ts';
 import type { RunKind } from '../../workflows/workflow.ts';
 import type { JobResult, JobSpec } from '../executors/executor.ts';
+import type { Rejection } from '../merge-queue/rejection.ts';
 import type { Move } from './moves.ts';
 
 export const JOB: RunKind<JobSpec> = { name: 'job' };
@@ -20,6 +21,9 @@ export const MOVE = new Key<Move>('move');
 export const CODE_VERDICT = new Key<CodeVerdict>('code-verdict');
 /** The tree that the reviewer of a stage was last shown. */
 export const READ_BY_STAGE = new Key<{ tree: string }>('read-by-stage');
+/** The result of the job's route, and then that of its latest repair. */
 export const RESULT = new Key<JobResult>('result');
+/** Numbered from 1. */
+export const REJECTION = new Key<Rejection>('rejection');
 /** The commit that the work landed as. There is none when the work changed nothing. */
 export const LANDED = new Key<string | undefined>('landed');

@@ -1,5 +1,4 @@
 import { LemnosError } from '../../base/errors.ts';
-import { canVerify } from '../../evidence/checks.ts';
 import type { Run } from '../../runs/run.ts';
 import { isStage, isVerification, type Stage } from '../../tickets/stages.ts';
 import { Ticks } from '../../workflows/orch/ticks.ts';
@@ -33,7 +32,7 @@ export const routeWorkflow: Workflow<Job, JobResult> = {
       moves.push(move);
       const { step } = move;
       if (step.kind === 'block')
-        return { ...verdictOnCode(run, job), verified: false, outcome: 'below-threshold', message: step.cause };
+        return { ...verdictOnCode(run), verified: false, outcome: 'below-threshold', message: step.cause };
       if (step.kind !== 'land') stage = step.to;
       else if (!run.recall(MOVE.at(visit + 1)) && (await hasPassedCodeGate(run, job))) return passed(run, job, move);
     }
@@ -64,10 +63,11 @@ async function visitStage(run: Run, job: Job, from: Stage, moves: Move[]): Promi
 function passed(run: Run, job: Job, { reason }: Move): JobResult {
   const documents = run.documents();
   const ticks = new Ticks(documents.root, documents.planPath(documents.findTask(job.spec.task.path)));
-  return { ...verdictOnCode(run, job), outcome: 'passed', message: reason, completed: ticks.ticked() };
+  return { ...verdictOnCode(run), outcome: 'passed', message: reason, completed: ticks.ticked() };
 }
 
-function verdictOnCode(run: Run, { spec }: Job) {
-  const { tree: _, ...verdict } = run.recall(CODE_VERDICT) ?? { score: null, verified: canVerify(spec.checks) };
+/** A job that wrote no code has had nothing verified. */
+function verdictOnCode(run: Run) {
+  const { tree: _, ...verdict } = run.recall(CODE_VERDICT) ?? { score: null, verified: false };
   return verdict;
 }

@@ -100,7 +100,7 @@ function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promi
 }
 
 /** The paths of the documents that judge the job's work. */
-function documentsOf(run: Run, { spec }: Job): string[] {
+export function documentsOf(run: Run, { spec }: Job): string[] {
   const documents = run.documents();
   const task = documents.findTask(spec.task.path);
   const specifications = taskSource(task, documents).specifications.map(({ path }) => path);

@@ -103,8 +103,6 @@ async function land(
       spec: { ticket, base: await git(repository.checkout.top, ['merge-base', work, await queue.tip()]) },
       result: { outcome: 'below-threshold', message: DETAIL, score: record.score, commit: work },
       signal,
-      // Repairing a conflict takes a model's turn. Unrepaired, the queue reports it.
-      repair: async () => work,
     });
     if (!commit) throw refusal('nothing-to-accept', `Its work changes nothing on ${INTEGRATION_BRANCH}.`);
     return commit;

@@ -1,10 +1,12 @@
 import { join, posix } from 'node:path';
+import { listFolder } from '../../base/files.ts';
 import { type Release, tryAcquire } from '../../base/lock.ts';
 import type { Project } from '../../base/project.ts';
 import { type Check, type CheckResult, runChecks } from '../../evidence/checks.ts';
-import { mergeWithoutCommit, pickWithoutCommit } from '../../repo/commits.ts';
+import { commitMerge, mergeAndCommit, mergeWithoutCommit, pickWithoutCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
 import { type Checkout, git, nulSeparated } from '../../repo/git.ts';
+import { mergeLists } from '../../repo/list-merge.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import { Workspace } from '../job/workspace.ts';
 import type { Repository } from '../repository.ts';
@@ -14,8 +16,17 @@ export class Scratch {
   readonly #repository: Repository;
   readonly #workspace: Workspace;
   readonly #release: Release;
-  /** The tree whose dependencies are installed. */
-  #installedFor: string;
+  /** The tree whose dependencies are installed. There is none after a set-up that failed. */
+  #installedFor: string | undefined;
+
+  /** Removes the worktrees that a killed process left. */
+  static async removeAbandoned(repository: Repository): Promise<void> {
+    for (const name of listFolder(repository.worktrees)) {
+      const number = /^\.merge-(\d+)$/.exec(name)?.[1];
+      const slot = number && trySlot(repository, Number(number));
+      if (slot) await removeWorktree(repository.checkout, slot.path).finally(slot.release);
+    }
+  }
 
   /** Takes the first numbered folder that no live process has, whatever a dead one left in it. */
   static async open(repository: Repository, start: string, signal: AbortSignal): Promise<Scratch> {
@@ -57,6 +68,18 @@ export class Scratch {
     return this.#resultOf(await mergeWithoutCommit(this.checkout.top, commit, this.#repository.identity));
   }
 
+  /** Merges `commit` into what is checked out, additions to lists included. After a conflict, call `switchTo`. */
+  async stack(commit: string): Promise<{ commit: string; tree: string } | { conflicts: string[] }> {
+    const { top } = this.checkout;
+    const { identity } = this.#repository;
+    const unmerged = await mergeAndCommit(top, commit, identity);
+    const conflicts = await mergeLists(top, unmerged);
+    if (conflicts.length) return { conflicts };
+    if (unmerged.length) await commitMerge(top, identity);
+    const [merge = '', tree = ''] = (await git(top, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
+    return { commit: merge, tree };
+  }
+
   /** Like `merge`, but takes only the change that `commit` made to its parent. */
   async pick(onto: string, commit: string): Promise<{ tree: string } | { conflicts: string[] }> {
     await this.#reset(onto);
@@ -82,20 +105,18 @@ export class Scratch {
 
   /** Runs the checks on the last merge, whose result was `tree`. */
   async check(tree: string, checks: Check[], signal: AbortSignal): Promise<CheckResult[]> {
-    const changed = await git(this.#workspace.checkout.top, [
-      'diff-tree',
-      '-r',
-      '--name-only',
-      '-z',
-      this.#installedFor,
-      tree,
-    ]);
-    if (nulSeparated(changed).some((file) => DEPENDENCY_FILE.test(file))) {
-      // Should it fail halfway, what is installed suits neither tree.
-      this.#installedFor = tree;
-      await this.#workspace.setUp(signal);
-    }
+    await this.install(tree, signal);
     return runChecks(this.project, checks, signal);
+  }
+
+  /** Runs the set-up again if `tree`, which the files hold, has other dependencies than those installed. */
+  async install(tree: string, signal: AbortSignal): Promise<void> {
+    const from = this.#installedFor;
+    const changed = from && (await git(this.checkout.top, ['diff-tree', '-r', '--name-only', '-z', from, tree]));
+    if (changed !== undefined && !nulSeparated(changed).some((file) => DEPENDENCY_FILE.test(file))) return;
+    this.#installedFor = undefined;
+    await this.#workspace.setUp(signal);
+    this.#installedFor = tree;
   }
 
   async close(): Promise<void> {
@@ -104,8 +125,13 @@ export class Scratch {
 }
 
 function takeSlot(repository: Repository): { path: string; release: Release } {
-  for (let slot = 1; ; slot++) {
-    const release = tryAcquire(join(repository.checkout.commonDir, `lemnos/scratch-${slot}.lock`));
-    if (release) return { path: join(repository.worktrees, `.merge-${slot}`), release };
+  for (let number = 1; ; number++) {
+    const slot = trySlot(repository, number);
+    if (slot) return slot;
   }
+}
+
+function trySlot({ checkout, worktrees }: Repository, number: number) {
+  const release = tryAcquire(join(checkout.commonDir, `lemnos/scratch-${number}.lock`));
+  return release && { path: join(worktrees, `.merge-${number}`), release };
 }

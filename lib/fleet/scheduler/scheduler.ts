@@ -7,7 +7,7 @@ import type { JobSummary } from '../../runs/events.ts';
 import { Key } from '../../runs/key.ts';
 import { Stopped, stoppedOnRequest } from '../../runs/stop.ts';
 import { isDone, type Ticket } from '../../tickets/ticket.ts';
-import { type FleetContext, type JobEnd, JobRun } from '../job/job-run.ts';
+import { type FleetContext, type JobEnd, JobRun, type Slot } from '../job/job-run.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, reserveTicket } from '../job/records.ts';
 import { isHold } from '../job/waiting.ts';
 import { closeIfLanded } from '../merge-queue/reconcile.ts';
@@ -28,6 +28,8 @@ export class Scheduler {
   readonly #active = new Set<string>();
   /** Stopped on their own, and so not to be started again by this fleet. */
   readonly #stopped = new Set<string>();
+  /** Jobs that are back from the merge queue, and wait for a slot. Each is let in by calling it. */
+  readonly #returning = new Set<() => void>();
   readonly #changes = new EventEmitter();
   readonly #abort = new AbortController();
   #changed = false;
@@ -79,12 +81,16 @@ export class Scheduler {
     const open = tickets.filter((ticket) => inScope(ticket, scope) && !isDone(ticket));
     this.#showProgress(open.length);
 
+    // A repair comes before any new job, and goes ahead even when no more jobs may start.
+    const free = config.fleet.concurrency - everyRecord.filter(({ state }) => state === 'RUNNING').length;
+    const returning = [...this.#returning].slice(0, Math.max(0, free));
+    for (const letIn of returning) letIn();
+
     if (existsSync(context.journal.files.stop)) this.halt ??= stoppedOnRequest();
     this.halt ??= signal.reason ?? (ready.length ? this.#guardrail() : undefined);
     if (this.halt) return false;
 
-    const busy = everyRecord.filter(({ state }) => state === 'RUNNING').length;
-    const slots = Math.min(config.fleet.concurrency - busy, config.fleet.maxJobs - this.#started);
+    const slots = Math.min(free - returning.length, config.fleet.maxJobs - this.#started);
     for (const ticket of pickTogether(
       ready,
       tickets.filter(({ id }) => live.has(id)),
@@ -114,7 +120,7 @@ export class Scheduler {
     try {
       if (earlier?.state === 'MERGED' && (await closeIfLanded(this.#fleet.repository, ticket, earlier))) return;
       this.#started++;
-      this.#settle(await new JobRun(this.#fleet, ticket, earlier).run(signal, () => this.#wake()));
+      this.#settle(await new JobRun(this.#fleet, ticket, earlier).run(signal, this.#slot));
       await this.onJobEnd();
     } catch (error) {
       // Not even the failure could be recorded, as on a full disk. The job goes on at the next start.
@@ -125,6 +131,24 @@ export class Scheduler {
       this.#wake();
     }
   }
+
+  readonly #slot: Slot = {
+    release: () => this.#wake(),
+    acquire: (occupy, signal) =>
+      new Promise((resolve, reject) => {
+        signal.throwIfAborted();
+        const giveUp = () => this.#returning.delete(letIn) && reject(signal.reason);
+        const letIn = () => {
+          occupy();
+          this.#returning.delete(letIn);
+          signal.removeEventListener('abort', giveUp);
+          resolve();
+        };
+        signal.addEventListener('abort', giveUp, { once: true });
+        this.#returning.add(letIn);
+        this.#wake();
+      }),
+  };
 
   #settle({ summary, halt }: JobEnd): void {
     const { context, config } = this.#fleet;

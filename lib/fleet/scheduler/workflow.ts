@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Config } from '../../base/config-schema.ts';
 import { printStack } from '../../base/debug.ts';
+import { CheckLimit, withCheckLimit } from '../../evidence/check-limit.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
@@ -77,15 +78,15 @@ export async function withFleet(
   try {
     run.showPhase('trying the checks in a fresh worktree');
     const settings = await uncommittedSettings(repository);
-    queue = await MergeQueue.open(repository, run, options.allowUnverified ?? false);
+    const config = configFor(project.config, options);
+    queue = await MergeQueue.open(repository, run, options.allowUnverified ?? false, config.fleet.concurrency);
     await reconcileTickets(repository, await queue.tip(), run);
     const { roles, currentModel } = run.state.start;
     const { checks, byproducts } = queue;
     const defaults = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
-    return await use(
-      new Scheduler({ repository, context, executor, queue, defaults, config: configFor(project.config, options) }),
-      repository,
-    );
+    const scheduler = new Scheduler({ repository, context, executor, queue, defaults, config });
+    const limit = new CheckLimit(config.fleet.checksAtOnce, (text) => run.note(text));
+    return await withCheckLimit(limit, () => use(scheduler, repository));
   } finally {
     await Promise.all([executor.close(), queue?.close()]);
     // A failure to tidy up must not take the place of the fleet's own result.

@@ -29,6 +29,8 @@ export interface EarlierWork {
   reviewed?: CodeRound;
   /** A tree that the reviewer of a later stage has read. Tests that it adds to `reviewed` need no further review. */
   readByStage?: string;
+  /** The commit of a job's own work, when the tree is its merge with a baseline that holds other tickets' work. */
+  mergedWork?: string;
   /** The commands of the checks, if the last round ended on red ones. */
   failedChecks?: string[];
   /** The coder has been asked once for a test that needs the change. */
@@ -46,6 +48,8 @@ export interface OrchInput {
   followsUp?: boolean;
   /** Judges the work as it is, and gives the coder no turn. */
   judgeOnly?: boolean;
+  /** Judges the work as it is, and gives the coder a turn only if it falls short. */
+  judgeFirst?: boolean;
   /** The work was taken to be small, and the coder may say that it is not. */
   assumedSmall?: boolean;
   /** The text of the task that /quick drafted. The run creates the file, so that `undo` takes it back too. */

@@ -1,5 +1,6 @@
 import { listed } from '../../base/text.ts';
 import { type CheckResult, failedGates } from '../../evidence/checks.ts';
+import { deletedLandedLines, lostLandedLines } from '../../evidence/findings/landed-lines.ts';
 import type { Finding } from '../../evidence/gather.ts';
 import type { Issue } from '../../runs/events.ts';
 import { CODE_GATE, judge, settingsOf, unreviewed } from '../gate.ts';
@@ -63,7 +64,9 @@ export async function playRound(
   if (failures.length && !isOnlyObjection) return fail(failures.map(describeFailure), tampering);
 
   const evidence = await evidenceOn(context, checked, checks);
-  const findings = [...evidence.findings, ...tampering];
+  const { mergedWork } = context.input.earlier ?? {};
+  const lost = mergedWork ? await lostLandedLines(workingTree.checkout, mergedWork, workingTree.range(base, tree)) : [];
+  const findings = [...evidence.findings, ...tampering, ...deletedLandedLines(lost)];
   const demand = (await isUnderReview(context, round, tree)) ? undefined : demandForProof(context, evidence, isLast);
   if (demand) return { ...fail([demand], findings), evidence, askedForProof: true };
 

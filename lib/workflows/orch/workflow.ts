@@ -92,6 +92,7 @@ async function nextStep(context: OrchContext): Promise<'code' | 'judge' | 'end'>
   const commands = currentChecks(assignment, run.project).map(({ command }) => command);
   const areCorrected = (failed: string[] | undefined) =>
     failed && !isDeepStrictEqual(failed, commands) && !turns.some(({ reply }) => reply !== undefined);
+  if (!last && input.judgeFirst) return 'judge';
   if (!last) return input.judgeOnly || (!input.revise && areCorrected(input.earlier?.failedChecks)) ? 'judge' : 'code';
   if (run.recall(KEPT_ROUND) || last.needsPlan) return 'end';
   if (last.verdict.passed)

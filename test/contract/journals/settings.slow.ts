@@ -57,5 +57,7 @@ test.each([
 
   await resume();
 
-  expect([landed(box).length, agent.steps()]).toEqual([2, ['review-stage', 'resolve-conflict']]);
+  // The repair is new work, which the new settings judge.
+  expect(agent.steps().slice(0, 3)).toEqual(['review-stage', 'resolve-conflict', 'review-code']);
+  expect(landed(box)).toHaveLength(settings === 'a higher pass mark' ? 1 : 2);
 });

@@ -1,22 +1,22 @@
 import { join, posix } from 'node:path';
 import { listOverrides } from '../../../base/assets.ts';
 import { printStack } from '../../../base/debug.ts';
-import { isDiskFull } from '../../../base/disk.ts';
 import { hasCode, messageOf } from '../../../base/errors.ts';
 import { readRaw, writeAtomic } from '../../../base/files.ts';
 import { Documents } from '../../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../../documents/names.ts';
 import { resolveAgents } from '../../../engines/agent-resolver.ts';
-import { type Catalog, type Engine, EngineError } from '../../../engines/engine.ts';
+import type { Catalog, Engine } from '../../../engines/engine.ts';
 import { mergeWithoutCommit } from '../../../repo/commits.ts';
 import { git, tryGit } from '../../../repo/git.ts';
 import type { Tampered } from '../../../runs/events.ts';
+import { isFatal } from '../../../runs/fatal.ts';
 import { Run } from '../../../runs/run.ts';
 import { checkSandbox } from '../../../runs/sandboxing.ts';
-import { Stopped } from '../../../runs/stop.ts';
 import { settleTampering } from '../../../runs/tampering.ts';
 import { enter } from '../../../workflows/workflow.ts';
-import { BASE, RESULT } from '../../job/keys.ts';
+import { BASE, REJECTION } from '../../job/keys.ts';
+import { repair } from '../../job/repair.ts';
 import { routeWorkflow } from '../../job/route.ts';
 import { recordSaved, reviewedChange, unsavedWork } from '../../job/saved-work.ts';
 import { describeStrayWrites, watchingStrayWrites } from '../../job/stray-writes.ts';
@@ -39,7 +39,10 @@ export function localExecutor(repository: Repository, engine: Engine): Executor 
   };
 }
 
-/** Walks the job's route in its worktree. However that ends, the work is on the worktree's branch. */
+/**
+ * Walks the job's route in its worktree, or repairs what the merge queue gave back. However that ends, the work is on
+ * the worktree's branch.
+ */
 export async function workOn(
   repository: Repository,
   spec: JobSpec,
@@ -61,11 +64,15 @@ export async function workOn(
       settleTampering(run.context, await overridesChangedSince(commit, workspace));
       return commit;
     });
-    const job = { spec, workspace, base };
-    const result = await enter(routeWorkflow, watchingStrayWrites(run, repository, workspace, spec), job);
+    const rejection = REJECTION.all(run.state).at(-1);
+    const job = { spec, workspace, base: rejection?.onto ?? base };
+    const watched = watchingStrayWrites(run, repository, workspace, spec);
+    const result = await (rejection
+      ? repair(watched, { ...job, rejection, identity: repository.identity })
+      : enter(routeWorkflow, watched, job));
     if (result.outcome !== 'passed') return { ...result, commit: await save(), caveat: caveat() };
     const commit = await workspace.commitChange(reviewedChange(run, job), message);
-    return commit ? { ...result, commit, caveat: caveat() } : { ...result, commit: base, caveat: caveat(NO_CHANGE) };
+    return { ...result, commit: commit ?? job.base, caveat: commit ? caveat() : caveat(NO_CHANGE) };
   } catch (error) {
     const commit = await save().catch((cause) => (hasCode(cause, 'head-moved') ? undefined : Promise.reject(cause)));
     if (isFatal(error)) throw error;
@@ -74,12 +81,8 @@ export async function workOn(
   }
 }
 
-export function isFatal(error: unknown): boolean {
-  return error instanceof Stopped || isDiskFull(error) || (error instanceof EngineError && error.kind === 'set-up');
-}
-
 /** The job's worktree, and a run whose agents work in it. */
-export async function openJob(
+async function openJob(
   repository: Repository,
   engine: Engine,
   catalog: Catalog,
@@ -94,7 +97,7 @@ export async function openJob(
     bring: [...spec.bring, ...config.fleet.copy],
     // Once a job has begun, its own documents are the newer ones.
     refresh: !BASE.isIn(context.journal.state),
-    restore: RESULT.isIn(context.journal.state) ? undefined : unsavedWork(context.journal.state),
+    restore: unsavedWork(context.journal.state),
     signal: context.signal,
   });
   await writeTicketDocuments(workspace, spec);

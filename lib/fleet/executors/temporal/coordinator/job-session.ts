@@ -5,6 +5,7 @@ import { git, revision } from '../../../../repo/git.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
 import { readEvents } from '../../../../runs/journal.ts';
 import { Key } from '../../../../runs/key.ts';
+import { REJECTION } from '../../../job/keys.ts';
 import type { JobContext, JobSpec } from '../../executor.ts';
 import { isSentToWorkers, readFiles } from '../files.ts';
 import { commitPayload, contentOf, documentsOf } from '../payload.ts';
@@ -80,7 +81,7 @@ export class JobSession {
     if (!this.#held(lease)) return null;
 
     const latest = await this.#latest();
-    const work = latest?.work ?? (await revision(repository.checkout.top, `refs/heads/${spec.branch}`)) ?? spec.base;
+    const work = (await revision(repository.checkout.top, `refs/heads/${spec.branch}`)) ?? latest?.work ?? spec.base;
     const content: JobPayload = {
       version: packageVersion(),
       prefix: repository.checkout.prefix,
@@ -92,10 +93,16 @@ export class JobSession {
     const documents = latest
       ? await documentsOf(repository, latest.payloadCommit)
       : readFiles(repository.project.root, spec.bring.filter(isSentToWorkers), context.config.fleet.copy);
+    const rejections = REJECTION.all(context.journal.state);
     const mask = masking(findSecrets(repository.project));
     const commit = await commitPayload(repository, {
       ...mask({ content, documents }),
-      commits: [spec.base, latest?.payloadCommit ?? work],
+      commits: [
+        spec.base,
+        latest?.payloadCommit ?? work,
+        work,
+        ...rejections.flatMap(({ work, onto }) => [work, onto]),
+      ],
     });
     await remote.push(commit, leaseRef(jobRef, lease, 'brief'), this.#closed.signal);
     return { brief: commit };

@@ -7,6 +7,7 @@ import type { Project } from '../../../../base/project.ts';
 import { withSandboxRequired } from '../../../../base/sandbox-settings.ts';
 import { plural } from '../../../../base/text.ts';
 import { createEngine } from '../../../../engines/index.ts';
+import { CheckLimit, withCheckLimit } from '../../../../evidence/check-limit.ts';
 import { listWorktrees, removeWorktree } from '../../../../repo/worktrees.ts';
 import { sandboxWarning } from '../../../../sandbox/availability.ts';
 import { openRepository } from '../../../repository.ts';
@@ -60,8 +61,10 @@ async function serve(
   const temporal = await connect(project, address, context.name);
   try {
     const taskQueue = queue ?? project.config.fleet.temporal.queue;
+    const limit = new CheckLimit(project.config.fleet.checksAtOnce, context.log);
     const activities: WorkerActivities = {
-      work: (jobRef) => withHeartbeat(() => new JobAttempt({ ...context, temporal }, jobRef).run()),
+      work: (jobRef) =>
+        withHeartbeat(() => withCheckLimit(limit, () => new JobAttempt({ ...context, temporal }, jobRef).run())),
     };
     const worker = await Worker.create({
       ...temporal.workerOptions,

@@ -1,0 +1,115 @@
+// Checks that run side by side can fail each other, by sharing a port, a database or the processor.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Execution } from './execute.ts';
+
+/** After this many green runs and no flaky one, a command's red run is believed sooner. */
+const GREEN_RUNS_TO_TRUST = 10;
+
+type Execute = () => Promise<Execution>;
+type Accepts = (execution: Execution) => boolean;
+
+const scope = new AsyncLocalStorage<CheckLimit>();
+
+/** Puts the checks that `work` runs, however deep, under `limit`. */
+export function withCheckLimit<T>(limit: CheckLimit, work: () => T): T {
+  return scope.run(limit, work);
+}
+
+/** Executes a check once there is room for it. */
+export function executeInTurn(command: string, execute: Execute, signal: AbortSignal): Promise<Execution> {
+  return scope.getStore()?.inTurn(command, execute, signal) ?? execute();
+}
+
+/** Executes a red check again, while no other runs. */
+export function retryAlone(command: string, execute: Execute, accepts: Accepts, signal: AbortSignal) {
+  return scope.getStore()?.alone(command, execute, accepts, signal) ?? execute();
+}
+
+/** Limits how many checks run at once, first come first served. The limit is halved whenever one passes only alone. */
+export class CheckLimit {
+  #limit: number;
+  #running = 0;
+  #started = 0;
+  #mostAtOnce = 0;
+  #isTaken = false;
+  readonly #waiting: { alone: boolean; start(): void }[] = [];
+  readonly #greenRuns = new Map<string, number>();
+  readonly #flaky = new Set<string>();
+  readonly #note: (text: string) => void;
+
+  constructor(limit: number | undefined, note: (text: string) => void) {
+    this.#limit = limit ?? Number.POSITIVE_INFINITY;
+    this.#note = note;
+  }
+
+  async inTurn(command: string, execute: Execute, signal: AbortSignal): Promise<Execution> {
+    const execution = await this.#holding(false, signal, async () => {
+      const [others, started] = [this.#running - 1, this.#started];
+      return { ...(await execute()), overlapped: others > 0 || this.#started > started };
+    });
+    if (execution.exitCode === 0) this.#greenRuns.set(command, (this.#greenRuns.get(command) ?? 0) + 1);
+    return execution;
+  }
+
+  alone(command: string, execute: Execute, accepts: Accepts, signal: AbortSignal): Promise<Execution> {
+    return this.#holding(true, signal, async () => {
+      let execution = await execute();
+      // Among the many runs of a fleet, a flaky check is now and then red twice.
+      const isTrusted = !this.#flaky.has(command) && (this.#greenRuns.get(command) ?? 0) >= GREEN_RUNS_TO_TRUST;
+      if (!accepts(execution) && !execution.timedOut && !isTrusted) execution = await execute();
+      if (accepts(execution)) this.#passedOnlyAlone(command);
+      return execution;
+    });
+  }
+
+  #passedOnlyAlone(command: string): void {
+    this.#flaky.add(command);
+    const atOnce = Math.min(this.#limit, this.#mostAtOnce);
+    if (atOnce < 2) return;
+    this.#limit = Math.floor(atOnce / 2);
+    this.#note(
+      `\`${command}\` failed, and then passed alone, so fewer checks ran at once from then on. If it needs a port or a database to itself, set fleet.checksAtOnce to 1.`,
+    );
+  }
+
+  async #holding<T>(alone: boolean, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    await this.#acquire(alone, signal);
+    try {
+      return await work();
+    } finally {
+      this.#running--;
+      this.#isTaken = false;
+      this.#startWaiting();
+    }
+  }
+
+  #acquire(alone: boolean, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      const giveUp = () => {
+        this.#waiting.splice(this.#waiting.indexOf(waiter), 1);
+        reject(signal.reason);
+        this.#startWaiting();
+      };
+      const start = () => {
+        signal.removeEventListener('abort', giveUp);
+        resolve();
+      };
+      const waiter = { alone, start };
+      signal.addEventListener('abort', giveUp, { once: true });
+      this.#waiting.push(waiter);
+      this.#startWaiting();
+    });
+  }
+
+  #startWaiting(): void {
+    for (let [next] = this.#waiting; next; [next] = this.#waiting) {
+      if (this.#isTaken || this.#running >= (next.alone ? 1 : this.#limit)) return;
+      this.#waiting.shift();
+      this.#isTaken = next.alone;
+      this.#mostAtOnce = Math.max(this.#mostAtOnce, ++this.#running);
+      this.#started++;
+      next.start();
+    }
+  }
+}
