@@ -166,7 +166,7 @@ export const Config = z.strictObject({
       concurrency: count.default(4).describe('Jobs at once.'),
       checksAtOnce: count
         .optional()
-        .describe('Checks that run at once on one machine. It is lowered when a check passes only alone.'),
+        .describe('Checks that run at once in one fleet or worker. It is lowered when a check passes only alone.'),
       budgetUsd: dollars.default(25).describe('Dollars for one start of the fleet.'),
       maxTokens: count.default(500_000_000).describe('Stands in for the budget where a model reports no cost.'),
       maxJobs: count.default(50).describe('Jobs in one start of the fleet.'),

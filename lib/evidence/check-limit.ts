@@ -6,7 +6,14 @@ import type { Execution } from './execute.ts';
 const GREEN_RUNS_TO_TRUST = 10;
 
 type Execute = () => Promise<Execution>;
-type Accepts = (execution: Execution) => boolean;
+
+export interface Retry {
+  command: string;
+  execute: Execute;
+  accepts(execution: Execution): boolean;
+  /** The red execution. Without it, the retry is always alone. */
+  earlier?: Execution;
+}
 
 const scope = new AsyncLocalStorage<CheckLimit>();
 
@@ -21,8 +28,8 @@ export function executeInTurn(command: string, execute: Execute, signal: AbortSi
 }
 
 /** Executes a red check again, while no other runs. */
-export function retryAlone(command: string, execute: Execute, accepts: Accepts, signal: AbortSignal) {
-  return scope.getStore()?.alone(command, execute, accepts, signal) ?? execute();
+export function retryAlone(retry: Retry, signal: AbortSignal): Promise<Execution> {
+  return scope.getStore()?.retry(retry, signal) ?? retry.execute();
 }
 
 /** Limits how many checks run at once, first come first served. The limit is halved whenever one passes only alone. */
@@ -35,6 +42,8 @@ export class CheckLimit {
   readonly #waiting: { alone: boolean; start(): void }[] = [];
   readonly #greenRuns = new Map<string, number>();
   readonly #flaky = new Set<string>();
+  /** How checks have failed with no other running. */
+  readonly #realFailures = new Set<string>();
   readonly #note: (text: string) => void;
 
   constructor(limit: number | undefined, note: (text: string) => void) {
@@ -51,15 +60,22 @@ export class CheckLimit {
     return execution;
   }
 
-  alone(command: string, execute: Execute, accepts: Accepts, signal: AbortSignal): Promise<Execution> {
+  retry({ command, execute, accepts, earlier }: Retry, signal: AbortSignal): Promise<Execution> {
+    // A retry alone holds up every other check, which a failure that is known to be real is not worth.
+    if (earlier && this.#isTrusted(command) && this.#realFailures.has(failureOf(command, earlier)))
+      return this.inTurn(command, execute, signal);
     return this.#holding(true, signal, async () => {
       let execution = await execute();
       // Among the many runs of a fleet, a flaky check is now and then red twice.
-      const isTrusted = !this.#flaky.has(command) && (this.#greenRuns.get(command) ?? 0) >= GREEN_RUNS_TO_TRUST;
-      if (!accepts(execution) && !execution.timedOut && !isTrusted) execution = await execute();
+      if (!accepts(execution) && !execution.timedOut && !this.#isTrusted(command)) execution = await execute();
       if (accepts(execution)) this.#passedOnlyAlone(command);
+      else this.#realFailures.add(failureOf(command, execution));
       return execution;
     });
+  }
+
+  #isTrusted(command: string): boolean {
+    return !this.#flaky.has(command) && (this.#greenRuns.get(command) ?? 0) >= GREEN_RUNS_TO_TRUST;
   }
 
   #passedOnlyAlone(command: string): void {
@@ -112,4 +128,10 @@ export class CheckLimit {
       next.start();
     }
   }
+}
+
+/** What tells one failure from another: the failed tests, or else the output without its times and counts. */
+function failureOf(command: string, { results, output }: Execution): string {
+  const failed = results?.cases.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  return JSON.stringify([command, failed?.length ? failed.sort() : output.replace(/\d+/g, '')]);
 }

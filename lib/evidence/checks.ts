@@ -3,7 +3,7 @@ import type { Project } from '../base/project.ts';
 import { detectChecks } from '../repo/detect-checks.ts';
 import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
-import { executeInTurn, retryAlone } from './check-limit.ts';
+import { executeInTurn, type Retry, retryAlone } from './check-limit.ts';
 import { type Execution, execute } from './execute.ts';
 import { judge, requireUnrefused } from './run-check.ts';
 
@@ -88,7 +88,7 @@ export async function retryFailures(
   const results = [...earlier];
   for (const [index, check] of checks.entries()) {
     if (!check.gates || earlier[index]?.passed) continue;
-    results[index] = resultOf(check, await secondRun(project, check, acceptedBy(check), signal));
+    results[index] = resultOf(check, await secondRun(project, check, { accepts: acceptedBy(check) }, signal));
   }
   return results;
 }
@@ -97,8 +97,8 @@ function firstRun(project: Project, check: Check, signal: AbortSignal): Promise<
   return executeInTurn(check.command, () => execute(project, check, signal), signal);
 }
 
-function secondRun(project: Project, check: Check, accepts: (execution: Execution) => boolean, signal: AbortSignal) {
-  return retryAlone(check.command, () => execute(project, check, signal), accepts, signal);
+function secondRun(project: Project, check: Check, retry: Pick<Retry, 'accepts' | 'earlier'>, signal: AbortSignal) {
+  return retryAlone({ ...retry, command: check.command, execute: () => execute(project, check, signal) }, signal);
 }
 
 function acceptedBy(check: Check): (execution: Execution) => boolean {
@@ -127,7 +127,7 @@ async function settle(
   const stored = entry?.read(accepts);
   let execution = stored ?? (await firstRun(project, check, signal));
   if (!accepts(execution) && (!execution.timedOut || execution.overlapped)) {
-    execution = await secondRun(project, check, accepts, signal);
+    execution = await secondRun(project, check, { accepts, earlier: execution }, signal);
     if (!stored && accepts(execution)) execution.flaky = true;
   }
   if (execution !== stored) await entry?.write(execution);

@@ -140,6 +140,13 @@ test('a job that is stopped in a batch stays out, and the rest of the batch land
   expect([(await fleet).exitCode, landed(box).length, filesOn(box).join().includes(stopped)]).toEqual([4, 1, false]);
 });
 
+test('a commit that a person puts on the branch during a merge check is kept, and checked with the work', async () => {
+  const commit = 'git update-ref refs/heads/lemnos/integration $(git commit-tree -m Mine -p HEAD^ HEAD^^{tree})';
+  const verify = [`${IN_JOB} || ! ls *.js || ! mkdir "$HOME/once" || ${commit}`];
+  const { box } = await fleetProject([{}], {}, { settings: { verify } });
+  expect([(await box.json('fleet', 'run')).outcome, landed(box)]).toEqual(['passed', ['Mine', 'feat(T-001): Part 1']]);
+});
+
 test('a job with nothing to land is not called verified', async () => {
   const { box, store } = await fleetProject([{}]);
   await store.edit('T-001', (ticket) => Object.assign(ticket, { stage: 'test-requirements' }));

@@ -37,9 +37,9 @@ interface Entry {
   reject(error: unknown): void;
 }
 
-/** A large fleet cannot wait for a bisection, so it checks a tree more at a time for this many jobs, up to a limit. */
-const JOBS_PER_WORKTREE = 4;
-const MAX_WORKTREES = 4;
+/** A large fleet cannot wait for a bisection, so it searches with one worktree for this many jobs, up to a limit. */
+const JOBS_PER_WORKTREE = 2;
+const MAX_WORKTREES = 8;
 
 /**
  * Lands jobs on the integration branch in batches. All that waits is checked together, and a red batch is searched
@@ -211,7 +211,10 @@ export class MergeQueue {
       await settleAll((step.kind === 'check' ? step.positions : [step.position]).map(check));
       signal.throwIfAborted();
       const green = layers.slice(landed, greenCount(verdicts));
-      if (green.length) tip = await this.#moveBranch(tip, green);
+      if (green.length === 0) continue;
+      // A person has moved the branch during the checks, so the batch is made again on top of that.
+      if ((await this.tip()) !== tip) return this.#wake();
+      tip = await this.#moveBranch(tip, green);
       landed += green.length;
     }
   }

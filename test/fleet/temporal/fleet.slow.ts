@@ -26,6 +26,37 @@ describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
     expect(filesOn(box)).toEqual(expect.arrayContaining(['half.js', 'rest.js']));
   });
 
+  test('a conflict and a red merge are repaired and reviewed on a worker', async () => {
+    const afterFirst = waitFor('landed');
+    const { box, agent, steps } = await fleetProject(
+      [{}, {}, {}],
+      {
+        implement: { write: { 'routes.js': '{ticket}\n' } },
+        'T-003 implement': { write: { 'rival.js': '1' } },
+        'T-002 review-stage': { run: afterFirst },
+        'T-003 review-stage': { run: afterFirst },
+        'resolve-conflict': { run: "sed -i '/^[<=>]\\{7\\}/d' routes.js" },
+        fix: { run: 'mv rival.js friend.js' },
+      },
+      { settings: { verify: ['! test -e routes.js -a -e rival.js'] } },
+    );
+    const cluster = clusterOf(box);
+    const { clone } = await cluster.addWorker('a', { slots: 3 });
+
+    const fleet = cluster.start();
+    await expect.poll(() => jobOf(box, 'T-001')?.state, { timeout: 180_000 }).toBe('MERGED');
+    release(clone, 'landed');
+
+    expect(await fleet).toMatchObject({ exitCode: 0 });
+    expect([landed(box).length, filesOn(box), leftovers(box)]).toEqual([3, ['friend.js', 'routes.js'], []]);
+    expect(box.git('show', 'lemnos/integration:routes.js')).toBe('T-002\nT-001');
+    expect([steps('T-002').slice(3), steps('T-003').slice(3)]).toEqual([
+      ['resolve-conflict', 'review-code'],
+      ['fix', 'review-code'],
+    ]);
+    expect(agent.calls().filter(({ cwd }) => cwd.startsWith(box.base))).toEqual([]);
+  });
+
   test('24 dependent tickets land once each, though a worker is killed and the coordinator restarted', async () => {
     const numbers = Array.from({ length: 24 }, (_, index) => index + 1);
     const idOf = (number: number) => `T-${String(number).padStart(3, '0')}`;
