@@ -6,7 +6,7 @@ import { type BuildOptions, build, buildSync, type Plugin } from 'esbuild';
 import { type Bundle, filesOf } from '../lib/hosts/cli/precompiled.ts';
 
 /** Native code, which stays out of every bundle. */
-export const EXTERNAL = ['fs-native-extensions', '@temporalio/*'];
+export const EXTERNAL = ['@temporalio/*'];
 
 const EXPORT_CLI = `export const { runCli } = require('./lib/hosts/cli/cli.ts');`;
 
@@ -47,21 +47,11 @@ const ticketsOnly: Plugin = {
     ),
 };
 
-/** Names the lock's binary outright: its package would search for it for longer than a ticket takes to change. */
-const directAddon: Plugin = {
-  name: 'direct-addon',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /fs-native-extensions[/\\]binding\.js$/ }, () => ({
-      contents: `const target = process.platform + '-' + process.arch;
-module.exports = require(['fs-native-extensions/prebuilds', target, 'fs-native-extensions.node'].join('/'));`,
-    })),
-};
-
 const BUNDLES: Record<Bundle, BundleSpec> = {
   'ticket-cli': {
     // Compiling a schema pays only where it is used many times.
     entry: `import { config } from 'zod'; config({ jitless: true }); ${EXPORT_CLI}`,
-    options: { plugins: [ticketsOnly, directAddon] },
+    options: { plugins: [ticketsOnly] },
     warmUp: [
       'ticket create --title One --stage design --labels a',
       'ticket add-todo T-001 --text Two',

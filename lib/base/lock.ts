@@ -1,9 +1,9 @@
 import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryLock } from 'fs-native-extensions';
 import { startStopwatch } from './clock.ts';
 import { LemnosError } from './errors.ts';
+import { tryLock } from './kernel-lock.ts';
 import { findWorkingTree, RUNS_FOLDER } from './project.ts';
 
 // Kernel locks: they end with their holder, so none goes stale, and they exclude holders within one process too.

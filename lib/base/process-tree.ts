@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startStopwatch } from './clock.ts';
 
@@ -36,9 +37,28 @@ function targetsUnder(root: number): Set<Target> {
 }
 
 function liveProcesses(): { pid: number; parent: number; group: number }[] {
-  const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat='], { encoding: 'utf8' });
-  const rows = [...(stdout ?? '').matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]/gm)];
+  const rows = [...processTable().matchAll(/^\s*(\d+)\s+[^Z\s]\S*\s+(\d+)\s+(\d+)/gm)];
   return rows.map(([, pid, parent, group]) => ({ pid: Number(pid), parent: Number(parent), group: Number(group) }));
+}
+
+/** A line for each process, which begins with its id, state, parent and group. Slim Linux images have no `ps`. */
+function processTable(): string {
+  if (process.platform !== 'linux')
+    return spawnSync('ps', ['-A', '-o', 'pid=,stat=,ppid=,pgid='], { encoding: 'utf8' }).stdout ?? '';
+  return readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .map(statOf)
+    .join('\n');
+}
+
+function statOf(pid: string): string {
+  try {
+    // The program's name, in brackets, may hold any character.
+    return readFileSync(`/proc/${pid}/stat`, 'latin1').replace(/\(.*\)/s, '');
+  } catch {
+    // It has ended since the listing.
+    return '';
+  }
 }
 
 function send(target: Target, signal: NodeJS.Signals | 0): boolean {

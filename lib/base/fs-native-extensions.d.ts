@@ -1,3 +1,0 @@
-declare module 'fs-native-extensions' {
-  export function tryLock(fd: number, options?: { shared?: boolean }): boolean;
-}
