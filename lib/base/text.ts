@@ -49,5 +49,7 @@ export function today(): string {
 
 /** A file's or a script's name as one word of a shell command. */
 export function shellWord(text: string): string {
-  return /^[\w@:./+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  if (/^[\w@:./+-]+$/.test(text)) return text;
+  // cmd.exe knows only double quotes, which no path can hold there.
+  return process.platform === 'win32' ? `"${text}"` : `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { detectChecks, surveyChecks } from '../../lib/repo/detect-checks.ts';
 import { detectSetup } from '../../lib/repo/detect-setup.ts';
 
@@ -202,4 +202,19 @@ test.each([
   expect(steps.map(({ command, folder }) => [relative(root, folder), command].filter(Boolean).join(': '))).toEqual(
     commands,
   );
+});
+
+test("on Windows, a venv's Python is in Scripts, and ctest is told the configuration", () => {
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+  onTestFinished(() => platform.mockRestore());
+  const files = { 'requirements.txt': 'pytest' };
+  const original = folderWith({ ...files, '.venv/Scripts/python.exe': '', '.venv/Scripts/pip.exe': '' });
+  const worktree = folderWith(files);
+
+  expect(surveyChecks(original)).toMatchObject([{ command: '.venv/Scripts/python.exe -m pytest' }]);
+  expect(detectSetup({ top: worktree, directory: worktree }, original)).toMatchObject([
+    { command: expect.stringContaining('.venv/Scripts/python.exe -m venv') },
+    { command: '.venv/Scripts/python.exe -m pip install --quiet -r requirements.txt' },
+  ]);
+  expect(surveyChecks(folderWith({ 'CMakeLists.txt': '' }))[0].command).toMatch(/ctest .* -C Debug /);
 });

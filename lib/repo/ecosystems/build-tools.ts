@@ -39,10 +39,12 @@ export const cargo = ecosystem(/^Cargo\.toml$/, (folder) => {
 
 export const cmake = ecosystem(/^CMakeLists\.txt$/, (folder) => {
   const { workflowPresets = [] } = parse(read(folder, 'CMakePresets.json')) ?? {};
+  // Visual Studio holds several configurations in one folder. It builds Debug, and ctest must be told so.
+  const configuration = process.platform === 'win32' ? ' -C Debug' : '';
   return commands(
     workflowPresets.some(({ name }: { name: string }) => name === 'verify')
       ? 'cmake --workflow --preset verify'
-      : `cmake -S . -B ${CMAKE_BUILD} && cmake --build ${CMAKE_BUILD} && ctest --test-dir ${CMAKE_BUILD} --output-on-failure`,
+      : `cmake -S . -B ${CMAKE_BUILD} && cmake --build ${CMAKE_BUILD} && ctest --test-dir ${CMAKE_BUILD}${configuration} --output-on-failure`,
   );
 });
 

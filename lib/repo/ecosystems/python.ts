@@ -1,7 +1,7 @@
-import { join, posix } from 'node:path';
+import { join, normalize, posix, relative } from 'node:path';
 import { parse } from 'smol-toml';
 import { globSync } from 'tinyglobby';
-import { listFolder, portablePath } from '../../base/files.ts';
+import { listFolder } from '../../base/files.ts';
 import { shellWord } from '../../base/text.ts';
 import { type Candidate, type Ecosystem, has, read, upToRepository } from './ecosystem.ts';
 
@@ -19,6 +19,8 @@ interface Pyproject {
 const TOOLS = ['pytest', 'ruff', 'flake8', 'mypy', 'pyright'];
 const SETTINGS = ['pyproject.toml', 'setup.cfg', 'tox.ini'];
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt'];
+/** Windows keeps a venv's programs in Scripts. */
+const VENV_PYTHONS = ['.venv/bin/python', '.venv/Scripts/python.exe'];
 
 export const python: Ecosystem = {
   manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|tox\.ini|pytest\.ini|manage\.py)$/,
@@ -83,8 +85,11 @@ function pythonCommand(folder: string): string {
   // Without --frozen, uv may rewrite its lockfile.
   if (nearest('uv.lock')) return `uv run --frozen${uvOptions(folder)} python`;
   if (has(folder, 'poetry.lock')) return 'poetry run python';
-  const home = nearest('.venv/bin/python');
-  if (home) return portablePath(folder, join(home, '.venv/bin/python'));
+  const [own] = upToRepository(folder).flatMap((home) =>
+    VENV_PYTHONS.filter((path) => has(home, path)).map((path) => join(home, path)),
+  );
+  // Not a portable path, because cmd.exe takes a slash in a program's name for an option.
+  if (own) return relative(folder, own);
   return process.platform === 'win32' ? 'python' : 'python3';
 }
 
@@ -113,10 +118,16 @@ function optionsFor(flag: string, lists: Record<string, unknown>, tools: string[
  * An environment of the worktree's own, which sees the packages in the user's. A link to theirs would not do: an agent
  * could install into it, and its editable install would have the checks test the user's files instead of the job's.
  */
-const borrowVenv = (original: string) => `theirs=${shellWord(join(original, '.venv/bin/python'))}
-packages='import sysconfig; print(sysconfig.get_path("purelib"))'
-"$theirs" -m venv --without-pip .venv &&
-  printf '%s\\n' "$PWD/src" "$PWD" "$("$theirs" -c "$packages")" > "$(.venv/bin/python -c "$packages")/lemnos.pth"`;
+function borrowVenv(theirs: string): string {
+  // On one line and in single quotes, so that cmd.exe passes it on as sh does.
+  const link = [
+    'import os, sysconfig',
+    "own = sysconfig.get_path('purelib', vars={'base': '.venv'})",
+    "paths = [os.path.abspath('src'), os.getcwd(), sysconfig.get_path('purelib')]",
+    "open(os.path.join(own, 'lemnos.pth'), 'w').write(chr(10).join(paths))",
+  ];
+  return `${shellWord(theirs)} -m venv --without-pip .venv && ${shellWord(theirs)} -c "${link.join('; ')}"`;
+}
 
 /** What prepares `folder`, a fresh copy of `original`. */
 export function pythonSetup(folder: string, original: string): string[] {
@@ -126,12 +137,15 @@ export function pythonSetup(folder: string, original: string): string[] {
   const copies = versionFiles(folder)
     .filter((file) => has(original, file) && !has(folder, file))
     .map((file) => `cp ${shellWord(join(original, file))} ${shellWord(`./${file}`)}`);
-  if (!has(original, '.venv/bin/python')) return copies;
-  const installable = REQUIREMENTS.filter((file) => has(folder, file) && has(original, '.venv/bin/pip'));
+  const python = VENV_PYTHONS.find((path) => has(original, path));
+  if (!python) return copies;
+  const installable = REQUIREMENTS.filter(
+    (file) => has(folder, file) && has(original, python.replace('python', 'pip')),
+  );
   return [
     ...copies,
-    borrowVenv(original),
-    ...installable.map((file) => `.venv/bin/python -m pip install --quiet -r ${file}`),
+    borrowVenv(join(original, python)),
+    ...installable.map((file) => `${normalize(python)} -m pip install --quiet -r ${file}`),
   ];
 }
 
