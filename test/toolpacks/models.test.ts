@@ -55,3 +55,24 @@ test('a URL is read, and a refusal, a page or a flood gets a clear error', async
   expect((await read('/other')).error).toContain('data.0.name');
   expect((await read('/flood')).error).toMatch(/over \d+ bytes/);
 });
+
+test('every page is read with its speeds, and a table is never made of some', async () => {
+  const pages = JSON.parse(BOARD)
+    .data.slice(0, 3)
+    .map((entry, at) => ({
+      pagination: { page: at + 1, has_more: at < 2 },
+      data: [{ ...entry, performance: { median_output_tokens_per_second: 10 + at } }],
+    }));
+  const host = await serveOnLoopback(({ url }, response) =>
+    response.end(JSON.stringify(pages[(/^\/paged\?a=1&page=(\d)/.exec(url)?.[1] ?? 1) - 1])),
+  );
+  const files = { 'all.json': pages, 'first.json': pages[0], 'gap.json': [pages[0], pages[2]] };
+  const box = sandbox(Object.fromEntries(Object.entries(files).map(([name, json]) => [name, JSON.stringify(json)])));
+  const call = await toolsOf(box, 'models');
+  const read = (source) => call('models_table', { source });
+
+  for (const source of [`http://${host}/paged?a=1`, 'all.json'])
+    expect((await read(source)).models.map((model) => model.tokens_per_second)).toEqual([12, 11, 10]);
+  for (const source of [`http://${host}/saved`, 'first.json', 'gap.json'])
+    expect((await read(source)).error).toContain('lacks page 2');
+});

@@ -5,6 +5,7 @@ import { truncate } from '../../base/text.ts';
 import { type Caller, existing } from '../tool-call.ts';
 
 const MAX_BYTES = 20 * 1024 * 1024;
+const MAX_PAGES = 50;
 const TIMEOUT_MS = 30_000;
 
 /** The leaderboard writes 0 for what it has not measured. */
@@ -20,9 +21,11 @@ const Model = z
     pricing: z
       .object({ price_1m_blended_3_to_1: measure, price_1m_input_tokens: measure, price_1m_output_tokens: measure })
       .nullish(),
+    performance: z.object({ median_output_tokens_per_second: measure }).nullish(),
+    // Where replies of the API's retired address have it.
     median_output_tokens_per_second: measure,
   })
-  .transform(({ name, model_creator, evaluations, pricing, median_output_tokens_per_second }) => {
+  .transform(({ name, model_creator, evaluations, pricing, performance, median_output_tokens_per_second }) => {
     const [input, output] = [pricing?.price_1m_input_tokens ?? null, pricing?.price_1m_output_tokens ?? null];
     return {
       name,
@@ -32,16 +35,60 @@ const Model = z
       output_usd: output,
       intelligence: evaluations?.artificial_analysis_intelligence_index ?? null,
       coding: evaluations?.artificial_analysis_coding_index ?? null,
-      tokens_per_second: median_output_tokens_per_second,
+      tokens_per_second: performance?.median_output_tokens_per_second ?? median_output_tokens_per_second,
     };
   });
 export type Model = z.output<typeof Model>;
 
-/** The models in a reply of Artificial Analysis's API, from a file or a URL. Prices are for a million tokens. */
+const Page = z.object({
+  data: z.array(Model),
+  pagination: z.object({ page: z.int().min(1), has_more: z.boolean() }).nullish(),
+});
+type Page = z.output<typeof Page>;
+
+/**
+ * The models in the replies of Artificial Analysis's API. A URL is followed through its pages, and a file holds one
+ * page or a list of them all. Prices are for a million tokens.
+ */
 export async function readLeaderboard(source: string, caller: Caller): Promise<Model[]> {
-  const text = /^https?:\/\//i.test(source)
-    ? await download(source, caller)
-    : readText(existing('file', source, caller), MAX_BYTES);
+  const isUrl = /^https?:\/\//i.test(source);
+  const pages = isUrl
+    ? await downloadPages(source, caller)
+    : parsePages(readText(existing('file', source, caller), MAX_BYTES) ?? '', source);
+  const missing = firstMissingPage(pages);
+  if (missing) {
+    const remedy = 'Save every page (?page=1, 2, …), join them with `jq -s . page-*.json`, and give that file.';
+    throw new UsageError('bad-leaderboard', `${source} lacks page ${missing} of the models. ${remedy}`);
+  }
+  const byNumber = new Map(pages.map((page, at) => [page.pagination?.page ?? -at, page]));
+  return [...byNumber.values()].flatMap(({ data }) => data);
+}
+
+/** A table of some pages would name the wrong models as the best value. */
+function firstMissingPage(pages: Page[]): number | undefined {
+  const places = pages.flatMap(({ pagination }) => pagination ?? []);
+  for (let number = 1; places.length; number++) {
+    const place = places.find(({ page }) => page === number);
+    if (!place) return number;
+    if (!place.has_more) break;
+  }
+  return undefined;
+}
+
+async function downloadPages(source: string, caller: Caller): Promise<Page[]> {
+  const pages = parsePages(await download(source, caller), source);
+  for (let missing = firstMissingPage(pages); missing && missing <= MAX_PAGES; ) {
+    const url = new URL(source);
+    url.searchParams.set('page', String(missing));
+    pages.push(...parsePages(await download(url.href, caller), url.href));
+    const next = firstMissingPage(pages);
+    // A server that only holds a saved page answers every address with it.
+    missing = next === missing ? undefined : next;
+  }
+  return pages;
+}
+
+function parsePages(text: string, source: string): Page[] {
   const refusal = (cause: string) =>
     new UsageError(
       'bad-leaderboard',
@@ -49,13 +96,16 @@ export async function readLeaderboard(source: string, caller: Caller): Promise<M
     );
   let json: unknown;
   try {
-    json = JSON.parse(text ?? '');
+    json = JSON.parse(text);
   } catch {
     throw refusal('it is not JSON');
   }
-  const { data, error } = z.object({ data: z.array(Model) }).safeParse(Array.isArray(json) ? { data: json } : json);
-  if (error) throw refusal(truncate(describeIssues(error), 200));
-  return data.data;
+  const isBareList = Array.isArray(json) && !json[0]?.data;
+  return (isBareList ? [{ data: json }] : [json].flat()).map((reply) => {
+    const { data: page, error } = Page.safeParse(reply);
+    if (error) throw refusal(truncate(describeIssues(error), 200));
+    return page;
+  });
 }
 
 /** Downloads without sending a key, because a model may have chosen the URL. */
