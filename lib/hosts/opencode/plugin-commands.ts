@@ -4,6 +4,7 @@ import type { Method } from '../../engines/opencode/protocol.ts';
 import { type BridgeCommand, withBridge } from './bridge-process.ts';
 import type { BridgeMethods, Channel, CommandReply, Invocation, OpencodeCall } from './channel.ts';
 import { chatMessage } from './chat-message.ts';
+import { editorResults } from './editor-result.ts';
 import { type PluginContext, TUI_RPC } from './plugin-context.ts';
 
 /** Clients give up on a request after five minutes, so a longer command answers early and goes on. */
@@ -34,6 +35,7 @@ export async function commandRunner(context: PluginContext, command: BridgeComma
     stop: eachIn(({ bridge }) => bridge.notify('stop', {})),
     watch: eachIn((run) => Object.assign(run, { watched: true })),
   });
+  const showInEditor = await editorResults(context);
 
   async function run(invocation: Invocation): Promise<void> {
     const { sessionID } = invocation;
@@ -41,10 +43,13 @@ export async function commandRunner(context: PluginContext, command: BridgeComma
     const { watched, ...reply } = await converse(context, command, invocation, tellTui);
     const message = chatMessage(invocation, reply);
     await context.session.synthetic({ sessionID, text: message, description: message, resume: false });
+    if (showInEditor) return showInEditor(sessionID, message);
     // A program learns of a refusal from the error. The TUI would only repeat it in a toast.
     if (reply.refused && !watched) throw new Error(reply.text);
   }
 
+  // An editor hears nothing more once the request has been answered.
+  if (showInEditor) return run;
   return async (invocation: Invocation): Promise<void> => {
     await Promise.race([run(invocation), sleep(HOLD_REQUEST_MS, undefined, { ref: false })]);
   };

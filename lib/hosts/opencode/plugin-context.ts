@@ -26,7 +26,9 @@ export interface PluginContext {
     /** Runs before each request to the model. */
     hook: Hook<'context', object>;
   };
-  permission: { reply: Call };
+  permission: Record<'reply' | 'assert', Call> & {
+    hook: Hook<'evaluate', { metadata?: Record<string, unknown>; effect: Rule['effect'] }>;
+  };
   model: { list(): Promise<{ data: { providerID: string; id: string; enabled: boolean }[] }> };
   agent: {
     list(params: object): Promise<{ data: unknown }>;
