@@ -22,6 +22,11 @@ export interface Agent {
   fallbacks?: Agent[];
 }
 
+/** The agent's model as the config names it, such as `claude:sonnet`. */
+export function modelRefOf({ engine, model }: Agent): string | undefined {
+  return engine ? `${engine}:${model ?? ''}` : model;
+}
+
 /** Totals for one turn so far, with its subagents, and without the earlier turns of its conversation. */
 export interface Usage {
   /** Zero when the model reports no cost. */

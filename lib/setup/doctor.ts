@@ -1,4 +1,7 @@
+import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import { isHeld } from '../base/lock.ts';
+import { packageRoot } from '../base/package.ts';
 import type { Project } from '../base/project.ts';
 import { currentStopSignal } from '../base/stop-scope.ts';
 import { plural } from '../base/text.ts';
@@ -11,6 +14,7 @@ import { checkCommands } from '../evidence/checks.ts';
 import { surveyChecks } from '../repo/detect-checks.ts';
 import { openCheckout, requireRecentGit } from '../repo/git.ts';
 import { listCommands, rolesOf } from '../workflows/commands.ts';
+import { describeTurn, type LiveOptions, type LiveTurn, tryModels } from './live-check.ts';
 import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
 import { sandboxFindings } from './sandbox-findings.ts';
 
@@ -28,6 +32,12 @@ const EXAMINATIONS: Record<string, Examination> = {
   async git({ root }) {
     await requireRecentGit(root);
     return ok((await openCheckout(root)).top);
+  },
+
+  locks() {
+    // Without them no run can start. The probe changes nothing.
+    isHeld(join(packageRoot, 'package.json'));
+    return [];
   },
 
   roles({ root, config }) {
@@ -88,15 +98,25 @@ const EXAMINATIONS: Record<string, Examination> = {
   },
 };
 
-/** Examines the set-up. It opens the project itself, so that a config that does not load is a finding too. */
-export async function diagnose(openProject: () => Project) {
+/**
+ * Examines the set-up. It opens the project itself, so that a config that does not load is a finding too.
+ * With `live`, it also pays for a turn on each model.
+ */
+export async function diagnose(openProject: () => Project, live?: LiveOptions) {
   const findings = await examine('config', () => ok(openProject().root));
+  let models: LiveTurn[] | undefined;
+  const tryEach = (options: LiveOptions) => async (project: Project) => {
+    models = await tryModels(project, options);
+    return models.map(
+      (turn): Finding => ({ level: turn.error === undefined ? 'ok' : 'error', message: describeTurn(turn) }),
+    );
+  };
   if (findings[0]?.level === 'ok') {
-    for (const [area, examination] of Object.entries(EXAMINATIONS)) {
+    for (const [area, examination] of Object.entries({ ...EXAMINATIONS, ...(live && { live: tryEach(live) }) })) {
       findings.push(...(await examine(area, () => examination(openProject()))));
     }
   }
-  return { ok: findings.every(({ level }) => level !== 'error'), findings };
+  return { ok: findings.every(({ level }) => level !== 'error'), findings, models };
 }
 
 async function examine(area: string, look: () => ReturnType<Examination>): Promise<(Finding & { area: string })[]> {
