@@ -7,6 +7,7 @@ import {
   type AskPermission,
   type Engine,
   EngineError,
+  modelRefOf,
   type Turn,
 } from '../engines/engine.ts';
 import { type Budget, runawayTurn } from './budget.ts';
@@ -14,6 +15,7 @@ import { Conversations } from './conversations.ts';
 import type { TurnEnd, TurnStart } from './events.ts';
 import type { Journal } from './journal.ts';
 import type { AskPerson } from './questions.ts';
+import { watchReadOnlyTurn } from './read-only.ts';
 import { runSandboxed } from './sandboxing.ts';
 import type { TurnRecord } from './state.ts';
 import { Stopped } from './stop.ts';
@@ -70,9 +72,11 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
   let conversationId: string | undefined;
 
   let end: TurnEnd = {};
+  let compareTree: (() => Promise<void>) | undefined;
   try {
     journal.savePrompt(turn, prompt);
     journal.append({ type: 'turn-started', turn, ...position, agent: agent.name, model: modelRefOf(agent) });
+    if (access !== 'write') compareTree = await watchReadOnlyTurn(project, journal, position.step);
     const reply = await runSandboxed(context, {
       step: position.step,
       title: [ticket, position.label].filter(Boolean).join(' '),
@@ -115,10 +119,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
     watchdog.stop();
     reservation.close(end);
     journal.append({ type: 'turn-ended', turn, ...end });
+    await compareTree?.();
   }
   return record();
-}
-
-function modelRefOf({ engine, model }: Agent): string | undefined {
-  return engine ? `${engine}:${model ?? ''}` : model;
 }

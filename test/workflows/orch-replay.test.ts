@@ -114,7 +114,10 @@ test("a job lands no edit that was made to its worktree after the code's review"
   const box = sandbox();
   await addTickets(box, [{}]);
   const agent = scriptAgent(box, { 'review-stage': [{ write: { 'late.js': 'unseen\n' } }, {}] });
-  expect((await box.json('fleet', 'run')).outcome).toBe('passed');
+  expect(await box.json('fleet', 'run')).toMatchObject({
+    outcome: 'passed',
+    notes: expect.arrayContaining([expect.stringMatching(/^T-001: late.js changed during the read-only step/)]),
+  });
   expect(agent.steps().slice(-2)).toEqual(['review-stage', 'review-code']);
   expect(agent.calls().at(-1).prompt).toContain('+unseen');
   expect([landed(box).length, box.git('for-each-ref', 'refs/lemnos')]).toEqual([1, '']);

@@ -10,6 +10,7 @@ import { finishRun, resultOfError } from '../../runs/finish.ts';
 import { readRun } from '../../runs/history.ts';
 import { Journal, newRunId } from '../../runs/journal.ts';
 import { openQuestions } from '../../runs/questions.ts';
+import { READ_ONLY_NOTES } from '../../runs/read-only.ts';
 import { Run } from '../../runs/run.ts';
 import { sandboxingOf } from '../../runs/sandboxing.ts';
 import { watchForStop } from '../../runs/stop.ts';
@@ -154,6 +155,7 @@ export class JobRun {
     const detail =
       [outcome !== 'passed' && message, RESULT.in(journal.state)?.caveat].filter(Boolean).join(' ') || undefined;
     view.end(result, detail);
+    for (const note of READ_ONLY_NOTES.in(journal.state) ?? []) new Run(fleet, {}).note(`${ticket_id}: ${note}`);
     const summary = {
       ticket: ticket_id,
       title: this.#ticket.title,
