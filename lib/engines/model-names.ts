@@ -24,10 +24,11 @@ export function modelsMeant(typed: string, models: string[]): string[] {
   if (whole.length) return whole;
 
   const provider = word.slice(0, word.lastIndexOf('/') + 1);
-  const matches = models.filter((model) => {
-    const at = spelling(model).indexOf(provider);
-    return at >= 0 && spelling(model).includes(word.slice(provider.length), at + provider.length);
-  });
+  const rest = word.slice(provider.length);
+  const matches = models.filter(
+    (model) => spelling(model).startsWith(provider) && spelling(model).includes(rest, provider.length),
+  );
+  if (matches.length === 0) return models.filter((model) => spelling(model).includes(word));
   const releases = matches.map(releaseOf).sort(newestFirst);
   const [newest, next] = releases;
   const isOneFamily = releases.every(({ family }) => family === newest?.family);
