@@ -111,6 +111,8 @@ export interface Turn {
   onUsage(usage: Usage, finishing: boolean): void;
   /** Names the conversation that the turn takes place in, if the engine could continue it later. */
   onConversation?(conversation: string): void;
+  /** Gives the model's whole name, when the engine has found it from a part. */
+  onModel?(model: string): void;
   /** Only opencode reports them. */
   onToolCall?(call: ToolCall): void;
   askPermission: AskPermission;

@@ -92,6 +92,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
         conversationId = id;
         if (continues?.conversation === id) journal.savePrompt(turn, continues.prompt);
       },
+      onModel: (model) => journal.append({ type: 'log', text: `  ${agent.model} is ${model}` }),
       onActivity(activity) {
         watchdog.feed(activity);
         context.onActivity?.(activity);

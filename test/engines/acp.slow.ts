@@ -15,11 +15,13 @@ describe('Gemini CLI', () => {
     const { reply } = await turn({
       agent: { name: 'coder', model: 'google/lite', instructions: '' },
       access: 'write',
+      onModel: (name) => shown.push(name),
       onActivity: ({ text }) => shown.push(text),
       askPermission: async (request) => asked.push(request) && 'reject',
     });
 
     expect([reply, model.requests[0].model]).toEqual(['Done without.', expect.stringMatching(/^gemini-.*-lite$/)]);
+    expect(shown).toContain(model.requests[0].model);
     expect(asked).toMatchObject([{ action: 'fetch', resources: [expect.stringContaining('/page')] }]);
     expect(shown).toEqual(expect.arrayContaining([expect.stringMatching('^asking permission'), 'Done without.']));
   });

@@ -46,6 +46,7 @@ export async function openSession(agent: ClientContext, turn: Turn): Promise<Ses
   const session = new SessionSettings(agent, sessionId, settings);
   const [name, effort] = turn.agent.model?.split('#') ?? [];
   const model = name ? await session.chooseModel(name) : undefined;
+  if (model && model !== name) turn.onModel?.(model);
   if (effort) await session.chooseEffort(effort);
   if (turn.access !== 'write') await session.chooseMode(READ_ONLY_MODES);
   return {
@@ -81,7 +82,7 @@ class SessionSettings {
     this.#settings = settings;
   }
 
-  /** A name that the agent does not list is passed on, for it to judge. */
+  /** A name that fits no single model is passed on for the agent to judge, since it may be an alias of its own. */
   async chooseModel(name: string): Promise<string> {
     const option = this.#option('model');
     const offered = option?.values ?? this.#settings.models?.availableModels.map(({ modelId }) => modelId);
@@ -91,9 +92,8 @@ class SessionSettings {
     }
     // A vendor's own agent knows `google/gemini-pro` as `gemini-pro`.
     const typed = offered.some((model) => model.includes('/')) ? name : name.slice(name.lastIndexOf('/') + 1);
-    const [model = typed, ...others] = modelsMeant(typed, offered);
-    if (others.length)
-      throw new EngineError('set-up', `"${name}" could be ${listed([model, ...others], 30)}. Give the full name.`);
+    const [match = typed, ...others] = modelsMeant(typed, offered);
+    const model = others.length ? typed : match;
     try {
       if (option) await this.#set(option.id, model);
       else await this.#agent.request('session/set_model', { sessionId: this.#sessionId, modelId: model });
