@@ -23,6 +23,7 @@ const STEPS: Record<string, string> = {
   'Resolve merge conflicts': 'resolve-conflict',
   'Replan a task': 'replan',
   'Review changes': 'review-changes',
+  'Test the connection': 'doctor',
 };
 
 const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
