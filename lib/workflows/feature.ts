@@ -70,7 +70,7 @@ export const featureWorkflow: Workflow<FeatureInput> = {
       role: 'architect',
       access: 'research',
       prompt: () => render(root, 'templates/feature-architecture', { feature: unnumbered, research: findings }),
-      read: documentReply(ARCHITECTURE_SECTIONS),
+      read: documentReply(ARCHITECTURE_SECTIONS, ARCHITECTURE_SECTIONS.slice(0, 1)),
     });
 
     const files = await createDocuments(run, (documents) => {

@@ -32,8 +32,11 @@ export function jsonReply<Schema extends z.ZodType>(schema: Schema): (reply: str
   };
 }
 
-/** Reads a Markdown document out of the chatter and fences that models put round one. */
-export function documentReply(sections: readonly string[]): (reply: string) => string {
+/**
+ * Reads a Markdown document out of the chatter and fences that models put round one. One that has its
+ * `essential` sections may leave out all the others.
+ */
+export function documentReply(sections: readonly string[], essential = sections): (reply: string) => string {
   return (reply) => {
     const text = replyText(reply);
     const start = Math.max(0, text.search(/^#{1,2} /m));
@@ -49,7 +52,7 @@ export function documentReply(sections: readonly string[]): (reply: string) => s
     // A section or two may not apply. Whether they are missed is the reviewer's to judge.
     const markdown = new Markdown(document);
     const missing = sections.filter((name) => !markdown.section(name));
-    if (missing.length > 0 && missing.length >= sections.length / 2) {
+    if (missing.some((name) => essential.includes(name)) && missing.length >= sections.length / 2) {
       throw new InvalidReply(
         `The reply must be the whole document. These sections are missing: ${missing.join(', ')}.`,
       );

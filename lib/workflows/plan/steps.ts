@@ -12,23 +12,29 @@ import { askReviewers } from '../panel.ts';
 import { choice, documentReply, jsonReply, orUnchanged } from '../replies.ts';
 import { research } from '../research.ts';
 
-const readArchitecture = documentReply([
-  'Context Analysis',
-  'Technology Recommendations',
-  'System Architecture',
-  'Integration Patterns',
-  'Implementation Guidance',
-]);
+const readArchitecture = documentReply(
+  [
+    'Context Analysis',
+    'Technology Recommendations',
+    'System Architecture',
+    'Integration Patterns',
+    'Implementation Guidance',
+  ],
+  ['System Architecture'],
+);
 
-export const readPlan = documentReply([
-  'Implementation Overview',
-  'Component Details',
-  'Data Structures',
-  'API Design',
-  'Testing Strategy',
-  'Development Phases',
-  'Progress Checklist',
-]);
+export const readPlan = documentReply(
+  [
+    'Implementation Overview',
+    'Component Details',
+    'Data Structures',
+    'API Design',
+    'Testing Strategy',
+    'Development Phases',
+    'Progress Checklist',
+  ],
+  ['Implementation Overview', 'Progress Checklist'],
+);
 
 const PlanReview = z.object({
   scores: scoresOf(PLAN_GATE),
