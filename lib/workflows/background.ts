@@ -1,13 +1,17 @@
 import type { Config } from '../base/config-schema.ts';
 import { reachable } from '../base/graph.ts';
+import { truncate } from '../base/text.ts';
 import { resolveEntries } from '../documents/dependencies.ts';
 import { digest } from '../documents/digest.ts';
 import type { Documents } from '../documents/documents.ts';
 import { archivePath } from '../documents/names.ts';
 import type { Task } from '../documents/task.ts';
+import { originalRequestIn } from './request.ts';
 
 const MAX_PRIOR_TASKS = 10;
 const RECENT_TASKS = 5;
+/** Every prompt of every task of a feature carries this much of its request. */
+const MAX_QUOTED_CHARS = 4000;
 
 /** A document in a prompt. */
 export interface Source {
@@ -17,6 +21,8 @@ export interface Source {
 
 export interface TaskSource extends Source {
   specifications: Source[];
+  /** The words in which the user asked for the task's feature. */
+  request?: string;
 }
 
 /** A task in full, with what the fleet's first two stages made of it, and the notes on its ticket. */
@@ -26,7 +32,8 @@ export function taskSource(task: Task, documents: Documents): TaskSource {
     const text = documents.read(path);
     return text ? { path, text } : [];
   });
-  return { path: task.path, text: task.text, specifications };
+  const request = originalRequestIn(documents.featureOf(task)?.text ?? '');
+  return { path: task.path, text: task.text, specifications, request: request && truncate(request, MAX_QUOTED_CHARS) };
 }
 
 /** Digests of what a task builds on: its feature and that feature's architecture, then prior tasks and their plans. */

@@ -8,7 +8,7 @@ import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
 import { FROM_CHAT, fromChat } from './conversation.ts';
 import { documentReply, jsonReply, OptionalList, Text } from './replies.ts';
-import type { Request } from './request.ts';
+import { ORIGINAL_REQUEST, type Request } from './request.ts';
 import { ResearchFacts, research, researchReason } from './research.ts';
 import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';
@@ -59,9 +59,9 @@ export const featureWorkflow: Workflow<FeatureInput> = {
       read: jsonReply(FeatureReply),
     });
 
-    const data = { ...feature, ...fromChat(input.conversation) };
+    const data = { ...feature, originalRequest: input.text, ...fromChat(input.conversation) };
     const format = (links: object) =>
-      run.render('templates/feature', { ...data, ...links }, [CLARIFICATIONS, FROM_CHAT]);
+      run.render('templates/feature', { ...data, ...links }, [ORIGINAL_REQUEST, CLARIFICATIONS, FROM_CHAT]);
     const unnumbered = format({ id: '', created: '', architecturePath: '', researchPath: '' });
     const wantsResearch = !input.researchOnlyIfNeeded || researchReason(feature.research);
     const findings = wantsResearch ? await research(run, unnumbered) : '';

@@ -6,7 +6,7 @@ import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
 import { FROM_CHAT, fromChat } from './conversation.ts';
 import { jsonReply, OptionalList, Text } from './replies.ts';
-import type { Request } from './request.ts';
+import { ORIGINAL_REQUEST, type Request } from './request.ts';
 import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';
 
@@ -40,8 +40,9 @@ export const taskWorkflow: Workflow<Request> = {
     const [path = ''] = await createDocuments(run, (documents) => {
       const { path, id } = nextTaskName(documents, task.title);
       const feedback = task.feedback.join('\n\n') || request.text;
-      const data = { ...task, id, feedback, ...fromChat(request.conversation) };
-      return [{ path, text: run.render('templates/task', data, [CLARIFICATIONS, FROM_CHAT]) }];
+      const originalRequest = feedback.includes(request.text) ? undefined : request.text;
+      const data = { ...task, id, feedback, originalRequest, ...fromChat(request.conversation) };
+      return [{ path, text: run.render('templates/task', data, [ORIGINAL_REQUEST, CLARIFICATIONS, FROM_CHAT]) }];
     });
     return {
       outcome: 'passed',
