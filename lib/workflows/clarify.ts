@@ -42,13 +42,16 @@ export async function writeWithQuestions<Reply extends { questions?: WriterQuest
   run: Run,
   { step, template, data, read, unattended }: Writing<Reply>,
 ): Promise<Reply & Clarifications> {
+  const prompt = (more: object) => run.render(template, { ...data(), ...more }, ['questions']);
   const write = (round: number | undefined, more: object) =>
     run.ask({
       step,
       round,
       role: 'writer',
       access: 'read',
-      prompt: () => run.render(template, { ...data(), ...more }, ['questions']),
+      conversation: 'writer',
+      prompt: () => prompt(more),
+      followUp: round ? () => prompt({ ...more, continued: true }) : undefined,
       read,
     });
 
