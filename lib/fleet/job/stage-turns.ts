@@ -1,7 +1,5 @@
 import { join } from 'node:path';
-import { readAsset } from '../../base/assets.ts';
 import { writeAtomic } from '../../base/files.ts';
-import { splitFrontMatter } from '../../base/front-matter.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Task } from '../../documents/task.ts';
 import { failedGates } from '../../evidence/checks.ts';
@@ -10,12 +8,13 @@ import { guardOwnBranch } from '../../repo/git-guard.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
-import { trustedReader, watchForTampering } from '../../runs/tampering.ts';
-import { isVerification, pairOf, roleOf, type Stage, skillOf } from '../../tickets/stages.ts';
+import { watchForTampering } from '../../runs/tampering.ts';
+import { isVerification, pairOf, roleOf, type Stage } from '../../tickets/stages.ts';
 import { type Source, taskSource } from '../../workflows/background.ts';
 import { checkCacheOf, currentChecks } from '../../workflows/orch/assignment.ts';
 import { checkWork } from '../../workflows/orch/checking.ts';
 import { WorkingTree } from '../../workflows/orch/working-tree.ts';
+import { skillFor } from '../../workflows/skills.ts';
 import { baselineOf } from './code-gate.ts';
 import type { Job } from './job.ts';
 import type { Move, WrittenDocument } from './moves.ts';
@@ -63,7 +62,6 @@ export async function workAndJudge(
 }
 
 function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promise<string> {
-  const { root } = run.project;
   return run.ask({
     step: 'stage',
     role: roleOf(stage),
@@ -72,12 +70,11 @@ function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promi
       const files = isVerification(stage)
         ? await changedFiles(job.workspace.checkout, await job.workspace.changesSince(job.base))
         : [];
-      const { text, path } = readAsset(root, 'skills', skillOf(stage), trustedReader(root, run.state));
       return run.render('templates/stage', {
         ...promptData(),
         files,
         base: job.base,
-        skill: splitFrontMatter(text, path).body.trim(),
+        skill: skillFor(run, stage),
       });
     },
     read(reply) {
