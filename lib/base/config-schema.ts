@@ -130,9 +130,10 @@ export const Config = z.strictObject({
       task: count.default(300),
       plan: count.default(400),
       architecture: count.default(400),
+      files: z.int().min(0).default(6000),
     })
     .prefault({})
-    .describe('The size of a background document in a prompt.'),
+    .describe('The size of a background document in a prompt, and of all the relevant files in it.'),
   tools: z.array(ToolsetName).default(['tasks']).describe('The tool sets that agents get in opencode.'),
   packs: z.array(Pack).default([]).describe('Agents and skills beyond the core. Each pack brings its tool sets.'),
   forge: z

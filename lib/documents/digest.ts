@@ -1,7 +1,7 @@
 import { oneLine, truncate } from '../base/text.ts';
 import { Markdown } from './markdown.ts';
 
-const CHARS_PER_TOKEN = 4;
+export const CHARS_PER_TOKEN = 4;
 /** Below this many characters, an excerpt says too little to be worth its heading. */
 const SHORTEST_EXCERPT = 120;
 

@@ -34,7 +34,7 @@ export function formatPlan(body: string, review: PlanReview, previous = ''): str
   yaml.set('score', review.score);
   yaml.set('outcome', review.outcome);
   yaml.set('hash', contentHash(body));
-  if (review.outcome === 'passed') yaml.delete('issues');
+  if (review.outcome === 'passed' && review.issues.length === 0) yaml.delete('issues');
   else yaml.set('issues', review.issues);
   return joinFrontMatter({ yaml, body });
 }

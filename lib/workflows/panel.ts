@@ -4,26 +4,38 @@ import type { RoundSettings } from '../runs/events.ts';
 import type { Run } from '../runs/run.ts';
 import { type Gate, type Review, total, underFloor } from './gate.ts';
 
-interface ReviewStep extends Pick<AgentStep<Review>, 'step' | 'round' | 'read'> {
+interface ReviewStep extends Pick<AgentStep<Review>, 'step' | 'round' | 'conversation' | 'read'> {
   /** `lens` is a paragraph for a reviewer who sits on a panel. */
-  prompt(values: { lens: string | undefined; threshold: number; floor: number | undefined }): string | Promise<string>;
+  prompt(values: {
+    lens: string | undefined;
+    threshold: number;
+    floor: number | undefined;
+    continued: boolean;
+  }): string | Promise<string>;
+  /** A reviewer that remembers its last review needs only what is new. */
+  canContinue?: boolean;
 }
 
 /** The one reviewer's review, or else the panel's as one. */
 export async function askReviewers(run: Run, gate: Gate, settings: RoundSettings, step: ReviewStep): Promise<Review> {
   const { threshold, floor, panel } = settings;
+  const prompt = (lens: string | undefined, continued: boolean) => () =>
+    step.prompt({
+      lens: lens && run.render('templates/panel-seat', { name: lens, focus: focusOf(run, lens) }),
+      threshold,
+      floor,
+      continued,
+    });
   const ask = (lens?: string) =>
     run.ask({
       ...step,
       variant: lens,
       role: lens && run.agentsByRole[`${lens}-reviewer`] ? `${lens}-reviewer` : 'reviewer',
       access: 'read',
-      prompt: () =>
-        step.prompt({
-          lens: lens && run.render('templates/panel-seat', { name: lens, focus: focusOf(run, lens) }),
-          threshold,
-          floor,
-        }),
+      // Each reviewer has a conversation of its own, which no author ever joins.
+      conversation: [step.conversation ?? step.step, lens].join(' '),
+      prompt: prompt(lens, false),
+      followUp: step.canContinue ? prompt(lens, true) : undefined,
       reconcile: stricterOf,
     });
   if (!panel) return ask();

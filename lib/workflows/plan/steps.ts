@@ -6,11 +6,14 @@ import type { TemplateName } from '../../documents/templates.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
 import type { Issue } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
+import type { Stage } from '../../tickets/stages.ts';
 import { backgroundOf, type Source, taskSource } from '../background.ts';
 import { issueList, judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf, settingsOf } from '../gate.ts';
 import { askReviewers } from '../panel.ts';
+import { relevantFiles } from '../relevant-files.ts';
 import { choice, documentReply, jsonReply, orUnchanged } from '../replies.ts';
 import { research } from '../research.ts';
+import { skillFor } from '../skills.ts';
 
 const readArchitecture = documentReply(
   [
@@ -41,6 +44,8 @@ const PlanReview = z.object({
   issues: issueList(ReviewIssue.extend({ kind: choice(['architecture', 'implementation']).catch('implementation') })),
 });
 
+const PLANNER = { role: 'planner', access: 'read', conversation: 'planner' } as const;
+
 export interface PlanInput {
   task: string;
   /** What to change in the plan that the task has, or to mind in its first. */
@@ -66,7 +71,7 @@ export interface PlanContext {
   research: Target;
   architecture: Target;
   plan: Target;
-  /** What kept the existing plan from passing. */
+  /** What the review of the existing plan left open. */
   openIssues: Issue[];
   /** How many such issues a revision set aside, because it may overrule them. */
   retiredIssues?: number;
@@ -75,6 +80,14 @@ export interface PlanContext {
 export interface Draft {
   architecture: string;
   plan: string;
+}
+
+interface PromptData extends Record<string, unknown> {
+  architecture?: string;
+  /** The stage whose skill the agent works by. */
+  stage?: Stage;
+  /** The prompt follows up in a conversation, and leaves out what that holds. */
+  continued?: boolean;
 }
 
 export function readPlanContext(
@@ -110,6 +123,9 @@ export class PlanSteps {
   research: string | undefined;
   readonly #run: Run;
   readonly #context: PlanContext;
+  /** The architecture that the planner and the reviewer were last given, which a follow-up need not repeat. */
+  readonly #lastSeen: { planner?: string; reviewer?: string } = {};
+  #hasRepaired = false;
 
   constructor(run: Run, context: PlanContext) {
     this.#run = run;
@@ -122,21 +138,26 @@ export class PlanSteps {
     const architecture = await this.#firstArchitecture();
     if (plan.text)
       return { architecture, plan: await this.#refinePlan({ architecture, plan: plan.text }, 0, openIssues) };
-    const prompt = this.#prompt('commands/auto_plan', { architecture });
-    return {
-      architecture,
-      plan: await this.#run.ask({ step: 'plan', role: 'planner', access: 'read', prompt, read: this.#readPlan }),
-    };
+    this.#lastSeen.planner = architecture;
+    const prompt = this.#prompt('commands/auto_plan', { architecture, stage: 'design' });
+    return { architecture, plan: await this.#run.ask({ ...PLANNER, step: 'plan', prompt, read: this.#readPlan }) };
   }
 
   async review(draft: Draft, round: number): Promise<ScoredRound> {
     const finished = this.#run.recallRound(PLAN_GATE.name, round);
     if (finished) return { ...finished, score: finished.score ?? 0 };
     const settings = settingsOf(PLAN_GATE, this.#run.project.config);
+    const isKnown = this.#show('reviewer', draft);
     const review = await askReviewers(this.#run, PLAN_GATE, settings, {
       step: 'review-plan',
       round,
-      prompt: (values) => this.#prompt('templates/review-plan', { ...draft, ...values })(),
+      canContinue: round > 1,
+      prompt: (values) =>
+        this.#prompt('templates/review-plan', {
+          ...draft,
+          ...values,
+          knowsArchitecture: values.continued && isKnown,
+        })(),
       read: jsonReply(PlanReview),
     });
     const judged = judge(PLAN_GATE, round, review, settings);
@@ -162,7 +183,10 @@ export class PlanSteps {
       return reviseArchitecture ? this.#reviseArchitecture(architecture.text, wish) : architecture.text;
     }
     if (needsResearch && earlier.raw === undefined) this.research = await research(this.#run, task.text);
-    const prompt = this.#prompt('templates/architecture', { research: this.research ?? earlier.text });
+    const prompt = this.#prompt('templates/architecture', {
+      research: this.research ?? earlier.text,
+      stage: 'architecture',
+    });
     return this.#run.ask({
       step: 'architecture',
       role: 'architect',
@@ -174,7 +198,7 @@ export class PlanSteps {
 
   /** A revision may be about the plan alone, so the architecture may stay as it is. */
   #reviseArchitecture(architecture: string, wish: string): Promise<string> {
-    const data = { architecture, issues: [{ text: wish }] };
+    const data = { architecture, issues: [{ text: wish }], stage: 'architecture' } as const;
     return this.#run.ask({
       step: 'refine-architecture',
       round: 0,
@@ -186,20 +210,45 @@ export class PlanSteps {
   }
 
   #refineArchitecture(architecture: string, round: number, issues: Issue[]): Promise<string> {
-    const prompt = this.#prompt('templates/refine-architecture', { architecture, issues });
+    const data = { architecture, issues, stage: 'architecture' } as const;
+    const followUp = this.#hasRepaired
+      ? this.#prompt('templates/refine-architecture', { ...data, continued: true })
+      : undefined;
+    this.#hasRepaired = true;
     return this.#run.ask({
       step: 'refine-architecture',
       round,
       role: 'reviewer',
       access: 'research',
-      prompt,
+      // Here the reviewer's agent is an author, so this stays apart from the conversation in which it reviews.
+      conversation: 'refine-architecture',
+      prompt: this.#prompt('templates/refine-architecture', data),
+      followUp,
       read: readArchitecture,
     });
   }
 
   #refinePlan(draft: Draft, round: number, issues: Issue[], scores?: Record<string, number>): Promise<string> {
-    const prompt = this.#prompt('templates/refine-plan', { ...draft, issues, scores });
-    return this.#run.ask({ step: 'refine-plan', round, role: 'planner', access: 'read', prompt, read: this.#readPlan });
+    const data = { ...draft, issues, scores, stage: 'design' } as const;
+    const knowsArchitecture = this.#show('planner', draft);
+    return this.#run.ask({
+      ...PLANNER,
+      step: 'refine-plan',
+      round,
+      prompt: this.#prompt('templates/refine-plan', data),
+      // Round 0 revises a plan from the disk, which the planner may never have seen.
+      followUp: round
+        ? this.#prompt('templates/refine-plan', { ...data, continued: true, knowsArchitecture })
+        : undefined,
+      read: this.#readPlan,
+    });
+  }
+
+  /** Notes that an agent is given the draft, and says whether it knew that architecture already. */
+  #show(agent: 'planner' | 'reviewer', { architecture }: Draft): boolean {
+    const isKnown = this.#lastSeen[agent] === architecture;
+    this.#lastSeen[agent] = architecture;
+    return isKnown;
   }
 
   /** The ticks are those that the plan had: a model ticks nothing. */
@@ -210,8 +259,14 @@ export class PlanSteps {
     return withTicks(plan, tickedItems(this.#context.plan.text ?? ''));
   };
 
-  #prompt(template: TemplateName, data: object, requiredParts?: string[]): () => string {
+  #prompt(template: TemplateName, data: PromptData, requiredParts: string[] = []): () => Promise<string> {
     const { task, background, wish } = this.#context;
-    return () => this.#run.render(template, { task, background, wish, ...data }, requiredParts);
+    const { architecture, stage, continued } = data;
+    return async () => {
+      const skill = stage && skillFor(this.#run, stage);
+      const files = continued ? [] : await relevantFiles(this.#run.project, architecture);
+      const values = { task, background, wish, skill, relevantFiles: files, ...data };
+      return this.#run.render(template, values, ['relevant-files', ...requiredParts]);
+    };
   }
 }
