@@ -60,6 +60,15 @@ describe.each([
       false,
     ]);
     expect(model.turns('chat')).toEqual([]);
+    // Each agent goes on in its own conversation, and is not told the task again.
+    const later = ['refine-plan', 'review-plan', 'fix', 'review-code'].map((step) => model.turns(step).at(-1));
+    expect(later.map(({ earlierSteps }) => earlierSteps)).toEqual([
+      ['plan'],
+      ['review-plan'],
+      ['implement', 'fix'],
+      ['review-code'],
+    ]);
+    expect(later.filter(({ prompt }) => prompt.includes('<task'))).toEqual([]);
   });
 
   test('a stop ends the agent and its shell, and resume finishes', async () => {

@@ -32,6 +32,7 @@ export async function takeAssignment(run: Run, checkout: Checkout, input: OrchIn
       plan: plan && { path: plan.path, text: plan.text },
       architecture: architecture ? { path: architecturePath, text: architecture } : undefined,
       background: backgroundOf(task, documents, config.digestTokens),
+      planRemarks: plan?.review?.issues,
       expectedFiles: task.files,
       unverifiable: task.changesUi && !browserCheck,
     };

@@ -4,10 +4,12 @@ import { reviewablePatch } from '../../repo/diff.ts';
 import { describeVerdict } from '../../runs/describe.ts';
 import type { Run } from '../../runs/run.ts';
 import { watchForTampering } from '../../runs/tampering.ts';
+import { skillFor } from '../skills.ts';
 import { currentChecks } from './assignment.ts';
 import { type CoderReply, readCoderReply } from './coder-reply.ts';
 import type { OrchContext } from './context.ts';
-import { addGuidance, guidanceOf } from './guidance.ts';
+import { conversationName } from './conversation-name.ts';
+import { addGuidance, type Guidance, guidanceOf } from './guidance.ts';
 import { TICKS_BEFORE } from './records.ts';
 
 /** The parts that a project's copy of an older template lacks. */
@@ -43,41 +45,54 @@ export async function askCoder(context: OrchContext): Promise<CoderReply> {
 }
 
 function takeTurn(context: OrchContext, run: Run): Promise<CoderReply> {
-  const { assignment, input } = context;
   const name = coderStep(context);
-  const checks = currentChecks(assignment, run.project);
-  const data = {
-    ...assignment,
-    checks,
-    guidance: guidanceOf(run),
-    followsUp: input.followsUp,
-    assumedSmall: input.assumedSmall,
-  };
+  const isAnswered = run !== context.run;
+  const canContinue = isAnswered || name.step === 'fix';
+  const guidance = guidanceOf(run);
   return run.ask({
     ...name,
     role: 'coder',
     access: 'write',
-    prompt: async () =>
-      name.step === 'fix'
-        ? run.render('templates/fix', { ...data, ...(await repairOf(context)) }, ['work-so-far', ...REQUIRED_PARTS])
-        : run.render(input.quickTask ? 'commands/quick' : 'commands/orch', data, REQUIRED_PARTS),
+    conversation: conversationName('coder', context.assignment),
+    prompt: () => promptFor(context, { guidance, continued: false }),
+    followUp: canContinue
+      ? () => promptFor(context, { guidance: isAnswered ? guidance.slice(-1) : [], continued: true })
+      : undefined,
     read: readCoderReply,
     guard: () => guard(context),
   });
 }
 
+async function promptFor(context: OrchContext, values: { guidance: Guidance[]; continued: boolean }): Promise<string> {
+  const { run, assignment, input } = context;
+  const data = {
+    ...assignment,
+    ...values,
+    checks: currentChecks(assignment, run.project),
+    skill: skillFor(run, 'implementation'),
+    followsUp: input.followsUp,
+    assumedSmall: input.assumedSmall,
+  };
+  const required = values.continued ? REQUIRED_PARTS : ['plan-remarks', ...REQUIRED_PARTS];
+  if (coderStep(context).step === 'implement')
+    return run.render(input.quickTask ? 'commands/quick' : 'commands/orch', data, required);
+  const parts = values.continued ? required : ['work-so-far', ...required];
+  return run.render('templates/fix', { ...data, ...(await repairOf(context, values.continued)) }, parts);
+}
+
 /** What the coder is to fix, and what it has done so far. */
-async function repairOf({ rounds, input, workingTree }: OrchContext) {
+async function repairOf({ rounds, input, workingTree }: OrchContext, continued: boolean) {
   const last = rounds.at(-1);
   const failures = failedGates(last?.results ?? []);
-  const { base, tree } = await workingTree.look();
+  const { base, tree, outsideEdits } = await workingTree.look();
   // A score that falls short on remarks alone can only be raised by answering them.
   const named = last && (last.verdict.issues.length ? last.verdict.issues : last.remarks);
   return {
     failures,
     issues: failures.length ? [] : (named ?? input.earlier?.issues ?? []),
     scores: typeof last?.verdict.score === 'number' ? last.verdict.scores : undefined,
-    patch: await reviewablePatch(workingTree.checkout, workingTree.range(base, tree), MAX_PATCH_CHARS),
+    isTreeChanged: !last || outsideEdits > 0,
+    patch: !continued && (await reviewablePatch(workingTree.checkout, workingTree.range(base, tree), MAX_PATCH_CHARS)),
     tried: rounds
       .filter(({ coded }) => coded)
       .map(({ verdict, summary = '' }) => ({

@@ -10,6 +10,7 @@ import { Key } from '../../runs/key.ts';
 import { documentDiff } from '../document-diff.ts';
 import { readPlan } from '../plan/steps.ts';
 import { replaceDocument } from '../saving.ts';
+import { skillFor } from '../skills.ts';
 import type { OrchContext } from './context.ts';
 import { guidanceOf } from './guidance.ts';
 import { type CodeRound, REVISED_PLAN } from './records.ts';
@@ -55,7 +56,7 @@ export async function revisePlanIfUpheld(
       return null;
     }
   });
-  if (revised) context.assignment = { ...assignment, plan: { ...plan, text: bodyOf(revised.text) } };
+  if (revised) context.assignment = { ...assignment, plan: { ...plan, text: bodyOf(revised.text) }, planRemarks: [] };
 }
 
 async function rewrite(
@@ -78,6 +79,7 @@ async function rewrite(
     plan: bodyOf(before),
     architecture: architecture?.text ?? '',
     issues: [{ text: issue }],
+    skill: skillFor(run, 'design'),
   };
   const body = await run.ask({
     step: 'refine-plan',

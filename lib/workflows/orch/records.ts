@@ -62,6 +62,8 @@ export interface Assignment extends Baseline {
   plan: Source | undefined;
   architecture: Source | undefined;
   background: Source[];
+  /** The issues that the plan's review left open. */
+  planRemarks?: string[];
   /** The files that the task says it will change, if it says. */
   expectedFiles?: string[];
   /** The task changes a user interface, and nothing can check one. */

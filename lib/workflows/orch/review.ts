@@ -7,8 +7,10 @@ import type { Issue, RoundSettings, RuledFinding } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
 import { CODE_GATE, type Review } from '../gate.ts';
 import { askReviewers } from '../panel.ts';
+import { relevantFiles } from '../relevant-files.ts';
 import { requirementsOf } from './assignment.ts';
 import type { OrchContext } from './context.ts';
+import { conversationName } from './conversation-name.ts';
 import { guidanceOf } from './guidance.ts';
 import { type CodeRound, UNDER_REVIEW, type Work } from './records.ts';
 import { readCodeReview, readRulings } from './review-reply.ts';
@@ -38,16 +40,20 @@ export async function reviewWork(
   const { round, settings, findings } = submission;
   const run = await scopeFor(context, submission);
   const last = context.rounds.findLast(({ review }) => review);
-  const prompt = async (values: object) =>
-    run.render(
-      'templates/review-code',
-      { ...(await promptData(context, submission, last)), ...values },
-      REQUIRED_PARTS,
-    );
+  const prompt = async (values: { lens: string | undefined; continued?: boolean }) => {
+    const { architecture } = context.assignment;
+    // As the work began, the files are the same in every round, and the same as in the plan's prompts.
+    const files = values.continued ? [] : await relevantFiles(run.project, architecture?.text, submission.work.base);
+    const data = { ...(await promptData(context, submission, last)), relevantFiles: files, isBeforeChange: true };
+    const parts = values.continued ? REQUIRED_PARTS : ['plan-remarks', ...REQUIRED_PARTS];
+    return run.render('templates/review-code', { ...data, ...values }, parts);
+  };
   const review = await askReviewers(run, CODE_GATE, settings, {
     step: 'review-code',
     round,
     prompt,
+    conversation: conversationName('review-code', context.assignment),
+    canContinue: canContinue(context, submission, last),
     read: readCodeReview,
   });
 
@@ -92,11 +98,21 @@ async function scopeFor(context: OrchContext, { round, work: { tree }, findings 
   return count === 1 ? run : run.within(`tree-${count}`);
 }
 
+/** After an edit of the user's, the changes since the last review would show it as the coder's. */
+function isComparable(last: CodeRound | undefined, work: Work): last is CodeRound {
+  return last?.outsideEdits === work.outsideEdits && last.base === work.base;
+}
+
+/** Whether the changes since `last` are all that its reviewers lack. A round that reused a review has asked none. */
+function canContinue(context: OrchContext, { work }: Submission, last: CodeRound | undefined): boolean {
+  if (!isComparable(last, work)) return false;
+  return context.run.turnsOf({ step: 'review-code', round: last.verdict.round }).length > 0;
+}
+
 async function promptData(context: OrchContext, submission: Submission, last: CodeRound | undefined) {
   const { assignment, workingTree, input } = context;
   const { work, files, results, evidence } = submission;
-  // The changes since the last review would show the user's edits as the coder's.
-  const since = last?.outsideEdits === work.outsideEdits && last.base === work.base ? last : undefined;
+  const since = isComparable(last, work) ? last : undefined;
   return {
     ...assignment,
     ...submission,
