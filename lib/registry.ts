@@ -1,3 +1,4 @@
+import { evalWorkflow } from './eval/workflow.ts';
 import { autoWorkflow } from './fleet/auto/workflow.ts';
 import { JOB } from './fleet/job/keys.ts';
 import { fleetWorkflow } from './fleet/scheduler/workflow.ts';
@@ -24,6 +25,7 @@ const REGISTRY: Registration[] = [
   { workflow: reviseWorkflow, resume: 'here' },
   { workflow: decomposeWorkflow, resume: 'here' },
   { workflow: reviewWorkflow, resume: 'here' },
+  { workflow: evalWorkflow, resume: 'here' },
   { workflow: fleetWorkflow, resume: 'as-fleet' },
   { workflow: autoWorkflow, resume: 'as-fleet' },
   { workflow: JOB, resume: 'elsewhere', advice: 'a job of the fleet. `lemnos fleet run` goes on with it.' },

@@ -18,14 +18,19 @@ export interface SavedIndex {
  */
 export async function snapshot(checkout: Checkout, asCommitted: string[] = []): Promise<string> {
   return withIndexCopy(await readIndex(checkout), async (env) => {
-    const { ok, stderr } = await tryGit(checkout.top, ['add', '--all', '--sparse', '--ignore-errors'], { env });
-    // An empty nested repository is only an error. Anything fatal would leave changes out of the review.
-    if (!ok && /^(?:fatal|usage):/m.test(stderr))
-      throw new LemnosError('git-failed', `git cannot read the changes: ${oneLine(stderr)}`);
+    await addAll(checkout.top, env);
     if (asCommitted.length)
       await git(checkout.directory, ['--literal-pathspecs', 'reset', '--quiet', 'HEAD', '--', ...asCommitted], { env });
     return git(checkout.top, ['write-tree'], { env });
   });
+}
+
+/** Stages the whole working tree in the index that `env` names. */
+export async function addAll(top: string, env: Record<string, string>): Promise<void> {
+  const { ok, stderr } = await tryGit(top, ['add', '--all', '--sparse', '--ignore-errors'], { env });
+  // An empty nested repository is only an error. Anything fatal would leave changes out of the review.
+  if (!ok && /^(?:fatal|usage):/m.test(stderr))
+    throw new LemnosError('git-failed', `git cannot read the changes: ${oneLine(stderr)}`);
 }
 
 /** Those with changes of their own, which no snapshot holds. */

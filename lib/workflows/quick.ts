@@ -5,6 +5,7 @@ import { nextTaskName } from '../documents/numbering.ts';
 import { render } from '../documents/templates.ts';
 import type { Source } from './background.ts';
 import { fromChat } from './conversation.ts';
+import type { OrchInput } from './orch/records.ts';
 import type { Request } from './request.ts';
 
 const MAX_TITLE_CHARS = 72;
@@ -12,6 +13,12 @@ const MAX_TITLE_CHARS = 72;
 const MAX_REQUIREMENT_CHARS = 400;
 /** Enough of the chat to tell what "fix that" means. */
 const MAX_CHAT_CHARS = 3000;
+
+/** What /orch takes to work on a request. */
+export function quickInput(documents: Documents, request: Request): OrchInput {
+  const { path, text } = draftQuickTask(documents, request);
+  return { task: path, quickTask: text, assumedSmall: true };
+}
 
 /** The task for a request, under the next free number. Nothing is written yet. */
 export function draftQuickTask(documents: Documents, { text, conversation }: Request): Source {

@@ -11,7 +11,7 @@ import { unfinishedWork } from '../../workflows/orch/unfinished.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { readPlanContext } from '../../workflows/plan/steps.ts';
 import { planWorkflow } from '../../workflows/plan/workflow.ts';
-import { draftQuickTask } from '../../workflows/quick.ts';
+import { quickInput } from '../../workflows/quick.ts';
 import { MAX_REQUEST_CHARS, makeRequest, subjectOf } from '../../workflows/request.ts';
 import { taskWorkflow } from '../../workflows/task.ts';
 import { defineOperation, type Operation } from '../operation.ts';
@@ -148,10 +148,9 @@ const quick = defineOperation({
     const request = { ...makeRequest(words), conversation: (await context.chat?.conversation()) ?? '' };
     // Outside a repository this refuses, before there is a run.
     await openCheckout(root);
-    const { path, text } = draftQuickTask(new Documents(root), request);
-    const input = { task: path, quickTask: text, assumedSmall: true };
+    const input = quickInput(new Documents(root), request);
     const roles = rolesOf(root, 'quick', { coder, reviewer });
-    return startRun(orchWorkflow, { subject: path, input, roles, budgetUsd }, context);
+    return startRun(orchWorkflow, { subject: input.task, input, roles, budgetUsd }, context);
   },
 });
 

@@ -5,6 +5,7 @@ import { clean } from './clean.ts';
 import { commands } from './commands.ts';
 import { resume, stop } from './control.ts';
 import { accept, undo } from './decisions.ts';
+import { evaluate } from './eval.ts';
 import { reviews } from './reviews.ts';
 import { status } from './status.ts';
 import { poll, start } from './tools.ts';
@@ -20,6 +21,7 @@ export const operations: Operation[] = [
   stop,
   accept,
   undo,
+  evaluate,
   start,
   poll,
 ];
