@@ -10,7 +10,7 @@ import { listJobRecords } from '../../lib/fleet/job/records.ts';
 import { listRuns, readRun } from '../../lib/runs/history.ts';
 import { filesOn, landed } from '../support/fleet.ts';
 import type { Sandbox } from '../support/sandbox.ts';
-import { expectSoundLandings, expectSoundPass, killed, SCENARIOS } from './scenarios.ts';
+import { expectSoundPass, heldRefs, killed, SCENARIOS } from './scenarios.ts';
 
 /** For each edit in each scenario. */
 const KILLS = Number(process.env.LEMNOS_EDIT_KILLS ?? 1);
@@ -40,11 +40,11 @@ const EDITS: Record<string, Record<string, Edit>> = {
     'adds a panel': { review: { panels: { code: panel } }, moreReviews: 4 },
   },
   fleet: {
-    'adds a file': { file: 'mine.js', moreReviews: 3 },
-    'adds a panel': { review: { panels: { code: panel } }, moreReviews: 7 },
+    'adds a file': { file: 'mine.js', moreReviews: 4 },
+    'adds a panel': { review: { panels: { code: panel } }, moreReviews: 11 },
   },
 };
-const UNDISTURBED_REVIEWS = { plan: 4, 'passing orch': 3, fleet: 5 };
+const UNDISTURBED_REVIEWS = { plan: 4, 'passing orch': 3, fleet: 8 };
 
 const judgedRounds = (box: Sandbox) => listRuns(box.root).flatMap(({ id, rounds }) => [...rounds].map((r) => [id, r]));
 
@@ -90,8 +90,7 @@ describe.each(Object.keys(EDITS))('%s', (name) => {
     if (file) expect(readFileSync(box.path(file), 'utf8')).toBe(MINE);
     if (name === 'passing orch') expectSoundPass(box);
     if (name !== 'fleet') return;
-    expect(landed(box)).toHaveLength(3);
-    expectSoundLandings(box);
+    expect([landed(box).length, heldRefs(box)]).toEqual([4, []]);
     for (const { file, branch } of inWorktrees)
       expect(file.startsWith('T-004') ? filesOn(box, branch) : filesOn(box)).toContain(file);
   });

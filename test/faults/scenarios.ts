@@ -7,7 +7,6 @@ import { listRuns } from '../../lib/runs/history.ts';
 import { scriptAgent } from '../support/agent.ts';
 import { PLAN_PATH, TASK_PATH, withPlan, withTask } from '../support/documents.ts';
 import { addTickets, filesOn, landed, leftovers } from '../support/fleet.ts';
-import { killWithGit } from '../support/git.ts';
 import { sandbox } from '../support/index.ts';
 import { codeReview, planReview } from '../support/replies.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -30,7 +29,11 @@ export interface Scenario {
   ending: RegExp;
   /** The number of turns that the run takes, up to its cap where it has one. */
   turns: number;
+  /** About how many values an undisturbed run records, over which its kills are spread. */
+  steps: number;
   prepare(box: Sandbox): Promise<ReturnType<typeof scriptAgent>>;
+  /** What holds at any point of the run. */
+  invariant?(box: Sandbox): void;
   check(box: Sandbox, summary: string): Promise<void>;
 }
 
@@ -38,6 +41,7 @@ const plan: Scenario = {
   command: ['plan', '10'],
   ending: /^The plan fell short after 3 refinements/,
   turns: 9,
+  steps: 10,
   async prepare(box) {
     box.write(withTask);
     return scriptAgent(box, { 'review-plan': { reply: planReview(80, ISSUE), costUsd } });
@@ -81,6 +85,7 @@ const orchWith = (scores: number[], ending: RegExp): Scenario => ({
   command: ['orch', '10'],
   ending,
   turns: 7,
+  steps: 30,
   prepare: async (box) => scriptRounds(box, scores),
   async check(box) {
     const [{ result }] = listRuns(box.root);
@@ -103,18 +108,19 @@ export function expectSoundPass(box: Sandbox) {
   expect(heldRefs(box)).toEqual([]);
 }
 
-/** Each tree that landed was green, and a reviewer saw each of its files, apart from the one that had a conflict. */
-export function expectSoundLandings(box: Sandbox) {
-  const trees = box.git('log', '--format=%T', '..lemnos/integration').split('\n');
+/** The branch has only been at green trees, no ticket is on it twice, and a reviewer saw each of its source files. */
+function expectSoundBranch(box: Sandbox) {
+  if (!box.git('branch', '--list', 'lemnos/integration') || landed(box).length === 0) return;
+  const trees = box.git('reflog', '--format=%T', 'lemnos/integration').split('\n');
   expect(readLog(box, 'green-trees')).toEqual(expect.arrayContaining(trees));
-  const files = filesOn(box).filter((file) => file !== 'shared.js');
+  expect(landed(box)).toEqual([...new Set(landed(box))]);
+  const files = filesOn(box).filter((file) => file.endsWith('.js'));
   const blobs = box.git('rev-parse', ...files.map((file) => `lemnos/integration:${file}`)).split('\n');
   expect(readLog(box, 'reviewed').join(' ').split(' ')).toEqual(expect.arrayContaining(blobs));
-  expect(heldRefs(box)).toEqual([]);
 }
 
 /** The refs and the locks under refs/lemnos/runs, packed or not. */
-function heldRefs(box: Sandbox) {
+export function heldRefs(box: Sandbox) {
   const folder = box.path('.git/refs/lemnos/runs');
   const locks = existsSync(folder)
     ? readdirSync(folder, { recursive: true }).filter((name) => /\.lock$/.test(name))
@@ -122,42 +128,57 @@ function heldRefs(box: Sandbox) {
   return [...locks, ...box.git('for-each-ref', 'refs/lemnos/runs').split('\n').filter(Boolean)];
 }
 
-/** T-001 and T-002 conflict. T-003 must be planned, and waits for both. T-004 passes alone, and is red when merged. */
+/**
+ * T-001 and T-002 conflict. T-003 must be planned, and waits for both. T-004 and T-005 pass alone, and are red when
+ * merged: the repair of T-004 fails, and that of T-005 lands. All but T-003 reach the queue together, and add to one list.
+ */
 const fleet: Scenario = {
   command: ['fleet', 'run'],
   ending: /^(?:\d tickets? landed|No ticket is ready)/,
-  turns: 16,
+  turns: 25,
+  steps: 150,
   async prepare(box) {
-    await addTickets(box, [{}, {}, { after: [1, 2], planned: false }, {}]);
-    const isMerged = '! git symbolic-ref --quiet HEAD';
-    box.configure({
-      verify: [`! { [ -e red.js ] && ${isMerged}; } && ${GREEN} && git write-tree >> "$HOME/green-trees"`],
-    });
-    const conflicting = { write: { '{ticket}.js': '1\n', 'shared.js': '{ticket}\n' } };
-    // The two wait for each other, or a late start could fork from the other's landed work and meet no conflict.
-    const waitForBoth =
-      'touch "$HOME/{ticket}"; for _ in $(seq 400); do [ -e "$HOME/T-001" -a -e "$HOME/T-002" ] || sleep 0.05; done';
+    box.write({ 'CHANGELOG.md': '# Log\n' });
+    box.commit('Log');
+    await addTickets(box, [{}, {}, { after: [1, 2], planned: false }, {}, {}]);
+    // Only the merge queue checks a tree that is on no branch. Its check is slow, so that work gathers behind it.
+    const inQueue = 'sleep 0.2 && ! ls red-*.js 2>&- && git write-tree >> "$HOME/green-trees"';
+    box.configure({ verify: [`${GREEN} && { git symbolic-ref --quiet HEAD || { ${inQueue}; }; }`] });
+    // The four wait for each other, or a late start could fork from landed work and meet no conflict.
+    const run =
+      'touch "$HOME/{ticket}"; for _ in $(seq 1200); do [ $(ls "$HOME" | grep -c ^T-) = 4 ] && break; sleep 0.05; done';
+    const adding = (files: object) => ({ write: { ...files, 'CHANGELOG.md': '# Log\n- {ticket}\n' }, run });
+    const red = adding({ 'red-{ticket}.js': '1\n' });
     return scriptAgent(box, {
-      implement: { ...conflicting, run: waitForBoth },
+      implement: adding({ '{ticket}.js': '1\n', 'shared.js': '{ticket}\n' }),
       'T-003 implement': { write: { 'T-003.js': '1\n' } },
-      'T-004 implement': { write: { 'red.js': '1\n' } },
+      'T-004 implement': red,
+      'T-005 implement': red,
+      'T-004 fix': { write: { 'broken.js': '1\n' } },
+      'T-005 fix': { write: { 'T-005.js': 'mended\n' }, run: 'rm -f red-T-005.js' },
       'review-plan': { costUsd },
       'review-code': { run: logFiles('reviewed'), costUsd },
       'resolve-conflict': { write: { 'shared.js': 'both\n' } },
     });
   },
+  invariant: expectSoundBranch,
   async check(box, summary) {
-    expect(landed(box).sort(), summary).toEqual([1, 2, 3].map((n) => `feat(T-00${n}): Part ${n}`));
-    expect(box.git('show', 'lemnos/integration:shared.js')).toBe('both');
-    expectSoundLandings(box);
+    const onBranch = (file: string) => box.git('show', `lemnos/integration:${file}`);
+    expect(landed(box).sort(), summary).toEqual([1, 2, 3, 5].map((n) => `feat(T-00${n}): Part ${n}`));
+    expect(filesOn(box)).toEqual(['CHANGELOG.md', 'T-001.js', 'T-002.js', 'T-003.js', 'T-005.js', 'shared.js']);
+    expect(onBranch('shared.js')).toBe('both');
+    expect(onBranch('CHANGELOG.md').split('\n').sort()).toEqual(['# Log', '- T-001', '- T-002', '- T-005']);
+    expect(heldRefs(box)).toEqual([]);
 
     const tickets = await box.json('ticket', 'list');
+    const done = ['done', false];
     expect(tickets.map(({ status, blocked }) => [status, blocked])).toEqual([
-      ...Array(3).fill(['done', false]),
+      ...[done, done, done],
       ['product-backlog', true],
+      done,
     ]);
     expect(leftovers(box).filter((name) => !name.includes('T-004'))).toEqual([]);
-    expect(box.git('show', 'lemnos/job/my-projet/T-004:red.js')).toBe('1');
+    expect(box.git('show', 'lemnos/job/my-projet/T-004:red-T-004.js')).toBe('1');
   },
 };
 
@@ -184,6 +205,7 @@ export async function stage(scenario: Scenario, box: Sandbox) {
 
   /** Checks what holds however the run ends, and returns its finished turns. */
   async function auditRecords() {
+    await expect.poll(() => box.processes(), { interval: 20 }).toEqual([]);
     const turns = listRuns(box.root).flatMap((run) => run.turns.map((turn) => ({ ...turn, of: run.start.subject })));
     const finished = turns.filter(({ reply }) => reply !== undefined);
     const reviews = finished.filter(({ step }) => step === 'review-plan' || step === 'review-code');
@@ -194,7 +216,7 @@ export async function stage(scenario: Scenario, box: Sandbox) {
       'no spend is forgotten',
     ).toEqual([]);
     expect([gitState(), box.read('notes.txt')]).toEqual([before, USER_EDIT['notes.txt']]);
-    await expect.poll(() => box.processes()).toEqual([]);
+    scenario.invariant?.(box);
     return finished;
   }
 
@@ -215,17 +237,14 @@ export async function stage(scenario: Scenario, box: Sandbox) {
 }
 
 /** Stages the scenario and kills it. A run that ends before its kill proves nothing, so it is tried with an earlier one. */
-export async function killed(scenario: Scenario, percent: number, withGit = false) {
+export async function killed(scenario: Scenario, percent: number) {
   const afterMs = ((await undisturbedMs(scenario)) * percent) / 100;
   const box = sandbox();
   const staged = await stage(scenario, box);
   const run = box.start(scenario.command);
-  if (!(await Promise.race([run, sleep(afterMs)]))) {
-    if (withGit) killWithGit(run.pid);
-    else process.kill(run.pid, 'SIGKILL');
-  }
+  if (!(await Promise.race([run, sleep(afterMs)]))) process.kill(run.pid, 'SIGKILL');
   if (!(await run).signal || listRuns(box.root).some(({ start, result }) => result && start.workflow !== 'job'))
-    return killed(scenario, percent * 0.8, withGit);
+    return killed(scenario, percent * 0.8);
   await expect.poll(() => box.processes()).toEqual([]);
   return { box, ...staged };
 }
