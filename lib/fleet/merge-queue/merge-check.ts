@@ -6,6 +6,7 @@ import { Scratch } from './scratch.ts';
 /** Runs the checks on a commit, once. Given its `earlier` results, it retries the red ones alone instead. */
 export type MergeCheck = (commit: string, signal: AbortSignal, earlier?: CheckResult[]) => Promise<CheckResult[]>;
 
+/** Stands for the command in the result of a tree on which the checks could not run. */
 const SET_UP = 'the set-up';
 
 /** Checks commits on this machine. It borrows `first`, and opens more worktrees when checks run side by side. */
@@ -31,8 +32,9 @@ export function localMergeCheck(
         earlier && earlier[0]?.command !== SET_UP ? earlier : await runChecksOnce(scratch.project, checks, signal);
       return earlier ? await retryFailures(scratch.project, checks, first, signal) : first;
     } catch (error) {
-      // Packages that cannot be installed together are the fault of a ticket, which the search must find.
-      if (!hasCode(error, 'setup-failed')) throw error;
+      // Packages that do not install together, and a test that the sandbox refuses, are one ticket's fault, which the
+      // search must find.
+      if (!hasCode(error, 'setup-failed') && !hasCode(error, 'sandbox-refused')) throw error;
       return [
         { command: SET_UP, gates: true, passed: false, output: messageOf(error), diagnostics: [], durationMs: 0 },
       ];
