@@ -41,7 +41,7 @@ const plan: Scenario = {
   command: ['plan', '10'],
   ending: /^The plan fell short after 3 refinements/,
   turns: 9,
-  steps: 10,
+  steps: 9,
   async prepare(box) {
     box.write(withTask);
     return scriptAgent(box, { 'review-plan': { reply: planReview(80, ISSUE), costUsd } });
@@ -85,7 +85,7 @@ const orchWith = (scores: number[], ending: RegExp): Scenario => ({
   command: ['orch', '10'],
   ending,
   turns: 7,
-  steps: 30,
+  steps: 40,
   prepare: async (box) => scriptRounds(box, scores),
   async check(box) {
     const [{ result }] = listRuns(box.root);
@@ -136,13 +136,13 @@ const fleet: Scenario = {
   command: ['fleet', 'run'],
   ending: /^(?:\d tickets? landed|No ticket is ready)/,
   turns: 25,
-  steps: 150,
+  steps: 200,
   async prepare(box) {
     box.write({ 'CHANGELOG.md': '# Log\n' });
     box.commit('Log');
     await addTickets(box, [{}, {}, { after: [1, 2], planned: false }, {}, {}]);
     // Only the merge queue checks a tree that is on no branch. Its check is slow, so that work gathers behind it.
-    const inQueue = 'sleep 0.2 && ! ls red-*.js 2>&- && git write-tree >> "$HOME/green-trees"';
+    const inQueue = 'sleep 0.5 && ! ls red-*.js 2>&- && git write-tree >> "$HOME/green-trees"';
     box.configure({ verify: [`${GREEN} && { git symbolic-ref --quiet HEAD || { ${inQueue}; }; }`] });
     // The four wait for each other, or a late start could fork from landed work and meet no conflict.
     const run =

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { filesOn, landed, leftovers } from '../support/fleet.ts';
+import { afterGit } from '../support/git.ts';
 import { fleetProject } from './fixture.ts';
 
 const lines = (box, log) => readFileSync(join(box.home, log), 'utf8').split('\n').slice(0, -1);
@@ -46,6 +47,20 @@ test('waiting work is checked together, a red ticket is found and fixed, and a c
   const green = lines(box, 'green');
   expect(new Set(green).size, 'no tree is checked twice').toBe(green.length);
   expect(green).toEqual(expect.arrayContaining(box.git('reflog', '--format=%T', 'lemnos/integration').split('\n')));
+});
+
+test('a fleet that is killed as a batch moves the branch lands each ticket once', async () => {
+  const verify = [`${IN_JOB} || ! ls *.js || ! mkdir "$HOME/first" || { ${untilQueued(3)}; }`];
+  const { box, agent, store } = await fleetProject([{}, {}, {}], {}, { settings: { verify } });
+  const isLastMove = '[ $(git rev-list --count HEAD..lemnos/integration) = 3 ] && mkdir "$HOME/killed"';
+  afterGit(box, 'update-ref', `${isLastMove} && kill -9 $PPID`);
+  expect((await box.lemnos('fleet', 'run')).signal).toBe('SIGKILL');
+  const tip = box.git('rev-parse', 'lemnos/integration');
+
+  await box.lemnos('fleet', 'run');
+
+  expect([box.git('rev-parse', 'lemnos/integration'), agent.calls().length, leftovers(box)]).toEqual([tip, 9, []]);
+  expect(store.all().map(({ status }) => status)).toEqual(['done', 'done', 'done']);
 });
 
 test('tickets that all rewrite one line get one repair each', async () => {
