@@ -14,7 +14,7 @@ export function parseJsonc(raw: string, path: string): unknown {
 }
 
 /** Changes one key, and leaves comments and layout as they are. */
-export function withJsoncValue(raw: string, key: string[], value: unknown): string {
+export function withJsoncValue(raw: string, key: (string | number)[], value: unknown): string {
   const [, bom = '', text = ''] = /^(\uFEFF?)(.*)$/s.exec(raw || '{}\n') ?? [];
   return bom + applyEdits(text, modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
 }

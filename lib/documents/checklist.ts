@@ -1,5 +1,6 @@
 import { cleanText } from '../base/files.ts';
 import { oneLine } from '../base/text.ts';
+import { checkboxOf, withBoxes } from './checkbox.ts';
 import { listItems, Markdown } from './markdown.ts';
 
 export interface ChecklistItem {
@@ -9,16 +10,13 @@ export interface ChecklistItem {
   line: number;
 }
 
-const BOX = /^\[([ xX])\]\s+(\S[\s\S]*)$/;
-
 /** The boxes under "Progress Checklist". Older plans have no such section, and there every box counts. */
 export function readChecklist(raw: string): ChecklistItem[] {
   const markdown = new Markdown(cleanText(raw));
   const nodes = markdown.section('Progress Checklist')?.nodes ?? markdown.nodes;
-  return listItems(nodes).flatMap(({ children: [first] }) => {
-    const [, mark, text] = (first?.type === 'paragraph' && BOX.exec(markdown.sourceOf(first))) || [];
-    return text ? { text: oneLine(text), done: mark !== ' ', line: (first?.position?.start.line ?? 1) - 1 } : [];
-  });
+  return listItems(nodes)
+    .flatMap((item) => checkboxOf(markdown, item) ?? [])
+    .map(({ text, done, line }) => ({ text: oneLine(text), done, line }));
 }
 
 /**
@@ -32,11 +30,11 @@ export function withTicks(raw: string, ...lists: (readonly string[])[]): string 
     for (const keys of naming) keys.splice(keys.indexOf(key), 1);
     return naming.length > 0;
   };
-  const lines = raw.split(/(?<=\n|\r(?!\n))/);
-  for (const { text, done, line } of readChecklist(raw).sort((a, b) => Number(b.done) - Number(a.done))) {
-    if (done !== take(itemKey(text))) lines[line] = lines[line]?.replace(/\[[ xX]\]/, done ? '[ ]' : '[x]') ?? '';
-  }
-  return lines.join('');
+  const tickedFirst = readChecklist(raw).sort((a, b) => Number(b.done) - Number(a.done));
+  return withBoxes(
+    raw,
+    tickedFirst.flatMap(({ text, done, line }) => (done === take(itemKey(text)) ? [] : { line, done: !done })),
+  );
 }
 
 export function tickedItems(raw: string): string[] {

@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { joinFrontMatter, splitFrontMatter } from '../base/front-matter.ts';
+import { BOX } from './checkbox.ts';
 import { type ChecklistItem, readChecklist } from './checklist.ts';
+
+const LISTED_BOX = new RegExp(String.raw`^([ \t]*(?:[-*+]|\d+[.)]) +)${BOX}(?= )`, 'gmu');
 
 const PlanReview = z.object({
   score: z.number().min(0).max(100),
@@ -24,7 +27,9 @@ export interface Plan {
 export function parsePlan(path: string, raw: string): Plan {
   const { yaml, body } = splitFrontMatter(raw, path);
   const hash = contentHash(body);
-  const review = yaml.get('hash') === hash ? PlanReview.safeParse(yaml.toJS()).data : undefined;
+  // Format 1 hashed marks such as `[~]` as they were written.
+  const isAsReviewed = [hash, hashAsMarked(body)].some((each) => each === yaml.get('hash'));
+  const review = isAsReviewed ? PlanReview.safeParse(yaml.toJS()).data : undefined;
   return { path, text: body, hash, checklist: readChecklist(body), review };
 }
 
@@ -48,6 +53,10 @@ export function unscoredPlan(body: string, previous: string): string {
 
 /** Hashes a plan without its ticks, bullet style, heading case and blank space, which editors change freely. */
 export function contentHash(body: string): string {
+  return hashAsMarked(body.replace(LISTED_BOX, '$1[ ]'));
+}
+
+function hashAsMarked(body: string): string {
   const content = body
     .replace(/\[[xX]\]/g, '[ ]')
     .replace(/^[ \t]*[*+] /gm, ' - ')

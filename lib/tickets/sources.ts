@@ -8,6 +8,11 @@ export function backlogSource(file: string, item: string): string {
   return `${file}#${item}`;
 }
 
+/** The backlog that a ticket is an item of, from the store's root. */
+export function backlogOf({ mapped_from: source }: Ticket): string | undefined {
+  return /^(.+)#[^#]+$/.exec(source ?? '')?.[1];
+}
+
 /** What `mapped_from` holds for a document of the project. */
 export function documentSource(store: TicketStore, path: string): string {
   return portablePath(store.root, join(store.root, store.folder.location.subfolder, path));

@@ -88,6 +88,9 @@ export type TicketFields = Omit<
   'description' | 'todos' | 'artifacts' | 'comments' | 'history' | 'sections' | 'quarantined'
 >;
 
+/** The label of a ticket that only verifies, and so may pass with no change. */
+export const CHECKPOINT = 'checkpoint';
+
 export function blankTicket(): Ticket {
   return {
     id: '',

@@ -1,6 +1,7 @@
 import { editsIn } from '../../repo/tree-edits.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
+import { CHECKPOINT } from '../../tickets/ticket.ts';
 import { type Baseline, CODE_ROUND, type EarlierWork, type OrchInput } from '../../workflows/orch/records.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { enter } from '../../workflows/workflow.ts';
@@ -38,6 +39,7 @@ export async function runCodeGate(
     judgeOnly,
     judgeFirst,
     assumedSmall,
+    onlyVerifies: job.spec.ticket.labels.includes(CHECKPOINT),
   });
   const { outcome, score, verified, evidence, requirements, summary, report } = result;
   const tree = outcome === 'passed' ? CODE_ROUND.all(run.state).at(-1)?.tree : undefined;

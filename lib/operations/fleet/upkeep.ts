@@ -8,6 +8,7 @@ import { resetTicket } from '../../fleet/scheduler/control.ts';
 import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/scheduler/stopping.ts';
 import { findJob } from '../../queries/jobs.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
+import { tickBacklogs } from '../../tickets/mapping/tick-backlogs.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { recoverStore, storeStatus, syncStore } from '../../tickets/store-sync.ts';
 import { defineOperation, type Operation } from '../operation.ts';
@@ -27,6 +28,9 @@ const accept = defineOperation({
     const { tip, tickets, files } = report;
     const merged = !dry_run && tip !== null && tickets.length + files.length > 0;
     if (merged) await acceptIntegration(await openRepository(project), tip, signal);
+    const stores = new Set(tickets.length ? tickets.map((ticket) => ticket.project) : [name]);
+    for (const each of dry_run || tip === null ? [] : stores)
+      report.notes.push(...(await tickBacklogs(openStore(project, { name: each }))));
     return { merged, ...report };
   },
   present: presentAcceptance,

@@ -9,7 +9,7 @@ const toTickets = defineOperation({
   command: 'to-tickets',
   description: 'Turn a task, plan, feature or backlog into tickets, or update them.',
   input: z.object({
-    file: z.string().min(1).describe('A document, or a backlog of hepha, spec-kit, OpenSpec or Kiro'),
+    file: z.string().min(1).describe("A document, or another tool's backlog"),
     full: z.boolean().optional().describe('Walk all ten stages'),
     force: z.boolean().optional().describe('Count a plan that fell short of the gate'),
     dry_run: z.boolean().optional().describe('Show the result, and write nothing'),

@@ -61,7 +61,7 @@ function taskItem(documents: Documents, task: Task, force: boolean, warnings: st
       'feature architecture': feature?.architecture,
     }),
     covers: coverage(task.path, architecture, fellShort ? undefined : plan?.path),
-    skipsPlanning: !plan && isSmallAndSafe(task),
+    skipsPlanning: !plan && isSmallAndSafe(task) ? 'the task is small and low-risk' : undefined,
     plan,
     epic: feature?.path,
     // An archived task is finished, and may never have had a ticket.

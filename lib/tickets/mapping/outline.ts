@@ -6,6 +6,8 @@ export interface WorkItem {
   /** The file, or `<file>#<id>` for an item of a backlog. It finds the ticket again. */
   source: string;
   title: string;
+  /** The line that the title starts on. Format 1 took the end of it for the whole title. */
+  firstLine?: string;
   description: string;
   priority: string;
   state: 'open' | 'blocked' | 'done';
@@ -16,20 +18,34 @@ export interface WorkItem {
   documents: { path: string; note: string }[];
   /** The document that covers each stage. */
   covers: Partial<Record<Stage, string>>;
-  /** The task is small and low-risk, and has no plan, so the light route writes none. */
-  skipsPlanning?: boolean;
+  /** Why the light route writes no plan for it, if it writes none. */
+  skipsPlanning?: string;
   plan?: { path: string; hash: string };
   /** The sources of the item's epic, and of the items it waits for. */
   epic?: string;
   dependsOn: string[];
   /** Dependencies that name no item, as written. */
   unresolved: string[];
+  /** How to mark the item as done in its backlog. A file that another program generates has no such edit. */
+  tick?: { path: string; edit(raw: string): string };
 }
 
 /** What one file asks for, whatever its format. */
 export interface Outline {
-  format: 'task' | 'plan' | 'feature' | 'hepha' | 'spec-kit' | 'OpenSpec' | 'Kiro';
+  format:
+    | 'task'
+    | 'plan'
+    | 'feature'
+    | 'hepha'
+    | 'spec-kit'
+    | 'OpenSpec'
+    | 'Kiro'
+    | 'Task Master'
+    | 'Backlog.md'
+    | 'beads';
   file: string;
+  /** The items are only some of the backlog's. */
+  isPartial?: boolean;
   epic?: WorkItem;
   items: WorkItem[];
   warnings: string[];

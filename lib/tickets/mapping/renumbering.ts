@@ -1,7 +1,8 @@
 import { backlogSource } from '../sources.ts';
 import { isDone, type TicketFields } from '../ticket.ts';
 import type { Transaction } from '../transaction.ts';
-import type { Outline } from './outline.ts';
+import { Merge } from './merge.ts';
+import type { Outline, WorkItem } from './outline.ts';
 
 /**
  * Inserting a task into a backlog shifts the numbers of those after it. So a ticket follows its title, and keeps to its
@@ -9,9 +10,10 @@ import type { Outline } from './outline.ts';
  */
 export function followRenumbering(
   transaction: Transaction,
-  { file, items }: Outline,
+  { file, items, isPartial }: Outline,
   pathOf: (document: string) => string,
 ): string[] {
+  if (isPartial) return [];
   const tickets = transaction
     .all()
     .filter(({ mapped_from }) => mapped_from?.startsWith(backlogSource(pathOf(file), '')));
@@ -26,7 +28,12 @@ export function followRenumbering(
   const dropped = tickets.filter(
     (ticket) => !moves.has(ticket) && (taken.has(ticket.mapped_from) || !listed.has(ticket.mapped_from)),
   );
-  for (const ticket of dropped.filter(({ mapped_from }) => taken.has(mapped_from))) moves.set(ticket, null);
+  const replaced = tickets.filter(
+    (ticket) =>
+      !moves.has(ticket) && items.some((item) => pathOf(item.source) === ticket.mapped_from && isNewWork(item, ticket)),
+  );
+  for (const ticket of [...dropped.filter(({ mapped_from }) => taken.has(mapped_from)), ...replaced])
+    moves.set(ticket, null);
   for (const [{ id }, mapped_from] of moves) transaction.edit(id, (ticket) => Object.assign(ticket, { mapped_from }));
   return dropped
     .filter((ticket) => !isDone(ticket) && !ticket.archived)
@@ -34,4 +41,10 @@ export function followRenumbering(
       ({ id, title }) =>
         `${id} (${title}) is no longer in ${file}. If it was dropped, run \`lemnos ticket archive ${id}\`.`,
     );
+}
+
+/** A list that is written afresh uses the same numbers again, and its tasks must not inherit `done`. */
+function isNewWork({ state, title, firstLine }: WorkItem, ticket: TicketFields): boolean {
+  const isRetitled = new Merge(ticket.mapped_values).isNew('title', title) && !firstLine?.endsWith(ticket.title);
+  return isDone(ticket) && state !== 'done' && isRetitled;
 }

@@ -96,7 +96,7 @@ function passCoveredStages(ticket: Ticket, { covers, skipsPlanning }: WorkItem, 
     const document = covers[ticket.stage];
     if (document) pass(ticket, `covered by ${pathOf(document)}`);
     else if (skipsPlanning && ticket.route === 'light' && isPlanning(ticket.stage))
-      pass(ticket, 'skipped, because the task is small and low-risk');
+      pass(ticket, `skipped, because ${skipsPlanning}`);
     else break;
   }
   ticket.status = status;

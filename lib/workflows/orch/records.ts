@@ -50,6 +50,8 @@ export interface OrchInput {
   judgeOnly?: boolean;
   /** Judges the work as it is, and gives the coder a turn only if it falls short. */
   judgeFirst?: boolean;
+  /** The task only verifies, so an empty diff goes to the reviewer like a claim of `no-change`. */
+  onlyVerifies?: boolean;
   /** The work was taken to be small, and the coder may say that it is not. */
   assumedSmall?: boolean;
   /** The text of the task that /quick drafted. The run creates the file, so that `undo` takes it back too. */

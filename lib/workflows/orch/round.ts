@@ -31,6 +31,7 @@ export async function playRound(
   const checks = currentChecks(assignment, run.project);
   const settings = { ...settingsOf(CODE_GATE, run.project.config), checks: checks.map(({ command }) => command) };
   const isEmpty = (await workingTree.files(await workingTree.look())).length === 0;
+  claims.claimsNoChange ||= isEmpty && context.input.onlyVerifies;
   const isWorthJudging = !isEmpty || claims.claimsNoChange || claims.planObjection;
   const { results, checked, unsettled } = await checkWork(context, isWorthJudging ? checks : [], round);
   const { work } = workingTree;
