@@ -9,7 +9,7 @@ export class TicketFile {
   readonly file: string;
   readonly raw: string;
   readonly fields: TicketFields;
-  #readRest: (() => void) | undefined;
+  #readRest: ((into: Ticket) => void) | undefined;
 
   constructor(file: string, raw: string) {
     const { ticket, readRest } = skimTicket(raw);
@@ -20,12 +20,17 @@ export class TicketFile {
   }
 
   get ticket(): Ticket {
-    this.#readRest?.();
+    this.#readRest?.(this.fields as Ticket);
     this.#readRest = undefined;
     return this.fields as Ticket;
   }
 
+  /** Parses the rest into a copy, so that a listing does not keep every ticket's history in memory. */
   toJSON(): Ticket {
-    return this.ticket;
+    if (!this.#readRest) return this.ticket;
+    const lists = { artifacts: [], todos: [], history: [], comments: [], sections: [], quarantined: [] };
+    const copy = { ...(this.fields as Ticket), ...lists };
+    this.#readRest(copy);
+    return copy;
   }
 }

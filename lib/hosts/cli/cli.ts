@@ -10,6 +10,8 @@ import { parseCommandLine } from './program.ts';
 import { terminalQuestions } from './questions.ts';
 import { createProgressView, interruptSignal } from './terminal.ts';
 
+const ITEMS_PER_WRITE = 50;
+
 /** Runs one command line, and returns its exit code. */
 export async function runCli(argv: string[]): Promise<number> {
   const json = argv.includes('--json');
@@ -33,20 +35,36 @@ export async function runCli(argv: string[]): Promise<number> {
     });
     const output = await runOperation(operation, input, context);
     view.clear();
-    print(json ? JSON.stringify(output, null, 2) : printable(operation.present(output, input, formatForShell)));
+    if (json) printJson(output);
+    else print(printable(operation.present(output, input, formatForShell)));
     return operation.exitCode?.(output) ?? 0;
   } catch (error) {
     view.clear();
     printStack(error);
     const code = error instanceof LemnosError ? error.code : 'unexpected';
     view.show({ live: [], log: `lemnos: ${messageOf(error)}` });
-    if (json) print(JSON.stringify({ error: { code, message: messageOf(error) } }, null, 2));
+    if (json) printJson({ error: { code, message: messageOf(error) } });
     return error instanceof UsageError ? 2 : 1;
   }
 }
 
 function print(text: string | undefined): void {
   if (text) process.stdout.write(`${text}\n`);
+}
+
+function printJson(value: unknown): void {
+  if (Array.isArray(value) && value.length > 0) printInParts(value);
+  else print(JSON.stringify(value, null, 2));
+}
+
+/** The JSON of a long list, as one string, would cost more to hold than to make. */
+function printInParts(list: unknown[]): void {
+  for (let start = 0; start < list.length; start += ITEMS_PER_WRITE) {
+    const items = JSON.stringify(list.slice(start, start + ITEMS_PER_WRITE), null, 2).slice('['.length, -'\n]'.length);
+    // As bytes, so that what waits for a slow reader is no work for the garbage collector.
+    process.stdout.write(Buffer.from((start === 0 ? '[' : ',') + items));
+  }
+  print('\n]');
 }
 
 /** As after `lemnos status | head`. */

@@ -38,12 +38,12 @@ export interface Layout {
 }
 
 /** A ticket with its fields, and a function that fills in the rest where that is still to do. */
-export function skimTicket(raw: string): { ticket: Ticket; readRest?(): void } {
+export function skimTicket(raw: string): { ticket: Ticket; readRest?(into: Ticket): void } {
   const ticket = blankTicket();
   const fenceEnd = raw.includes('\r') ? undefined : readUsualFields(ticket, raw);
   if (fenceEnd === undefined) return { ticket: readLayout(raw).ticket };
   normaliseFields(ticket);
-  return { ticket, readRest: () => readBody(ticket, raw.slice(fenceEnd).split('\n'), 0) };
+  return { ticket, readRest: (into) => readBody(into, raw.slice(fenceEnd).split('\n'), 0) };
 }
 
 /** Parses a ticket's file. It throws when the front matter cannot be read, and never for what follows that. */
