@@ -13,6 +13,8 @@ const AgentFrontMatter = z.object({
   otherVendorThan: Tier.optional(),
   /** What the agent may do when used on its own. In a workflow, the step decides. */
   access: z.enum(['read', 'research', 'write']).default('read'),
+  /** A person may choose it as the agent of their chat, and not only mention it. */
+  chat: z.boolean().default(false),
   aliases: z.array(z.string()).default([]),
   /** Only decides whether a host lists the agent. A workflow may name any. */
   pack: Pack.optional(),

@@ -10,7 +10,14 @@ import type { Notice } from '../../runs/notices.ts';
 /** What Lemnos adds to opencode. */
 export interface Manifest {
   commands: { name: string; description: string }[];
-  agents: { name: string; description: string; instructions: string; access: Access; model?: string }[];
+  agents: {
+    name: string;
+    description: string;
+    instructions: string;
+    access: Access;
+    mode: 'all' | 'subagent';
+    model?: string;
+  }[];
   skills: { name: string; description: string; path: string; content: string }[];
   tools: { name: string; description: string; input: Record<string, unknown> }[];
 }

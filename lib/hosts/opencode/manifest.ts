@@ -12,6 +12,8 @@ import { loadOperations, toolsets } from '../../operations/table.ts';
 import { readCommand } from '../../workflows/commands.ts';
 import type { Manifest } from './channel.ts';
 
+const SUBAGENT = 'subagent' as const;
+
 export async function buildManifest(directory: string): Promise<Manifest> {
   const root = findRoot(directory);
   const config = loadConfigOrDefaults(root);
@@ -42,10 +44,12 @@ function describeCommand(root: string, name: string): string {
 function listAgents(root: string, config: Config): Manifest['agents'] {
   const definitions = agentDefinitions(root, config).filter((agent) => isInstalled(agent, config.packs));
   const isFree = (alias: string) => !definitions.some(({ name }) => name === alias);
-  return definitions.flatMap(({ name, description, body: instructions, access, aliases, tier }) =>
+  return definitions.flatMap(({ name, description, body: instructions, access, chat, aliases, tier }) =>
     [
-      { name, description },
-      ...aliases.filter(isFree).map((alias) => ({ name: alias, description: `Another name for ${name}.` })),
+      { name, description, mode: chat ? ('all' as const) : SUBAGENT },
+      ...aliases
+        .filter(isFree)
+        .map((alias) => ({ name: alias, description: `Another name for ${name}.`, mode: SUBAGENT })),
     ].map((naming) => ({ ...naming, instructions, access, model: tierModels(config, tier).find(isOpencodeModel) })),
   );
 }

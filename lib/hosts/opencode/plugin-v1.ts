@@ -54,14 +54,14 @@ export function createV1Plugin(bridge: BridgeCommand) {
 /** The user's own agent of the same name wins. */
 function addLibrary(config: V1Config, { commands, agents, skills }: Manifest): void {
   const slashCommands = commands.map(({ name, description }) => [name, { description, template: name }]);
-  const subagents = agents.map(({ name, description, instructions: prompt, access, model: tierModel }) => {
+  const ownAgents = agents.map(({ name, description, instructions: prompt, access, mode, model: tierModel }) => {
     const rules = access === 'write' ? [] : accessRules(access, [...USUAL_RULES, ...userRules(config)]);
     const [model, variant] = tierModel?.split('#') ?? [];
-    return [name, { description, prompt, model, variant, mode: 'subagent', permission: asV1Settings(rules) }];
+    return [name, { description, prompt, model, variant, mode, permission: asV1Settings(rules) }];
   });
   const folders = skills.map(({ path }) => path.replace(/[\\/]SKILL\.md$/, ''));
   config.command = { ...config.command, ...Object.fromEntries(slashCommands) };
-  config.agent = { ...Object.fromEntries(subagents), ...config.agent };
+  config.agent = { ...Object.fromEntries(ownAgents), ...config.agent };
   config.skills = { ...config.skills, paths: [...folders, ...(config.skills?.paths ?? [])] };
 }
 

@@ -43,9 +43,11 @@ export function createPlugin(bridge: BridgeCommand) {
 /** The user's own agent or skill of the same name wins. */
 async function addLibrary(context: PluginContext, { agents, skills }: Manifest): Promise<void> {
   await context.agent.transform((editor) => {
-    for (const { name, description, instructions, access, model } of agents.filter(({ name }) => !editor.get(name))) {
+    for (const { name, description, instructions, access, mode, model } of agents.filter(
+      ({ name }) => !editor.get(name),
+    )) {
       editor.update(name, (agent) => {
-        Object.assign(agent, { description, system: instructions, mode: 'subagent' });
+        Object.assign(agent, { description, system: instructions, mode });
         if (model) Object.assign(agent, { model: parseModel(model) });
         if (access !== 'write') agent.permissions.push(...accessRules(access, agent.permissions));
       });
