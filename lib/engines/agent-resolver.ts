@@ -39,6 +39,11 @@ export function resolveAgents(roles: Roles, project: Project, catalog: Catalog, 
   );
 }
 
+/** The whole name of the model that a person means, as the config spells it. */
+export function resolveModel(typed: string, project: Project, catalog: Catalog): string {
+  return new AgentResolver(project, catalog, undefined).resolveModel(typed);
+}
+
 class AgentResolver {
   readonly #project: Project;
   readonly #catalog: Catalog;
@@ -59,6 +64,11 @@ class AgentResolver {
     });
     if (!first) throw this.#unknown(agent);
     return { ...first, fallbacks };
+  }
+
+  resolveModel(typed: string): string {
+    const { engine, model } = this.#modelRef(typed, (own) => (this.#catalog.models ? this.#model(own) : own));
+    return engine || !model ? typed : model;
   }
 
   /** The agent of that name, once for each model that it may run on. */

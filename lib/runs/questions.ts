@@ -98,7 +98,7 @@ function withAnswers(exchange: Exchange, given: string[]): Exchange {
 }
 
 /** A number picks that option, unless it is the text of an option itself. */
-function readAnswer({ options = [] }: Question, typed: string): string {
+export function readAnswer({ options = [] }: Question, typed: string): string {
   const text = typed.trim();
   return (/^\d+$/.test(text) && !options.includes(text) && options[Number(text) - 1]) || text;
 }

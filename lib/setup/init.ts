@@ -13,13 +13,14 @@ import { UsageError } from '../base/errors.ts';
 import { createNew, portablePath, readText, writeAtomic } from '../base/files.ts';
 import { packageRoot } from '../base/package.ts';
 import type { Pack } from '../base/packs.ts';
-import { findRoot } from '../base/project.ts';
+import { findRoot, openProject } from '../base/project.ts';
 import { isV1 } from '../engines/opencode/dialects.ts';
 import { installedPrograms } from '../engines/programs.ts';
 import { copyCppTemplate } from '../toolpacks/cpp/template.ts';
 import { addSection, checkSection, removeSection } from './agents-section.ts';
+import { type ChosenTiers, offerTiers, type Terminal } from './first-init.ts';
 import { connectHost, type Host, type HostEntry } from './other-hosts.ts';
-import { installPlugin, pluginFolder, removeEmpty, removePlugin } from './plugin-files.ts';
+import { installPlugin, pluginFolder, pluginState, removeEmpty, removePlugin } from './plugin-files.ts';
 
 export interface InitOptions {
   global: boolean;
@@ -35,13 +36,17 @@ export interface InitReport {
   files: string[];
   /** The version of each agent program, or null. */
   programs?: Record<string, string | null>;
+  /** What a person chose at a terminal. It is there only when they were shown what init found. */
+  tiers?: ChosenTiers;
   host?: HostEntry;
 }
 
+/** With a `terminal`, a first installation shows what it found and offers to map the tiers. */
 export async function install(
   directory: string,
   { global, with: packs, agents_md, template, name, host, add }: InitOptions,
   warn: (message: string) => void,
+  terminal?: Terminal,
 ): Promise<InitReport> {
   if (host) {
     const entry = await connectHost(host, findRoot(directory), add);
@@ -55,7 +60,12 @@ export async function install(
   if (agents_md) checkSection(paths.agentsMd);
   const copied = template && (await copyCppTemplate(directory, name ?? basename(directory)));
   if (copied?.kept.length) warn(`Kept what was there already: ${copied.kept.map(paths.shown).join(', ')}.`);
-  const programs = await installedPrograms(loadConfigOrDefaults(findRoot(directory)), directory);
+  const root = findRoot(directory);
+  const config = loadConfigOrDefaults(root);
+  const programs = await installedPrograms(config, directory);
+  // The questions come before the plugin, so that after Ctrl-C the next init is still the first.
+  const isFirst = pluginState(paths.plugin) === 'missing';
+  const tiers = terminal && isFirst ? await offerTiers(openProject(root), programs, global, terminal) : undefined;
   const written = [...(copied?.written ?? []), ...(await installPlugin(paths.plugin, isV1(programs.opencode)))];
   if (!existsSync(paths.config)) {
     await createNew(paths.config, paths.starterConfig);
@@ -69,8 +79,12 @@ export async function install(
     await setConfigValue(paths.config, ['packs'], allPacks);
     written.push(paths.config);
   }
+  for (const [tier, model] of Object.entries(tiers ?? {})) {
+    await setConfigValue(paths.config, ['tiers', tier], model);
+    written.push(paths.config);
+  }
   if (agents_md && (await addSection(paths.agentsMd))) written.push(paths.agentsMd);
-  return { files: [...new Set(written)].map(paths.shown), programs };
+  return { files: [...new Set(written)].map(paths.shown), programs, tiers };
 }
 
 export async function removeInstallation(directory: string, { global }: { global: boolean }) {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Pack } from '../../base/packs.ts';
 import { describePrograms } from '../../engines/programs.ts';
+import type { ChosenTiers } from '../../setup/first-init.ts';
 import { install, removeInstallation } from '../../setup/init.ts';
 import { Host, type HostEntry } from '../../setup/other-hosts.ts';
 import { defineOperation } from '../operation.ts';
@@ -23,13 +24,14 @@ export const init = defineOperation({
     add: z.boolean().default(false).describe("with --host: add the entry to that agent's settings"),
   }),
   terminalOnly: true,
-  handler: (options, { directory, warn }) => install(directory, options, warn),
-  present: ({ files, programs = {}, host }, { add }) =>
+  handler: (options, { directory, warn, askPerson, signal, onProgress }) =>
+    install(directory, options, warn, askPerson && { askPerson, signal, onProgress }),
+  present: ({ files, programs = {}, tiers, host }, { add }) =>
     host
       ? describeEntry(host, add)
       : [
           files.length ? `Wrote\n${files.map((file) => `  ${file}`).join('\n')}` : 'Lemnos is set up already.',
-          `Engines: ${describePrograms(programs)}.`,
+          ...(tiers ? describeTiers(tiers) : [`Engines: ${describePrograms(programs)}.`]),
           'Open opencode, talk a change over, then type /auto_task. `lemnos doctor` checks the set-up.',
         ].join('\n\n'),
 });
@@ -44,6 +46,11 @@ export const uninstall = defineOperation({
   present: ({ files }) =>
     files.length ? `Removed\n${files.map((file) => `  ${file}`).join('\n')}` : 'There was nothing to remove.',
 });
+
+function describeTiers(tiers: ChosenTiers): string[] {
+  const lines = Object.entries(tiers).map(([tier, model]) => `The ${tier} tier runs on ${model}.`);
+  return lines.length ? [`${lines.join('\n')}\nTo change that, edit "tiers" in the config.`] : [];
+}
 
 function describeEntry({ file, entry, skill, added }: HostEntry, add: boolean): string {
   const lead = add
