@@ -130,7 +130,7 @@ export class Documents {
   }
 
   /** Where the task's architecture is, or will be. */
-  architecturePath(task: Task): string {
+  architecturePath(task: Named): string {
     return this.#companion(task, 'arch_');
   }
 

@@ -1,15 +1,17 @@
 import * as z from 'zod';
 import { oneLine, today } from '../base/text.ts';
+import type { Decision } from '../documents/decisions.ts';
 import { Documents } from '../documents/documents.ts';
 import { companionPaths } from '../documents/feature.ts';
 import { nextFeatureName } from '../documents/numbering.ts';
 import { render } from '../documents/templates.ts';
+import { Key } from '../runs/key.ts';
 import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
 import { FROM_CHAT, fromChat } from './conversation.ts';
 import { documentReply, jsonReply, OptionalList, Text } from './replies.ts';
 import { ORIGINAL_REQUEST, type Request } from './request.ts';
-import { ResearchFacts, research, researchReason } from './research.ts';
+import { ResearchFacts, research, researchDecision, researchReason } from './research.ts';
 import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';
 
@@ -34,6 +36,9 @@ const ARCHITECTURE_SECTIONS = [
   'Critical Constraints',
   'Decomposition Guidance',
 ];
+
+/** Recorded where the facts decided, for the decision log. */
+export const RESEARCH_DECISION = new Key<Decision>('research-decision');
 
 export interface FeatureInput extends Request {
   /** Leave the research out unless the facts call for it. */
@@ -64,6 +69,7 @@ export const featureWorkflow: Workflow<FeatureInput> = {
       run.render('templates/feature', { ...data, ...links }, [ORIGINAL_REQUEST, CLARIFICATIONS, FROM_CHAT]);
     const unnumbered = format({ id: '', created: '', architecturePath: '', researchPath: '' });
     const wantsResearch = !input.researchOnlyIfNeeded || researchReason(feature.research);
+    if (input.researchOnlyIfNeeded) await run.once(RESEARCH_DECISION, () => researchDecision(feature.research));
     const findings = wantsResearch ? await research(run, unnumbered) : '';
     const architecture = await run.ask({
       step: 'feature-architecture',

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Decision } from '../documents/decisions.ts';
 import type { Run } from '../runs/run.ts';
 import { choice, documentReply } from './replies.ts';
 
@@ -22,6 +23,18 @@ export function researchReason(facts: z.output<typeof ResearchFacts>): string | 
   if (facts.newLibrary) return 'it brings in a new library';
   if (facts.architectureChange) return 'it changes the architecture';
   return facts.options > 2 ? `it has ${facts.options} real options` : undefined;
+}
+
+/** Whether to research a feature, and the facts behind that. */
+export function researchDecision(facts: z.output<typeof ResearchFacts>): Decision {
+  const reason = researchReason(facts);
+  if (reason) return { title: 'Research the feature', why: `Because ${reason}.` };
+  const why = !facts
+    ? 'Its writer named nothing that calls for research.'
+    : facts.kind === 'other'
+      ? 'It needs no new library, keeps the architecture and has at most two real options.'
+      : `It is routine work, of the kind "${facts.kind}".`;
+  return { title: 'No research for the feature', why };
 }
 
 /** Compares the ways to do what `subject`, a task or feature, describes. */

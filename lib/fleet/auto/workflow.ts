@@ -3,7 +3,7 @@ import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { type Mapping, mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
 import { decomposeWorkflow } from '../../workflows/decompose.ts';
-import { featureWorkflow } from '../../workflows/feature.ts';
+import { featureWorkflow, RESEARCH_DECISION } from '../../workflows/feature.ts';
 import type { Request } from '../../workflows/request.ts';
 import { enter, type Workflow } from '../../workflows/workflow.ts';
 import { fleetResult } from '../scheduler/result.ts';
@@ -44,7 +44,7 @@ export const autoWorkflow: Workflow<AutoInput> = {
       const scope = { ids: mapping.tickets.map(({ id }) => id) };
       await refuseUncommittedWork(repository, scope);
       const progressLog = new ProgressLog(repository, file, scope.ids);
-      await progressLog.begin();
+      await progressLog.begin(RESEARCH_DECISION.all(run.state));
       scheduler.onJobEnd = () => progressLog.update();
       do await scheduler.work(scope);
       while (

@@ -22,6 +22,8 @@ import { addReport } from './report-comment.ts';
 export const NEEDS_HUMAN = 'NEEDS-HUMAN';
 /** Starts the comment on a job that ended in a block. */
 export const FAILED = 'fleet failed:';
+/** Starts the comment on a stage's verdict. */
+export const REVIEW = 'review:';
 
 const MAX_REASON_CHARS = 1000;
 
@@ -221,7 +223,7 @@ function copiedMoves({ history }: Ticket, spec: JobSpec, state: RunState): numbe
 }
 
 function reviewComment(move: Move): string {
-  return `review: ${move.verdict} - ${shortReason(move)}`;
+  return `${REVIEW} ${move.verdict} - ${shortReason(move)}`;
 }
 
 function shortReason({ reason }: Move): string {

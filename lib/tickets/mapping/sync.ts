@@ -6,6 +6,9 @@ import { isDone, type Ticket, type Todo } from '../ticket.ts';
 import { Merge } from './merge.ts';
 import type { WorkItem } from './outline.ts';
 
+/** In a ticket's history, stands before the reason why it passed a planning stage without a document. */
+export const SKIPPED_BECAUSE = 'skipped, because ';
+
 /** What the store knows about an item. */
 export interface Links {
   epic: string | undefined;
@@ -96,7 +99,7 @@ function passCoveredStages(ticket: Ticket, { covers, skipsPlanning }: WorkItem, 
     const document = covers[ticket.stage];
     if (document) pass(ticket, `covered by ${pathOf(document)}`);
     else if (skipsPlanning && ticket.route === 'light' && isPlanning(ticket.stage))
-      pass(ticket, `skipped, because ${skipsPlanning}`);
+      pass(ticket, SKIPPED_BECAUSE + skipsPlanning);
     else break;
   }
   ticket.status = status;

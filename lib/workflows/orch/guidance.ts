@@ -16,7 +16,7 @@ export interface Guidance {
 }
 
 const SECTION = 'templates/task-guidance';
-const GUIDANCE = new Key<Guidance>('guidance');
+export const GUIDANCE = new Key<Guidance>('guidance');
 
 /** All that a person has told the run, oldest first. In a job, that holds for its later stages too. */
 export function guidanceOf(run: Run): Guidance[] {
