@@ -12,6 +12,12 @@ export interface Figure {
 /** A file in this folder named `<topic>.bench.ts` exports one of these as its default. */
 export type Benchmark = () => Promise<Figure[]>;
 
+/** Flags that make Node print its peak memory, in KB, on stderr as it exits. */
+export const REPORT_MEMORY = [
+  '--import',
+  `data:text/javascript,process.on('exit', () => console.error(process.resourceUsage().maxRSS))`,
+];
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }

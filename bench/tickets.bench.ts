@@ -3,12 +3,11 @@ import { spawnSync } from 'node:child_process';
 import { builtFile } from '../lib/base/package.ts';
 import type { Ticket } from '../lib/tickets/ticket.ts';
 import type { Sandbox } from '../test/support/sandbox.ts';
-import { type Figure, ratio } from './measure.ts';
+import { type Figure, REPORT_MEMORY, ratio } from './measure.ts';
 import { FOLDER, sampleStore } from './sample-store.ts';
 
 const READ_ALL = `const fs = require('fs');
 for (const name of fs.readdirSync('${FOLDER}')) fs.readFileSync('${FOLDER}/' + name, 'utf8');`;
-const REPORT_MEMORY = `data:text/javascript,process.on('exit', () => console.error(process.resourceUsage().maxRSS))`;
 
 export default async function benchmark(): Promise<Figure[]> {
   return [...(await atSize(1_000)), ...(await atSize(10_000))];
@@ -36,7 +35,7 @@ async function atSize(size: number): Promise<Figure[]> {
       );
       figures.push({ name: `${line} at ${size}, against only reading`, ...measured, atMost: 3 });
     }
-    const peak = Math.max(...scans.map((line) => Number(node('--import', REPORT_MEMORY, ...command(line)).stderr)));
+    const peak = Math.max(...scans.map((line) => Number(node(...REPORT_MEMORY, ...command(line)).stderr)));
     figures.push({ name: `peak memory at ${size}`, value: peak / 1024, unit: 'MB', atMost: 200 });
 
     const backlog = process.env.LEMNOS_BENCH_BACKLOG;

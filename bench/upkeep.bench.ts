@@ -1,10 +1,12 @@
 // What a project pays for its age and for a long plan.
+import { execa } from 'execa';
+import { builtFile } from '../lib/base/package.ts';
 import { scriptAgent } from '../test/support/agent.ts';
 import { taskFile, withPlan } from '../test/support/documents.ts';
 import { oldRun } from '../test/support/old-runs.ts';
 import { codeReview, plan } from '../test/support/replies.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
-import { type Benchmark, type Figure, ratio } from './measure.ts';
+import { type Benchmark, REPORT_MEMORY, ratio } from './measure.ts';
 
 const TASKS = 20;
 const STEP = `### Step\n\n${'Keep the *basket* in `src/basket.ts`. '.repeat(3)}\n\n- Store it\n- Restore it\n- Test them both\n\n`;
@@ -30,21 +32,36 @@ function withPlanOf(kilobytes: number): Sandbox {
   return box;
 }
 
-async function compare(name: string, boxes: Sandbox[], command: string[], rounds: number, atMost: number) {
-  const [large, small] = boxes.map((box) => async () => {
-    const { failed, stdout, stderr } = await box.lemnos(...command);
-    if (failed) throw new Error(stdout + stderr);
-  });
-  try {
-    return { name, ...(await ratio(large, small, rounds)), atMost } satisfies Figure;
-  } finally {
-    for (const box of boxes) box.remove();
-  }
+function lemnos(box: Sandbox, command: string, nodeFlags: string[] = []) {
+  const args = [...nodeFlags, builtFile('lemnos.cjs'), ...command.split(' ')];
+  return execa(process.execPath, args, { cwd: box.root, env: box.env, extendEnv: false });
 }
 
-const benchmark: Benchmark = async () => [
-  await compare('status, 2,000 runs against 20', [2000, 20].map(withRuns), ['status'], 9, 1.25),
-  await compare('orch, a plan of 500 KB against 20 KB', [500, 20].map(withPlanOf), ['orch', '10', '--fresh'], 3, 5),
-];
+function timeRatio([large, small]: Sandbox[], command: string, rounds: number) {
+  return ratio(
+    () => lemnos(large, command),
+    () => lemnos(small, command),
+    rounds,
+  );
+}
+
+async function memoryRatio(boxes: Sandbox[], command: string) {
+  const peakOf = async (box: Sandbox) => Number((await lemnos(box, command, REPORT_MEMORY)).stderr) / 1024;
+  const [large, small] = await Promise.all(boxes.map(peakOf));
+  return { value: large / small, unit: '×', detail: `${large.toFixed(0)} MB against ${small.toFixed(0)} MB` };
+}
+
+const benchmark: Benchmark = async () => {
+  const [runs, plans] = [[2000, 20].map(withRuns), [500, 20].map(withPlanOf)];
+  try {
+    return [
+      { name: 'status, 2,000 runs against 20', ...(await timeRatio(runs, 'status', 15)), atMost: 1.25 },
+      { name: 'its peak memory', ...(await memoryRatio(runs, 'status')), atMost: 1.25 },
+      { name: 'orch, a plan of 500 KB against 20 KB', ...(await timeRatio(plans, 'orch 10 --fresh', 3)), atMost: 5 },
+    ];
+  } finally {
+    for (const box of [...runs, ...plans]) box.remove();
+  }
+};
 
 export default benchmark;
