@@ -14,6 +14,8 @@ export type { EvidenceSummary, Issue, Outcome, Question, RequirementVerdict, Rou
 
 export type { Notice } from './runs/notices.ts';
 
+export type { Verdict, WorkflowApi, WorkflowFunction } from './workflows/own/api.ts';
+
 export type { Accepted, Undone };
 
 export type Options = Omit<ContextOptions, 'chat'>;
@@ -49,6 +51,7 @@ export function createLemnos(options: Options = {}) {
     ) => call<RunResult>('orch', input),
     feature: (input: { text: string; revise?: string } & Budgeted) => call<RunResult>('auto_feature', input),
     decompose: (input: { feature: string; planner?: string } & Budgeted) => call<RunResult>('feature_decompose', input),
+    run: (input: { name: string; text?: string } & Budgeted) => call<RunResult>('workflow_run', input),
     resume: (input: { run?: string } & Budgeted = {}) => call<RunResult>('orch_resume', input),
     answer: (input: { text: string; run?: string } & Budgeted) => call<RunResult>('orch_answer', input),
     auto: (input: { goal: string; approve?: boolean } & Budgeted) => call<RunResult>('auto_run', input),

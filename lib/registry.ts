@@ -7,6 +7,7 @@ import { decomposeWorkflow } from './workflows/decompose.ts';
 import { delegateWorkflow } from './workflows/delegate.ts';
 import { featureWorkflow } from './workflows/feature.ts';
 import { orchWorkflow } from './workflows/orch/workflow.ts';
+import { ownWorkflow } from './workflows/own/workflow.ts';
 import { planWorkflow } from './workflows/plan/workflow.ts';
 import { reviewWorkflow } from './workflows/review/workflow.ts';
 import { reviseWorkflow } from './workflows/revise.ts';
@@ -25,6 +26,7 @@ const REGISTRY: Registration[] = [
   { workflow: reviseWorkflow, resume: 'here' },
   { workflow: decomposeWorkflow, resume: 'here' },
   { workflow: reviewWorkflow, resume: 'here' },
+  { workflow: ownWorkflow, resume: 'here' },
   { workflow: evalWorkflow, resume: 'here' },
   { workflow: fleetWorkflow, resume: 'as-fleet' },
   { workflow: autoWorkflow, resume: 'as-fleet' },

@@ -7,6 +7,8 @@ import { packageRoot } from './package.ts';
 const KINDS = ['agents', 'commands', 'skills', 'templates'] as const;
 export type AssetKind = (typeof KINDS)[number];
 
+const MODULES_FOLDER = '.lemnos/workflows';
+
 export interface Asset {
   path: string;
   text: string;
@@ -31,6 +33,15 @@ export function listAssets(root: string, kind: AssetKind): string[] {
   const entries = [join(root, '.lemnos'), packageRoot].flatMap((folder) => listFolder(join(folder, kind)));
   const names = kind === 'skills' ? entries : entries.flatMap((entry) => /^(.+)\.md$/.exec(entry)?.[1] ?? []);
   return [...new Set(names)].filter((name) => !name.startsWith('.')).sort();
+}
+
+/** The paths, from the root, of the project's workflow modules by their names. Listing them loads none. */
+export function listModules(root: string): Map<string, string> {
+  const named = listFolder(join(root, MODULES_FOLDER)).flatMap((file) => {
+    const name = /^([\w-]+)\.m?[jt]s$/.exec(file)?.[1];
+    return name ? [[name, `${MODULES_FOLDER}/${file}`] as const] : [];
+  });
+  return new Map(named);
 }
 
 /** The paths, from the root, of the project's own agents, commands, skills and templates. */

@@ -42,6 +42,10 @@ export class Run {
     return this.context.journal.state;
   }
 
+  get isPart(): boolean {
+    return this.#scope !== '';
+  }
+
   /** The same run, for a part whose step names may repeat those of other parts. */
   within(name: string, agentsByRole = this.agentsByRole): Run {
     return new Run(this.context, agentsByRole, `${this.#scope}${name}/`);

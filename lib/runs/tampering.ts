@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { listOverrides } from '../base/assets.ts';
+import { listModules, listOverrides } from '../base/assets.ts';
 import { PROJECT_CONFIG } from '../base/config.ts';
 import { cleanText, type FileReader, portablePath, readRaw } from '../base/files.ts';
 import { render, type TemplateName } from '../documents/templates.ts';
@@ -31,7 +31,11 @@ export function watchForTampering(context: RunContext, documents: string[]): () 
   const { project, journal, ticket } = context;
   const { root } = project;
   // A job never reads the config in its worktree, which may hold keys that must stay out of its journal.
-  const paths = [...(ticket ? [] : [PROJECT_CONFIG]), ...listOverrides(root), ...documents];
+  const paths = [
+    ...(ticket ? [] : [PROJECT_CONFIG, ...listModules(root).values()]),
+    ...listOverrides(root),
+    ...documents,
+  ];
   const earlier = tamperedFiles(root, journal.state);
   update(context, TAMPERED, earlier);
   update(context, BEFORE_TURN, Object.fromEntries(paths.map((path) => [path, textOf(root, path)])));

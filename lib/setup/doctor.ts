@@ -13,7 +13,7 @@ import { describePrograms, engineSettings, installedPrograms, installedVersion }
 import { checkCommands } from '../evidence/checks.ts';
 import { surveyChecks } from '../repo/detect-checks.ts';
 import { openCheckout, requireRecentGit } from '../repo/git.ts';
-import { listCommands, rolesOf } from '../workflows/commands.ts';
+import { commandNames, listCommands, rolesOf } from '../workflows/commands.ts';
 import { describeTurn, type LiveOptions, type LiveTurn, tryModels } from './live-check.ts';
 import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
 import { sandboxFindings } from './sandbox-findings.ts';
@@ -50,8 +50,7 @@ const EXAMINATIONS: Record<string, Examination> = {
   async engine(project) {
     const engine = createEngine(project);
     try {
-      for (const { name } of listCommands(project.root))
-        await prepareAgents(rolesOf(project.root, name), project, engine);
+      for (const name of commandNames(project.root)) await prepareAgents(rolesOf(project.root, name), project, engine);
       const { models } = await engine.catalog();
       return ok(`${project.config.engine.type}${models ? `, with ${plural(models.length, 'model')}` : ''}`);
     } finally {

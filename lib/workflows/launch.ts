@@ -46,7 +46,7 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
   // Under `require`, this refuses before there is a run.
   await sandboxWarning(project);
   const engine = createEngine(project, options.opencode);
-  const release = workflow.editsTree ? lockTree(project) : undefined;
+  const release = workflow.editsTree?.(start.input) ? lockTree(project) : undefined;
   try {
     const resolving = prepareAgents(start.roles, project, engine, start.currentModel);
     // An engine that fails here fails the run below, which can then be resumed once the engine works.

@@ -18,8 +18,8 @@ export interface RunKind<Input = unknown> {
 export interface Workflow<Input = unknown, Result = WorkflowResult> extends RunKind<Input> {
   /** Raise it when the steps or their records change, so that older runs are upgraded and newer ones are refused. */
   version: number;
-  /** Only one at a time may run in a working tree. */
-  editsTree?: boolean;
+  /** Of the runs for which this holds, only one at a time may work in a tree. */
+  editsTree?(input: Input): boolean;
   /** The run's budget. When it is absent, the config's budget for one run applies. */
   limits?(config: Config): Limits;
   /** Files besides the run's own whose presence stops it. */

@@ -71,6 +71,18 @@ describe.each([
     expect(later.filter(({ prompt }) => prompt.includes('<task'))).toEqual([]);
   });
 
+  test.skipIf(route === byShell)("the project's own commands run", async () => {
+    const files = {
+      '.lemnos/commands/explain.md': 'Explain $ARGUMENTS\n',
+      '.lemnos/workflows/shout.mjs': 'export default async ({ text }) => text.toUpperCase();\n',
+    };
+    const { box, model } = await setUp(files, { chat: 'It adds.' });
+    const type = await route(box);
+    expect(await type('/explain the cart')).toContain('It adds.');
+    expect(model.turns('chat')).toMatchObject([{ prompt: expect.stringContaining('Explain the cart') }]);
+    expect(await type("/shout it's late")).toContain("IT'S LATE");
+  });
+
   test('a stop ends the agent and its shell, and resume finishes', async () => {
     const { box, model } = await setUp(withPlan, HANGING);
     const type = await route(box);

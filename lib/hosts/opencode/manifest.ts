@@ -9,7 +9,7 @@ import { agentDefinitions, tierModels } from '../../engines/agent-definitions.ts
 import { isOpencodeModel } from '../../engines/opencode/model-name.ts';
 import { inputSchema } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
-import { readCommand } from '../../workflows/commands.ts';
+import { commandNames, readCommand } from '../../workflows/commands.ts';
 import type { Manifest } from './channel.ts';
 
 const SUBAGENT = 'subagent' as const;
@@ -19,7 +19,7 @@ export async function buildManifest(directory: string): Promise<Manifest> {
   const config = loadConfigOrDefaults(root);
   const operations = await loadOperations(toolsetsOf(config).map((name) => toolsets[name]));
   return {
-    commands: listAssets(root, 'commands').map((name) => ({
+    commands: commandNames(root).map((name) => ({
       name,
       description: orElse(() => describeCommand(root, name), ''),
     })),

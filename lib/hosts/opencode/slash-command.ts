@@ -5,7 +5,7 @@ import { printable } from '../../base/text.ts';
 import { type ContextOptions, createContext } from '../../operations/context.ts';
 import { type Context, runOperation } from '../../operations/operation.ts';
 import { loadOperations } from '../../operations/table.ts';
-import { listCommands, readCommand, type SlashCommand } from '../../workflows/commands.ts';
+import { isOwnCommand, listCommands, RUN, readCommand, type SlashCommand } from '../../workflows/commands.ts';
 import { parseArguments } from '../cli/arguments.ts';
 import { parseCommandLine } from '../cli/program.ts';
 import type { CommandReply } from './channel.ts';
@@ -25,14 +25,17 @@ export async function runSlashCommand(name: string, text: string, options: Conte
   try {
     const root = findRoot(context.directory);
     commands = listCommands(root);
-    const shown = await run(readCommand(root, name), text, commands, context);
+    const command = readCommand(root, name);
+    const shown = await (isOwnCommand(command)
+      ? run(RUN, `${name} ${text}`, commands, context)
+      : run(command.runs, text, commands, context));
     return { text: reword([shown, ...warnings].join('\n')), refused: false };
   } catch (error) {
     return { text: reword(messageOf(error)), refused: error instanceof UsageError };
   }
 }
 
-async function run({ runs }: SlashCommand, text: string, commands: SlashCommand[], context: Context): Promise<string> {
+async function run(runs: string, text: string, commands: SlashCommand[], context: Context): Promise<string> {
   const named = (await loadOperations()).find(({ command }) => command === runs);
   const words = named ? await toArguments(text, named, context) : splitWords(text);
   const invocation = await parseCommandLine([...runs.split(' '), ...words]);

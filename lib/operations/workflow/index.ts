@@ -6,6 +6,7 @@ import { commands } from './commands.ts';
 import { resume, stop } from './control.ts';
 import { accept, undo } from './decisions.ts';
 import { evaluate } from './eval.ts';
+import { runOwn } from './own.ts';
 import { reviews } from './reviews.ts';
 import { status } from './status.ts';
 import { poll, start } from './tools.ts';
@@ -13,6 +14,7 @@ import { poll, start } from './tools.ts';
 export const operations: Operation[] = [
   ...commands,
   ...reviews,
+  runOwn,
   status,
   archive,
   clean,

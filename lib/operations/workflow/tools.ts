@@ -9,12 +9,12 @@ import { budget } from './running.ts';
 // A workflow outlasts any client's call timeout, so as a tool it is started, then polled.
 
 const StartInput = z.object({
-  workflow: z.enum(['quick', 'task', 'plan', 'orch', 'feature', 'decompose', 'resume', 'answer']),
+  workflow: z.enum(['quick', 'task', 'plan', 'orch', 'feature', 'decompose', 'resume', 'answer', 'run']),
   target: z
     .string()
     .min(1)
     .describe(
-      'quick, task, feature: the request. plan, orch: a task. decompose: a feature. resume: a run id. answer: what the user said',
+      "quick, task, feature: the request. plan, orch: a task. decompose: a feature. resume: a run id. answer: what the user said. run: a project's command, and its text",
     ),
   run: z.string().optional().describe('answer: which run, when several wait'),
   agent: z.string().optional().describe('the planner or coder'),
@@ -88,5 +88,9 @@ function operationFor({
       return ['orch_resume', { run: target }];
     case 'answer':
       return ['orch_answer', { text: target, run }];
+    case 'run': {
+      const [, name, text] = /^\s*(\S*)\s*(.*)$/s.exec(target) ?? [];
+      return ['workflow_run', { name, text }];
+    }
   }
 }

@@ -27,7 +27,7 @@ const MAX_REJUDGINGS = 2;
 export const orchWorkflow: Workflow<OrchInput> = {
   name: 'orch',
   version: 2,
-  editsTree: true,
+  editsTree: () => true,
   upgrade: upgradeFromVersion1,
   filesSoFar,
   async run(run, input) {

@@ -157,9 +157,9 @@ export class WorkingTree {
     return this.#names(await editsIn(this.checkout, range));
   }
 
-  /** Lets git collect the snapshots. A job releases its own when it ends. */
+  /** Lets git collect the snapshots. A run of which /orch is only a part releases them when it ends. */
   async release(): Promise<void> {
-    if (!this.#isUsers) return;
+    if (!this.#isUsers || this.#run.isPart) return;
     await saveCodeChanges(this.#run.project, this.#run.state);
     await releaseTrees(this.checkout, this.#holder);
   }

@@ -52,8 +52,11 @@ export async function saveCodeChanges(project: Project, run: RunState): Promise<
 }
 
 function stepsOf(root: string, run: RunState): Step[] {
-  if (!ASSIGNMENT.all(run).length) return [];
-  const snapshots = snapshotsOf(root, run);
+  if (!ASSIGNMENT.all(run).length && !BASELINE.all(run).length) return [];
+  return seriesOf(root, run).flatMap(stepsBetween);
+}
+
+function stepsBetween(snapshots: Snapshot[]): Step[] {
   return snapshots.flatMap(({ tree: from, isCoding, outsideEdits }, index): Step | [] => {
     const next = snapshots[index + 1];
     if (next?.tree === from) return [];
@@ -62,9 +65,18 @@ function stepsOf(root: string, run: RunState): Step[] {
   });
 }
 
-function snapshotsOf(root: string, run: RunState): Snapshot[] {
-  const recorded: Snapshot[] = readEvents(root, run.id).events.flatMap((event) => WORK.of(event) ?? []);
-  if (run.format > 1) return recorded;
+/** The snapshots of each part of the run. What changed between two parts is the user's. */
+function seriesOf(root: string, run: RunState): Snapshot[][] {
+  const series: Snapshot[][] = [[]];
+  for (const event of readEvents(root, run.id).events) {
+    const work = WORK.of(event);
+    if (work) series.at(-1)?.push(work);
+    else if (BASELINE.of(event) ?? ASSIGNMENT.of(event)) series.push([]);
+  }
+  return run.format > 1 ? series : [snapshotsOfVersion1(root, run, series.flat())];
+}
+
+function snapshotsOfVersion1(root: string, run: RunState, recorded: Snapshot[]): Snapshot[] {
   // Version 1 of /orch recorded only the tree, and only after each of the coder's turns.
   const [old, upgraded] = [recorded.filter(({ base }) => !base), recorded.filter(({ base }) => base)];
   const begun = new Set(run.turns.flatMap(({ step, key }) => (step === 'implement' || step === 'fix' ? key : []))).size;
