@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { describeIssues, messageOf } from '../base/errors.ts';
+import { describeIssues } from '../base/errors.ts';
 import { cleanText } from '../base/files.ts';
 import { MAX_DOCUMENT_BYTES } from '../documents/documents.ts';
 import { Markdown } from '../documents/markdown.ts';
 import { InvalidReply } from '../runs/agent-step.ts';
+import { findJson } from './find-json.ts';
 
 const FENCE = /^[ \t>]*(?:[-*+] +|\d+\. +)?`{3,}[^`\n]*$/gm;
 /** Some models put their reasoning, drafts and all, before the reply. */
@@ -23,10 +24,11 @@ export function choice<const Choices extends readonly [string, ...string[]]>(cho
   return z.preprocess((value) => spelled(value) ?? value, z.enum(choices));
 }
 
-/** Reads the whole reply, or else its last fenced JSON block. */
+/** Reads JSON out of the chatter and fences that models put round it. */
 export function jsonReply<Schema extends z.ZodType>(schema: Schema): (reply: string) => z.output<Schema> {
   return (reply) => {
-    const { data, error } = schema.safeParse(findJson(replyText(reply)));
+    const json = findJson(replyText(reply), (value) => schema.safeParse(value).success);
+    const { data, error } = schema.safeParse(json);
     if (error) throw new InvalidReply(`The JSON does not have the form asked for: ${describeIssues(error)}`);
     return data;
   };
@@ -57,6 +59,8 @@ export function documentReply(sections: readonly string[], essential = sections)
         `The reply must be the whole document. These sections are missing: ${missing.join(', ')}.`,
       );
     }
+    if (missing.length > 0 && missing[0] === sections[0] && !document.startsWith('# '))
+      throw new InvalidReply('The reply has lost its beginning. Give the whole document, from its title on.');
     return `${document}\n`;
   };
 }
@@ -71,20 +75,4 @@ function replyText(reply: string): string {
     throw new InvalidReply(`The reply is over ${MAX_DOCUMENT_BYTES / 2} bytes. Make it much shorter.`);
   }
   return cleanText(reply).replaceAll('\0', '').replace(REASONING, '').trim();
-}
-
-function findJson(reply: string): unknown {
-  try {
-    return JSON.parse(reply);
-  } catch {
-    const block = new Markdown(reply).nodes
-      .filter((node) => node.type === 'code')
-      .findLast(({ lang, value }) => (lang ? /^json/i.test(lang) : value.trimStart().startsWith('{')));
-    if (!block) throw new InvalidReply('The reply is not JSON, and holds no fenced JSON block.');
-    try {
-      return JSON.parse(block.value);
-    } catch (error) {
-      throw new InvalidReply(`The JSON block does not parse: ${messageOf(error)}`);
-    }
-  }
 }

@@ -23,6 +23,9 @@ test.each([
     { disputes: ['a: b', 'c'] },
   ],
   ['It now answers:\n```json\n{ "status": 404 }\n```', { status: 'done', summary: expect.stringContaining('404') }],
+  ['I cannot. {"status": "blocked", "question": "Which?"}', { status: 'blocked', summary: 'I cannot.' }],
+  ['{"status": "plan-wrong", "summary": "No such table"}\nSorry!', { status: 'plan-wrong' }],
+  ['The route answers {"status": "blocked"} now.', { status: 'done' }],
   ['Cut off.\n```json\n{ "status": "blocked", "quest', { status: 'done' }],
 ])('reads the reply %j', (reply, read) => {
   expect(readCoderReply(reply)).toMatchObject(read);

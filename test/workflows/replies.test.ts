@@ -14,6 +14,9 @@ test.each([
   'Here:\n\n```\n{"text": "a ``` b"}\n```',
   '<think>Perhaps {"text": "no"}.</think>{"text": "a ``` b"}',
   '<think>\nHm.\n</think>\n```json\n{"text": "a ``` b"}\n```',
+  'Here is the task. {"text": "a ``` b"}',
+  'Sure {name}!\n{\n  "text": "a ``` b",\n  "more": { "brace": "}\\"" }\n}\nAnything else?',
+  'With {"strict": true}, in the form {"text": ...}: {"text": "a ``` b"} and again {"text": "a ``` b"}',
 ])('reads the JSON in %j', (reply) => {
   expect(readJson(reply)).toEqual({ text: 'a ``` b' });
 });
@@ -22,6 +25,9 @@ test.each([
   ['', 'holds no fenced JSON block'],
   ['```json\n{"text": "cut o', 'does not parse'],
   ['```json\n{"text": "a draft"}\n```\nNo, rather:\n```json\n{"text": "cut o', 'does not parse'],
+  ['Either {"text": "a"} or {"text": "b"}.', 'several JSON objects'],
+  ['A draft: {"text": "a"}. Rather: {"all": [{"text": "b"}, {"text": "cut o', 'does not parse'],
+  ['Here: {"text": 1}', 'text: Invalid input'],
   ['{"text": 1}', 'text: Invalid input'],
   ['x'.repeat(300_000), 'much shorter'],
 ])('refuses JSON reply %#', (reply, problem) => {
@@ -40,6 +46,12 @@ test.each([
 
 test.each([`\`\`\`markdown\n${DOCUMENT}`, `${DOCUMENT}\n\`\`\`js\nconst a =`])('%j was cut off', (reply) => {
   expect(() => readDocument(reply)).toThrow('cut off');
+});
+
+test('a document that has lost its beginning is refused, though one without its title or first section is not', () => {
+  expect(() => readDocument('the rest of one.\n\n## Two\n\nB\n\n## Three\n\nC')).toThrow('lost its beginning');
+  expect(readDocument('## One\n\nA\n\n## Two\n\nB')).toContain('## One');
+  expect(readDocument('# Title\n\n## Two\n\nB\n\n## Three\n\nC')).toContain('# Title');
 });
 
 test('issues may be bare text', () => {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { cleanText } from '../../base/files.ts';
 import { truncate } from '../../base/text.ts';
+import { OBJECT_START, objectAt, tryJson } from '../find-json.ts';
 import { choice, OptionalList, REASONING, Text } from '../replies.ts';
 
 const MAX_TEXT_CHARS = 4000;
@@ -49,17 +50,18 @@ export function readCoderReply(reply: string): CoderReply {
   return { status: block.status, summary, question: block.question && short(block.question), options, disputes };
 }
 
-/** The last JSON object with a known status that begins a line, in a fence or at the very end. */
+/** The last JSON object with a known status that begins a line or ends the reply. */
 function closingBlockOf(text: string) {
   const offset = Math.max(0, text.length - MAX_CLOSING_CHARS);
-  for (const { index } of [...text.slice(offset).matchAll(/^[ \t]*\{/gm)].reverse()) {
+  // Each brace is tried alone, since a coder may quote a fragment that is never closed.
+  for (const { index } of [...text.slice(offset).matchAll(OBJECT_START)].reverse()) {
     const start = offset + index;
-    const [json = ''] = text.slice(start).split(/^[ \t]*`{3,}\s*$/m, 1);
-    try {
-      return { block: ClosingBlock.parse(JSON.parse(json)), start };
-    } catch {
-      // That was code or an inner object, and not the block.
-    }
+    const json = objectAt(text, start);
+    const block = ClosingBlock.safeParse(tryJson(json)).data;
+    if (!block) continue;
+    // In mid-sentence, an object is only quoted.
+    const beginsLine = !text.slice(text.lastIndexOf('\n', start) + 1, start).trim();
+    if (beginsLine || start + json.length === text.length) return { block, start };
   }
   return undefined;
 }
