@@ -136,5 +136,12 @@ export function parseInput<Input extends z.ZodObject>(
 
 export function inputSchema(operation: Operation): z.core.JSONSchema.JSONSchema {
   const { $schema: _, ...schema } = z.toJSONSchema(operation.input, { io: 'input' });
-  return schema;
+  return JSON.parse(JSON.stringify(schema), withSingleTypes);
+}
+
+/** Gemini behind a gateway refuses a whole request for one `"type": ["string", "null"]`, and takes `anyOf`. */
+function withSingleTypes(_: string, node: { type?: unknown } | null): unknown {
+  if (!Array.isArray(node?.type)) return node;
+  const { type: types, ...rest } = node;
+  return { ...rest, anyOf: types.map((type) => ({ type })) };
 }
