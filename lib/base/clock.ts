@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 // Time limits that count only the time in which this process runs. After Ctrl-Z or a laptop's sleep, a plain timer
 // would fire at once, and blame the delay on whatever it was timing.
 
@@ -45,4 +47,10 @@ export function timeoutSignal(ms: number): AbortSignal {
   const controller = new AbortController();
   startTimer(ms, () => controller.abort(new DOMException('The operation timed out.', 'TimeoutError')));
   return controller.signal;
+}
+
+/** Waits until a time of day, which unlike a limit comes nearer while the process is suspended. */
+export async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
+  while (Date.now() < time)
+    await sleep(Math.min(time - Date.now(), 1000), undefined, { signal }).catch(() => signal.throwIfAborted());
 }

@@ -111,6 +111,7 @@ export const Config = z.strictObject({
     .strictObject({
       firstWaitSeconds: z.number().min(0).max(3600).default(5).describe('Each later wait is twice as long.'),
       maxWaits: z.int().min(0).max(12).default(7),
+      maxHours: z.number().min(0).default(6).describe('All the waits of one step, those for a quota window included.'),
     })
     .prefault({})
     .describe('How long a step waits out a rate limit or an outage.'),
@@ -121,6 +122,7 @@ export const Config = z.strictObject({
     .strictObject({
       stallMinutes: minutes.default(5).describe('A turn without progress.'),
       turnMinutes: minutes.default(40).describe('A whole turn.'),
+      slowFactor: count.default(4).describe('How many times those two limits a slow model gets.'),
       checkMinutes: minutes.default(10).describe('One check.'),
       evidenceMinutes: minutes.default(15).describe('All the cross-checks of one round.'),
     })

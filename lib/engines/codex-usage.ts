@@ -24,7 +24,7 @@ export function usageOf(tokens: Tokens, price: Price = { input: 0, output: 0 }):
   return { costUsd: microdollars / 1e6, tokens: fresh + output };
 }
 
-/** A thread's last totals in Codex's own log. Codex prints none for a turn that fails or is stopped. */
+/** A thread's last totals in Codex's own log. Codex prints none until a turn has succeeded. */
 export async function loggedTokens(threadId: string): Promise<Tokens | undefined> {
   const folder = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'sessions');
   const log = (await readdir(folder, { recursive: true })).find((name) => name.endsWith(`${threadId}.jsonl`));

@@ -4,8 +4,11 @@ import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import { codexSandboxArguments } from './codex-sandbox.ts';
 import { loggedTokens, Tokens, usageOf } from './codex-usage.ts';
-import { type Engine, type EngineError, NO_USAGE, providerError, type Turn, type Usage, usageSince } from './engine.ts';
+import { type Engine, NO_USAGE, type Turn, type Usage, usageSince } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
+import { endsRetries, providerError, retriedError } from './provider-failure.ts';
+
+const SIGN_IN = 'Run `codex login`.';
 
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
@@ -48,12 +51,30 @@ function eventReader(turn: Turn, price: Price | undefined, totals: Map<string, U
   let reply = '';
   let threadId: string | undefined;
   let before = NO_USAGE;
-  const report = (text: string) => turn.onActivity({ text: truncate(oneLine(text), 200), waiting: running.size > 0 });
+  let retries = 0;
+  let hasEnded = false;
+  let isCounting = false;
+  // Codex prints nothing of an answer until it is whole.
+  const report = (text: string) =>
+    turn.onActivity({
+      text: truncate(oneLine(text), 200),
+      waiting: running.size > 0,
+      unseen: true,
+      retrying: retries > 0,
+    });
 
-  function count(tokens: Tokens): void {
+  function count(tokens: Tokens, finishing: boolean): void {
     const total = usageOf(tokens, price);
     if (threadId) totals.set(threadId, total);
-    turn.onUsage(usageSince(before, total), true);
+    turn.onUsage(usageSince(before, total), finishing);
+  }
+
+  async function countLogged(finishing: boolean): Promise<void> {
+    isCounting = true;
+    // Codex may keep no log, and that must not hide why the turn ended.
+    const tokens = threadId && (await loggedTokens(threadId).catch(() => undefined));
+    isCounting = false;
+    if (tokens && (finishing || !hasEnded)) count(tokens, finishing);
   }
 
   function read(event: Event): string | undefined {
@@ -61,23 +82,31 @@ function eventReader(turn: Turn, price: Price | undefined, totals: Map<string, U
       case 'thread.started':
         threadId = event.thread_id;
         before = totals.get(threadId) ?? NO_USAGE;
+        report('waiting for the model');
         return undefined;
       case 'turn.completed':
-        count(event.usage);
+        hasEnded = true;
+        count(event.usage, true);
         return reply;
       case 'turn.failed':
-        throw failure(event.error.message);
+        throw providerError(event.error, SIGN_IN);
       case 'error': {
-        // Codex is about to retry, which cannot mend a wrong key.
-        const error = failure(event.message);
-        if (error.kind === 'set-up') throw error;
+        // Any other error is repeated as the turn's failure.
+        if (!event.message.startsWith('Reconnecting')) return undefined;
+        // Codex gives up on a WebSocket by itself, and then uses HTTPS.
+        const error = /\bwss?:\/\//.test(event.message) ? undefined : retriedError(event, SIGN_IN);
+        if (error && endsRetries(error, ++retries, turn.agent)) throw error;
         report(event.message);
         return undefined;
       }
       default: {
         const { id, type, text, command } = event.item;
+        // An item of this type is only a warning.
+        if (type !== 'error') retries = 0;
         // A to-do list stays open for the whole turn, and is nothing to wait for.
         if (event.type === 'item.started' && type !== 'todo_list') running.add(id);
+        // Codex prints its usage only at the end, which a runaway turn never reaches.
+        if (running.has(id) && !isCounting) void countLogged(false);
         if (event.type === 'item.completed') running.delete(id);
         if (type === 'agent_message') reply = text ?? '';
         report(command ?? text ?? type);
@@ -86,22 +115,10 @@ function eventReader(turn: Turn, price: Price | undefined, totals: Map<string, U
     }
   }
 
-  async function countUnfinished(): Promise<void> {
-    // Codex may keep no log, and that must not hide why the turn ended.
-    const tokens = threadId && (await loggedTokens(threadId).catch(() => undefined));
-    if (tokens) count(tokens);
+  function countUnfinished(): Promise<void> {
+    hasEnded = true;
+    return countLogged(true);
   }
 
   return { schema: Event, read, countUnfinished, conversation: () => threadId };
-}
-
-/** Codex gives the status only in words. */
-function failure(message: string): EngineError {
-  const stated = /\bstatus:? (\d{3})\b/.exec(message)?.[1];
-  const implied = /usage limit|rate limit|quota/i.test(message)
-    ? 429
-    : /high demand|stream disconnected|error sending request|connection failed/i.test(message)
-      ? 503
-      : undefined;
-  return providerError(stated ? Number(stated) : implied, message, 'Run `codex login`.');
 }

@@ -7,6 +7,7 @@ import { MAX_TEXT_BYTES, readText } from '../base/files.ts';
 import { runProgram } from '../base/processes.ts';
 import { oneLine } from '../base/text.ts';
 import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './engine.ts';
+import { retryTimeIn } from './retry-time.ts';
 
 const USAGE_POLL_MS = 1000;
 /** EX_TEMPFAIL: the program asks to be tried again later. */
@@ -64,7 +65,11 @@ async function runTurn(command: [string, ...string[]], turn: Turn, usageFile: st
     );
   }
   if (exitCode === EXIT_UNAVAILABLE)
-    throw new EngineError('outage', `${command[0]} is unavailable: ${lastWords(stderr)}`);
+    throw new EngineError(
+      'outage',
+      `${command[0]} is unavailable: ${lastWords(stderr)}`,
+      retryTimeIn(lastWords(stderr), Date.now()),
+    );
   if (exitCode !== 0) {
     const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
     throw new EngineError('failed', `${command[0]} ${ending}: ${lastWords(stderr || stdout) || 'it printed nothing'}`);

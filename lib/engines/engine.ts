@@ -1,7 +1,7 @@
 import { LemnosError } from '../base/errors.ts';
-import { oneLine, truncate } from '../base/text.ts';
 import type { Purpose } from '../sandbox/policy.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Pauses } from './pauses.ts';
 
 /** `read`: read, search and load skills. `research`: also the web. `write`: also edit and run commands. */
 export type Access = 'read' | 'research' | 'write';
@@ -46,6 +46,10 @@ export interface Activity {
   text: string;
   /** A tool is running or a person is being asked, so silence is no stall. */
   waiting: boolean;
+  /** The model may be writing something that its program shows only when it is whole. */
+  unseen?: boolean;
+  /** The program waits to ask its provider again, so silence is an outage. */
+  retrying?: boolean;
   sessionId?: string;
 }
 
@@ -104,6 +108,8 @@ export interface Turn {
   sessionId?: string;
   /** Absent when the turn is not to be confined. */
   sandbox?: TurnSandbox;
+  /** What is left of the budget, for an engine that cannot report its cost as it goes. */
+  budgetUsd?: number;
   /** When it fires, the engine ends the turn and all that it started, then rejects. */
   signal: AbortSignal;
   onActivity(activity: Activity): void;
@@ -132,7 +138,11 @@ export interface Engine {
   catalog(engine?: string): Promise<Catalog>;
   /** Returns the agent's final reply. Before it returns or throws, the agent has stopped and its cost is reported. */
   run(turn: Turn): Promise<string>;
+  /** Ends what the engine keeps running for a directory, such as MCP servers. A later turn there starts them again. */
+  release?(directory: string): Promise<void>;
   close(): Promise<void>;
+  /** Shared by all who use this engine. */
+  pauses?: Pauses;
 }
 
 /** `set-up`: no retry can help, as with a missing program or a wrong key. `interrupted`: by the user, in the engine. */
@@ -141,30 +151,15 @@ export type EngineFailure = 'set-up' | 'interrupted' | 'rate-limit' | 'outage' |
 export class EngineError extends LemnosError {
   override name = 'EngineError';
   readonly kind: EngineFailure;
+  /** When the provider says that it will answer again, in milliseconds since 1970. */
+  readonly retryAt: number | undefined;
 
-  constructor(kind: EngineFailure, message: string) {
+  constructor(kind: EngineFailure, message: string, retryAt?: number) {
     super(`engine-${kind}`, message);
     this.kind = kind;
+    this.retryAt = retryAt;
   }
 }
-
-/** What a provider's HTTP status means for a turn. `signIn` says how to give this engine a key. */
-export function providerError(status: number | undefined, message: string, signIn: string): EngineError {
-  const cause = truncate(oneLine(message), 400);
-  if (status === 401) return new EngineError('set-up', `The provider refused your key (401: ${cause}). ${signIn}`);
-  if (status === 403)
-    return new EngineError('set-up', `The provider denied access (403: ${cause}). Name another model.`);
-  // As with a rate limit, a fallback may still have some.
-  if (status === 402) return new EngineError('rate-limit', `The provider says that your credit is used up: ${cause}`);
-  if (status === 404) return new EngineError('set-up', `The provider has no such model (${cause}). Name another.`);
-  if (status === 429) return new EngineError('rate-limit', `The provider's rate limit was reached: ${cause}`);
-  if (status !== undefined && status >= 500)
-    return new EngineError('outage', `The provider is not answering: ${cause}`);
-  return new EngineError('failed', `The turn failed: ${cause}`);
-}
-
-/** Agent programs retry a provider for minutes. With a fallback at hand, this many retries are enough. */
-export const RETRIES_BEFORE_FALLBACK = 1;
 
 /** The prompt, led by the agent's instructions where the engine does not have them already. */
 export function fullPrompt({ agent, prompt }: Turn): string {

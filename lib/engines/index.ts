@@ -8,6 +8,7 @@ import { commandEngine } from './command.ts';
 import { type Catalog, type Engine, EngineError } from './engine.ts';
 import { opencodeEngine } from './opencode/engine.ts';
 import { privateServer } from './opencode/server.ts';
+import { Pauses } from './pauses.ts';
 import { engineSettings } from './programs.ts';
 
 /**
@@ -33,6 +34,10 @@ export function createEngine({ root, config }: Project, opencode?: Engine): Engi
       return catalog;
     },
     run: async (turn) => engineCalled(turn.agent.engine).run(turn),
+    pauses: new Pauses(),
+    async release(directory) {
+      await Promise.all([...started.values()].map((engine) => engine.release?.(directory)));
+    },
     async close() {
       await Promise.all([...started.values()].map((engine) => engine.close()));
     },

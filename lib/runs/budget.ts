@@ -24,6 +24,8 @@ export interface Limits {
 
 /** One turn's hold on the budget. */
 export interface Reservation {
+  /** What was left of the budget when the turn began. */
+  remainingUsd?: number;
   /** Records the turn's totals so far, and says so if that uses the budget up. */
   update(usage: Usage): Stopped | undefined;
   /** `end` is absent for a turn that never began. */
@@ -70,6 +72,7 @@ export class LocalBudget implements Budget {
     const turn = { step, costUsd: 0, tokens: 0 };
     this.#inFlight.add(turn);
     return {
+      remainingUsd: this.limits.budgetUsd - this.spent.costUsd,
       update: (latest) => {
         Object.assign(turn, latest);
         return this.exhausted();

@@ -191,6 +191,8 @@ export interface TurnEnd {
   error?: string;
   /** The rate limit or outage that interrupted it. */
   unavailable?: string;
+  /** When the provider said that it would answer again, in milliseconds since 1970. */
+  retryAt?: number;
 }
 
 /** Something that needs a person while the run goes on. */

@@ -1,30 +1,39 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { plural } from '../base/text.ts';
-import { EngineError } from '../engines/engine.ts';
+import { sleepUntil } from '../base/clock.ts';
+import { type Agent, EngineError } from '../engines/engine.ts';
+import { Pauses } from '../engines/pauses.ts';
 import type { TurnRecord } from './state.ts';
 import { type RunContext, type TurnRequest, takeTurn } from './turn.ts';
+import { describeWait, pauseAfter, pauseToAwait, reasonToGiveUp } from './waiting.ts';
 
 /** Gives the turn to the first of the agent and its fallbacks whose provider answers, and waits while none does. */
 export async function takeTurnWithFallback(context: RunContext, request: TurnRequest): Promise<TurnRecord> {
-  const { project, journal, signal } = context;
-  const { firstWaitSeconds, maxWaits } = project.config.outage;
+  const { project, journal, engine, signal } = context;
+  const { outage } = project.config;
+  const pauses = engine.pauses ?? new Pauses();
   const candidates = [request.agent, ...(request.agent.fallbacks ?? [])];
-  for (let waits = 0; ; waits++) {
-    let cause: string | undefined;
-    for (const [index, candidate] of candidates.entries()) {
-      const turn = await takeTurn(context, {
-        ...request,
-        agent: { ...candidate, fallbacks: candidates.slice(index + 1) },
-      });
-      cause = turn.unavailable;
-      if (cause === undefined) return turn;
+  const isAvailable = (agent: Agent) => (pauses.of(agent)?.until ?? 0) <= Date.now();
+  const waited = { ms: 0, count: 0 };
+  for (;;) {
+    const available = candidates.filter(isAvailable);
+    for (const [index, agent] of available.entries()) {
+      const fallbacks = available.slice(index + 1);
+      const turn = await takeTurn(context, { ...request, agent: { ...agent, fallbacks } });
+      if (turn.unavailable === undefined) return turn;
+      pauses.add(agent, pauseAfter({ cause: turn.unavailable, retryAt: turn.retryAt }, waited, outage, Date.now()));
     }
-    if (waits === maxWaits) {
-      const advice = `Gave up after ${plural(waits, 'wait')} (outage.maxWaits). Resume later, or list a fallback.`;
-      throw new EngineError('set-up', `${cause?.replace(/\.$/, '')}. ${advice}`);
-    }
-    const seconds = firstWaitSeconds * 2 ** waits;
-    journal.append({ type: 'working', label: `waiting ${seconds} s for the provider` });
-    await sleep(seconds * 1000, undefined, { signal }).catch(() => signal.throwIfAborted());
+
+    const now = Date.now();
+    const pause = pauseToAwait(
+      candidates.flatMap((agent) => pauses.of(agent) ?? []),
+      waited,
+      outage,
+    );
+    const reason = reasonToGiveUp(pause, waited, outage, now);
+    if (reason) throw new EngineError('set-up', `${pause.cause.replace(/\.$/, '')}. ${reason}`);
+    if (pause.until > now) journal.append({ type: 'working', label: describeWait(pause, now) });
+    await sleepUntil(pause.until, signal);
+    waited.ms += Date.now() - now;
+    // Another job may have made the pause longer, and that is still the same wait.
+    if (!pause.isWindow && candidates.some(isAvailable)) waited.count++;
   }
 }

@@ -65,8 +65,8 @@ export class RunState {
         this.#updateTurn(event.turn, { costUsd: event.costUsd, tokens: event.tokens });
         break;
       case 'turn-ended': {
-        const { at: endedAt, reply, error, unavailable } = event;
-        this.#updateTurn(event.turn, { endedAt, reply, error, unavailable });
+        const { at: endedAt, reply, error, unavailable, retryAt } = event;
+        this.#updateTurn(event.turn, { endedAt, reply, error, unavailable, retryAt });
         const turn = this.turns[event.turn - 1];
         if (turn && isUnreported(turn, event)) turn.unreported = true;
         break;

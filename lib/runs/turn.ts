@@ -70,6 +70,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
   const earlier = conversations.take(conversation, setting);
   const continues = earlier && followUp ? { conversation: earlier, prompt: followUp } : undefined;
   let conversationId: string | undefined;
+  let exhausted: Error | undefined;
 
   let end: TurnEnd = {};
   let compareTree: (() => Promise<void>) | undefined;
@@ -86,6 +87,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
       continues,
       sessionId,
       onToolCall,
+      budgetUsd: reservation.remainingUsd,
       signal: turnSignal,
       askPermission: context.askPermission ?? (async () => 'reject'),
       onConversation(id) {
@@ -96,13 +98,15 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
       onActivity(activity) {
         watchdog.feed(activity);
         context.onActivity?.(activity);
+        // An agent that seemed to be finishing, and starts a tool, was not.
+        if (exhausted && activity.waiting) cutShort.abort(exhausted);
       },
       onUsage({ costUsd, tokens }, finishing) {
         const before = record();
         const usage = { costUsd: Math.max(costUsd, before.costUsd), tokens: Math.max(tokens, before.tokens) };
         if (usage.costUsd > before.costUsd || usage.tokens > before.tokens)
           journal.append({ type: 'usage', turn, ...usage });
-        const exhausted = reservation.update(usage) ?? (ticket && runawayTurn(usage, project.config.maxTokens));
+        exhausted = reservation.update(usage) ?? (ticket ? runawayTurn(usage, project.config.maxTokens) : undefined);
         if (exhausted && !finishing) cutShort.abort(exhausted);
       },
     });
@@ -115,7 +119,7 @@ export async function takeTurn(context: RunContext, request: TurnRequest): Promi
     if (!(error instanceof EngineError) || error.kind === 'set-up') throw error;
     if (error.kind === 'interrupted') throw new Stopped('stopped', error.message);
     requireRoom(project.root);
-    end = error.kind === 'failed' ? { error: error.message } : { unavailable: error.message };
+    end = error.kind === 'failed' ? { error: error.message } : { unavailable: error.message, retryAt: error.retryAt };
   } finally {
     watchdog.stop();
     reservation.close(end);

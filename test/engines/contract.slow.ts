@@ -62,7 +62,7 @@ describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
   });
 
   test('a hang ends at the no-progress timeout, and the step before it is paid for', async () => {
-    const settings = { maxAttempts: 1, timeouts: { stallMinutes: 0.1 } };
+    const settings = { maxAttempts: 1, timeouts: { stallMinutes: 0.1, slowFactor: 1 } };
     const { box, model } = await setUp([engine], { task: { run: 'true', hang: true } }, settings);
     expect(await box.json('task', 'x')).toMatchObject({
       outcome: 'failed',

@@ -28,6 +28,15 @@ test('the waits have a cap, and the run can be resumed after it', async () => {
   expect(await box.json('resume')).toMatchObject({ outcome: 'passed' });
 });
 
+test('a window that ends after outage.maxHours is not waited for, and the run says when to resume', async () => {
+  const box = sandbox();
+  box.configure({ engine: { type: 'command', command: ['sh', '-c', 'echo "Try again in 7 hours." >&2; exit 75'] } });
+  expect(await box.json('task', 'x')).toMatchObject({
+    attempts: { task: 1 },
+    message: expect.stringMatching(/over 6 hours \(outage.maxHours\)\. Resume after \d\d:\d\d/),
+  });
+});
+
 test("a reviewer's missing engine shows before the coder is paid", async () => {
   const box = sandbox(withPlan);
   const agent = scriptAgent(box);

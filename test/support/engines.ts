@@ -10,6 +10,7 @@ import {
   installOfflineGemini,
   installOfflineOpencodeV1,
 } from './other-programs.ts';
+import { openRun } from './run.ts';
 import { Sandbox } from './sandbox.ts';
 
 const prices = { '*': { input: 3, output: 15 } };
@@ -41,6 +42,15 @@ export const ENGINES = {
 export function sharedEngine({ install, engine: settings }) {
   const own = { ...process.env };
   const shared = {
+    /** Asks for one step as a run does, with one attempt, and gives its reply or error and the turns that it took. */
+    async step(agent, settings = {}) {
+      const engine = { ...shared.engine, pauses: undefined };
+      const id = crypto.randomUUID();
+      const run = await openRun(shared.box, engine, { agent }, { maxAttempts: 1, ...settings }, { id });
+      const step = { step: 'task', role: 'agent', access: 'read', prompt: () => '# Write a task', read: String };
+      return { outcome: await run.ask(step).catch((error) => error), turns: run.state.turns };
+    },
+
     /** Takes one turn, and gives its reply or error, its usage and its conversation. */
     async turn(request: Partial<Turn> = {}) {
       const seen = {};

@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ChatCompletionRequest, type FixtureResponse, LLMock } from '@copilotkit/aimock';
 import { REFUSAL } from '../../lib/engines/engine.ts';
@@ -27,6 +28,7 @@ const STEPS: Record<string, string> = {
 };
 
 const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
+const USAGE = { prompt_tokens: 1000, completion_tokens: 100 };
 
 export interface Request {
   /** The step's name, or `chat` for anything that Lemnos did not send. */
@@ -43,22 +45,29 @@ export interface Request {
   toolResults: string[];
 }
 
+/** One answer of the provider: in aimock's terms, or written to the wire by hand for the API at `path`. */
+export type Answer = FixtureResponse | ((response: ServerResponse, path: string) => void);
+
 /** A model on loopback that plays `script`. Each answer costs $0.0045 at the prices of `installOfflineOpencode`. */
 export async function startModel(initial: Script = {}) {
   let script: Record<string, Move[]> = {};
   const played = new Map<string, number>();
   const requests: Request[] = [];
   const stopped = new AbortController();
+  let answers: Answer[] = [];
 
   function play(next: Script) {
     script = completeScript({ chat: 'Understood.', ...next });
     played.clear();
     requests.length = 0;
+    answers = [];
+    fixture.latency = 0;
   }
 
   async function answer(body: ChatCompletionRequest): Promise<FixtureResponse> {
     const request = readRequest(body);
     requests.push(request);
+    if (answers.length) return { usage: USAGE, ...nextAnswer() };
     const { step, toolResults } = request;
     const ticket = /\bT-\d{3}\b/.exec(request.system)?.[0] ?? '';
     const key = `${ticket} ${step}`;
@@ -68,20 +77,42 @@ export async function startModel(initial: Script = {}) {
 
     if (move.status && request.model.endsWith(move.onlyFor ?? ''))
       return { error: { message: `scripted ${move.status}`, type: ERROR_TYPES[move.status] }, status: move.status };
-    const usage = { prompt_tokens: 1000, completion_tokens: 100 };
     const tool = toolCalls(move, ticket, toolsOf(body))[toolResults.length];
-    if (tool) return { toolCalls: [{ name: tool.name, arguments: JSON.stringify(tool.input) }], usage };
+    if (tool) return { toolCalls: [{ name: tool.name, arguments: JSON.stringify(tool.input) }], usage: USAGE };
     await sleep(move.hang ? 2 ** 30 : (move.sleepMs ?? 0), undefined, { signal: stopped.signal }).catch(() => {});
-    return { content: move.reply ?? '', usage };
+    return { content: move.reply ?? '', usage: USAGE };
   }
 
+  const nextAnswer = () => (answers.length > 1 ? answers.shift() : answers[0]);
+  const fixture = { match: { predicate: () => true }, response: answer, latency: 0 };
   play(initial);
-  const mock = new LLMock({ port: 0, chunkSize: 2000 }).on({ predicate: () => true }, answer);
+  const byHand = {
+    async handleRequest({ method }, response, path) {
+      if (method !== 'POST' || typeof answers[0] !== 'function') return false;
+      nextAnswer()(response, path);
+      return true;
+    },
+    // As a company's proxy does.
+    async handleUpgrade(socket) {
+      socket.end('HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n');
+      return true;
+    },
+  };
+  const mock = new LLMock({ port: 0, chunkSize: 2000 })
+    .addFixture(fixture)
+    .mount('/v1', byHand)
+    .mount('/v1beta', byHand);
   const url = await mock.start();
   return {
     url,
     requests,
     play,
+    /** Gives these answers in place of the script, and repeats the last. `latency` precedes each 2,000 characters. */
+    answerWith(next: Answer[], latency = 0) {
+      play({});
+      answers = next;
+      fixture.latency = latency;
+    },
     /** The first request of each turn. */
     turns: (step?: string) =>
       requests.filter((request) => request.toolResults.length === 0 && (!step || request.step === step)),

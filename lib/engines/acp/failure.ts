@@ -1,15 +1,16 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod';
 import type { Command } from '../../base/processes.ts';
-import { EngineError, providerError } from '../engine.ts';
-import { statusOf } from '../opencode/failure.ts';
+import { EngineError } from '../engine.ts';
+import { providerFailure } from '../opencode/failure.ts';
 import { Failure } from '../opencode/protocol.ts';
+import { providerError, retriedError } from '../provider-failure.ts';
 
 const AUTH_REQUIRED = -32000;
 const SIGN_IN = "Start the agent's program on its own, and use its login.";
 
 const OpencodeError = z.object({ errorName: z.string() });
-const OpencodeRetry = z.object({ 'opencode/retry': z.object({ error: Failure }) });
+const OpencodeRetry = z.object({ 'opencode/retry': z.object({ error: Failure, nextRetryAt: z.string().default('') }) });
 
 export function cannotStart([program]: Command, cause: string): EngineError {
   const remedy = "Install it, or correct the engine's command in the config.";
@@ -26,25 +27,18 @@ export function requestFailure({
   message: string;
   data?: unknown;
 }): EngineError {
-  if (code === AUTH_REQUIRED) return providerError(401, message, SIGN_IN);
+  if (code === AUTH_REQUIRED) return providerError({ status: 401, message }, SIGN_IN);
   const type = OpencodeError.safeParse(data).data?.errorName;
   const text = data && !type ? `${message} ${JSON.stringify(data)}` : message;
-  const status = code >= 400 && code < 600 ? code : type ? statusOf({ type, message }) : undefined;
-  return providerError(status ?? statusIn(text), text, SIGN_IN);
+  const status = code >= 400 && code < 600 ? code : type ? providerFailure({ type, message }).status : undefined;
+  return providerError({ status, message: text }, SIGN_IN);
 }
 
 /** The failure that the agent is about to retry. The protocol has no word for that, so each agent has its own. */
 export function retriedFailure(update: SessionUpdate): EngineError | undefined {
-  const failure = OpencodeRetry.safeParse(update._meta).data?.['opencode/retry'].error;
-  if (failure) return providerError(statusOf(failure) ?? 503, failure.message, SIGN_IN);
+  const retry = OpencodeRetry.safeParse(update._meta).data?.['opencode/retry'];
+  if (retry) return retriedError(providerFailure(retry.error, Date.parse(retry.nextRetryAt) || undefined), SIGN_IN);
   const thought = update.sessionUpdate === 'agent_thought_chunk' && update.content.type === 'text' && update.content;
   const cause = thought && /^\[Retry \d+\/\d+\] (.+)/s.exec(thought.text)?.[1];
-  return cause ? providerError(statusIn(cause) ?? 503, cause, SIGN_IN) : undefined;
-}
-
-function statusIn(text: string): number | undefined {
-  const stated = /\b(?:status|code|error)\W{1,4}([45]\d\d)\b/i.exec(text)?.[1];
-  if (stated) return Number(stated);
-  if (/usage limit|rate.?limit|quota/i.test(text)) return 429;
-  return /overloaded|at capacity|high demand/i.test(text) ? 503 : undefined;
+  return cause ? retriedError({ message: cause }, SIGN_IN) : undefined;
 }

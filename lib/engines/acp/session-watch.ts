@@ -6,7 +6,8 @@ import type {
   ToolCallUpdate,
 } from '@agentclientprotocol/sdk/unstable';
 import { oneLine, truncate } from '../../base/text.ts';
-import { type EngineError, type PermissionAnswer, RETRIES_BEFORE_FALLBACK, type Turn } from '../engine.ts';
+import type { EngineError, PermissionAnswer, Turn } from '../engine.ts';
+import { endsRetries } from '../provider-failure.ts';
 import { retriedFailure } from './failure.ts';
 import { pathsOf, ruleOn } from './permissions.ts';
 import type { UsageMeter } from './usage.ts';
@@ -68,9 +69,11 @@ export class SessionWatch {
         if (update.content.type !== 'text' || update._meta?.['opencode/child-session']) break;
         this.reply = (update._meta?.reset ? '' : this.reply) + update.content.text;
         this.#latest = this.reply.slice(-200);
+        this.#retries = 0;
         break;
       case 'agent_thought_chunk':
         this.#latest = 'thinking';
+        this.#retries = 0;
         break;
       case 'tool_call':
         this.reply = '';
@@ -108,7 +111,7 @@ export class SessionWatch {
 
   #noteRetry(failure: EngineError): void {
     this.#latest = `retrying: ${failure.message}`;
-    if (++this.#retries > RETRIES_BEFORE_FALLBACK && this.#turn.agent.fallbacks?.length) this.#giveUp(failure);
+    if (endsRetries(failure, ++this.#retries, this.#turn.agent)) this.#giveUp(failure);
   }
 
   async #askPerson(call: ToolCallUpdate, sessionId: string, signal: AbortSignal): Promise<PermissionAnswer> {
@@ -127,6 +130,12 @@ export class SessionWatch {
 
   #report(): void {
     const waiting = this.#runningTools.size + this.#openRequests > 0;
-    this.#turn.onActivity({ text: truncate(oneLine(this.#latest), 200), waiting });
+    // An agent need not announce a tool call until its model has written the whole of it.
+    this.#turn.onActivity({
+      text: truncate(oneLine(this.#latest), 200),
+      waiting,
+      unseen: true,
+      retrying: this.#retries > 0,
+    });
   }
 }

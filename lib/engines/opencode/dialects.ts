@@ -11,6 +11,7 @@ export interface Dialect {
   /** The key of its config that lists plugins. */
   plugins: string;
   routes: Record<V1Method, string> & Partial<Record<Method, string>>;
+  release: string;
   events: string;
   unwrap(response: { data?: unknown }): unknown;
   translate(connection: Connection): Connection;
@@ -34,6 +35,7 @@ const V2: Dialect = {
     'shell.remove': 'DELETE /api/shell/{shellID}?location[directory]={directory}',
     'permission.reply': 'POST /api/session/{sessionID}/permission/{requestID}/reply',
   },
+  release: 'DELETE /api/debug/location?location[directory]={directory}',
   events: '/api/event',
   unwrap: ({ data }) => data,
   translate: (connection) => connection,
@@ -55,6 +57,7 @@ const V1: Dialect = {
     'session.interrupt': 'POST /session/{sessionID}/abort?directory={directory}',
     'permission.reply': 'POST /permission/{requestID}/reply?directory={directory}',
   },
+  release: 'POST /instance/dispose?directory={directory}',
   events: '/global/event',
   unwrap: (response) => response,
   translate: fromV1,

@@ -27,8 +27,8 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
     if (sessionId) return { family: new Family(await getSession(sessionId, directory)), prompt, hasInstructions: true };
     const family = continues && families.get(continues.conversation);
     // The user may have deleted the session.
-    const session = family && (await getSession(family.sessionID, directory).catch(() => undefined));
-    if (!session) return undefined;
+    const session = family?.canContinue && (await getSession(family.sessionID, directory).catch(() => undefined));
+    if (!session || !continues) return undefined;
     family.beginTurn(session);
     return { family, prompt: continues.prompt, hasInstructions: true };
   }
@@ -56,6 +56,8 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
 
   return {
     close: () => connection.close(),
+    // What cannot be unloaded now ends with the server.
+    release: async (directory) => connection.release?.(directory).catch(() => {}),
 
     async catalog() {
       const agents = (await listAgents(root)).filter(({ hidden }) => !hidden);

@@ -4,6 +4,8 @@ import type { Session, Spend } from './protocol.ts';
 /** A session with its subagents' sessions. opencode's cost for a session leaves out its children's, so this sums them. */
 export class Family {
   readonly sessionID: string;
+  /** False once a turn has left the session too full for another. */
+  canContinue = true;
   readonly #members = new Map<string, Spend | undefined>();
   #beforeTurn: Usage;
 

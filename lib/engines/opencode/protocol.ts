@@ -23,6 +23,8 @@ export interface Connection {
   call(method: Method, params: Record<string, unknown>): Promise<unknown>;
   /** Resolves, once events are flowing, to a function that stops them. */
   listen(onEvent: (event: unknown) => void, onLost: (error: Error) => void): Promise<() => void>;
+  /** Unloads a directory, with its MCP servers. Absent when the server is the user's. */
+  release?(directory: string): Promise<void>;
   /** Ends the server with all of its agents; the next call starts another. Absent when the server is the user's. */
   kill?(): Promise<void>;
   close(): Promise<void>;
@@ -40,7 +42,13 @@ export const AgentList = z.array(
 
 export const ModelList = z.array(z.object({ providerID: z.string(), id: z.string(), enabled: z.boolean() }));
 
-export const Failure = z.object({ type: z.string(), message: z.string(), status: z.number().optional() });
+export const Failure = z.object({
+  type: z.string(),
+  message: z.string(),
+  status: z.number().optional(),
+  retryAfterMs: z.number().optional(),
+  response: z.object({ body: z.string().optional() }).optional().catch(undefined),
+});
 export type Failure = z.infer<typeof Failure>;
 
 const Tokens = z.object({
@@ -100,6 +108,8 @@ export type Message = z.infer<typeof Messages>[number];
 /** Any event that concerns a session. The rest of `data` depends on `type`. */
 export const SessionEvent = z.object({ type: z.string(), data: z.looseObject({ sessionID: z.string() }) });
 export type SessionEvent = z.infer<typeof SessionEvent>;
+
+export const RetryScheduled = z.object({ error: Failure, at: z.number().optional() });
 
 export const PermissionAsked = z.object({
   id: z.string(),

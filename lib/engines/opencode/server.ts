@@ -13,7 +13,8 @@ import type { Connection } from './protocol.ts';
 import { withSandboxHooks } from './sandbox.ts';
 
 const START_TIMEOUT_MS = 60_000;
-const MAX_TRIES_WHILE_STARTING = 5;
+/** Each try is answered after five seconds. */
+const MAX_TRIES_WHILE_STARTING = 20;
 
 interface Server {
   program: Program;
@@ -35,6 +36,7 @@ export function privateServer(command: Command, root: string, confines = false):
   return {
     call: async (method, params) => (await connection()).call(method, params),
     listen: async (onEvent, onLost) => (await connection()).listen(onEvent, onLost),
+    release: async (directory) => (await opened)?.release?.(directory),
     kill: close,
     close,
   };
@@ -50,13 +52,19 @@ function connect(command: Command, root: string, dialect: Dialect): Connection {
     return current;
   };
 
+  async function send(route: string | undefined, params: Record<string, unknown>): Promise<unknown> {
+    const [verb = '', template = ''] = route?.split(' ') ?? [];
+    const path = template.replace(/\{(\w+)\}/g, (_, key) => encodeURIComponent(String(params[key])));
+    const body = verb === 'POST' ? JSON.stringify(params.body ?? params) : undefined;
+    const text = await (await request(await server(), path, { method: verb, body })).text().catch(unanswered);
+    return dialect.unwrap(JSON.parse(text || '{}'));
+  }
+
   return {
-    async call(method, params) {
-      const [verb = '', template = ''] = dialect.routes[method]?.split(' ') ?? [];
-      const path = template.replace(/\{(\w+)\}/g, (_, key) => encodeURIComponent(String(params[key])));
-      const body = verb === 'POST' ? JSON.stringify(params.body ?? params) : undefined;
-      const text = await (await request(await server(), path, { method: verb, body })).text().catch(unanswered);
-      return dialect.unwrap(JSON.parse(text || '{}'));
+    call: (method, params) => send(dialect.routes[method], params),
+
+    async release(directory) {
+      if (current) await send(dialect.release, { directory });
     },
 
     async listen(onEvent, onLost) {
@@ -120,7 +128,7 @@ async function request(server: Server, path: string, init: RequestInit, tries = 
     return request(server, path, init, tries + 1);
   }
   throw new EngineError(
-    'failed',
+    response.status === 503 ? 'outage' : 'failed',
     `opencode refused ${path} with ${response.status}: ${oneLine(await response.text())}`,
   );
 }

@@ -1,6 +1,7 @@
 import { oneLine, truncate } from '../../base/text.ts';
-import { EngineError, REFUSAL, RETRIES_BEFORE_FALLBACK, type ToolCall, type Turn } from '../engine.ts';
-import { engineError } from './failure.ts';
+import { EngineError, REFUSAL, type ToolCall, type Turn } from '../engine.ts';
+import { endsRetries } from '../provider-failure.ts';
+import { engineError, retryError } from './failure.ts';
 import type { Family } from './family.ts';
 import {
   type Connection,
@@ -8,6 +9,7 @@ import {
   JobEnded,
   JobStarted,
   PermissionAsked,
+  RetryScheduled,
   type SessionEvent,
   Spend,
   spokenText,
@@ -25,12 +27,15 @@ export class SessionWatch {
   readonly #turn: Turn;
   readonly #family: Family;
   readonly #runningTools = new Map<string, Omit<ToolCall, 'output'>>();
-  readonly #toolNames = new Map<string, string>();
+  /** The names of the tools whose arguments a model is still writing. opencode says nothing meanwhile. */
+  readonly #begunTools = new Map<string, string>();
   readonly #openRequests = new Map<string, AbortController>();
   #settle = { resolve: () => {}, reject: (_: unknown) => {} };
   #latest = 'waiting for the model';
   #begun = false;
   #finishing = false;
+  /** The session's current step calls a tool or writes a summary, and so is not the reply. */
+  #goesOn = false;
   #retries = 0;
 
   constructor(connection: Connection, family: Family, turn: Turn) {
@@ -57,7 +62,12 @@ export class SessionWatch {
     if (!this.#family.has(data.sessionID)) return;
     this.#note(event);
     const waiting = this.#runningTools.size + this.#openRequests.size > 0;
-    this.#turn.onActivity({ text: truncate(oneLine(this.#latest), 200), waiting, sessionId: this.sessionID });
+    this.#turn.onActivity({
+      text: truncate(oneLine(this.#latest), 200),
+      waiting,
+      unseen: this.#begunTools.size > 0,
+      sessionId: this.sessionID,
+    });
   }
 
   fail(error: unknown): void {
@@ -83,11 +93,13 @@ export class SessionWatch {
         break;
       case 'session.tool.input.started':
         this.#latest = String(data.name);
-        this.#toolNames.set(String(data.id), this.#latest);
+        this.#begunTools.set(String(data.id), this.#latest);
+        this.#goesOn ||= isOwn;
         break;
       case 'session.tool.called': {
         const [argument] = Object.values(data.input ?? {}).filter((value) => typeof value === 'string');
-        const tool = this.#toolNames.get(String(data.id)) ?? 'tool';
+        const tool = this.#begunTools.get(String(data.id)) ?? 'tool';
+        this.#begunTools.delete(String(data.id));
         this.#latest = `${tool} ${argument?.slice(0, 200) ?? ''}`;
         this.#runningTools.set(String(data.id), { tool, input: data.input });
         break;
@@ -98,6 +110,7 @@ export class SessionWatch {
         const result = ToolResult.parse(data);
         if (call) this.#turn.onToolCall?.({ ...call, output: result.error?.message ?? spokenText(result) });
         this.#runningTools.delete(String(data.id));
+        this.#begunTools.delete(String(data.id));
         const job = JobStarted.safeParse(data).data?.metadata;
         if (job?.shellID) this.jobs.set(job.shellID, 'shell');
         else if (job?.sessionID) this.jobs.set(job.sessionID, 'subagent');
@@ -112,11 +125,19 @@ export class SessionWatch {
         this.#begun = true;
         break;
       case 'session.retry.scheduled':
-        this.#noteRetry(Failure.safeParse(data.error).data);
+        this.#noteRetry(RetryScheduled.safeParse(data).data);
         break;
       case 'session.step.ended':
         this.#retries = 0;
-        this.#finishing = isOwn && data.finish !== 'tool-calls';
+        // Some providers give "stop" as the reason even when they call tools.
+        this.#finishing = isOwn && data.finish === 'stop' && !this.#goesOn;
+        if (isOwn) this.#goesOn = false;
+        break;
+      case 'session.compaction.started':
+        if (isOwn) this.#noteCompaction();
+        break;
+      case 'session.compaction.ended':
+        if (isOwn) this.#goesOn = false;
         break;
       case 'session.usage.updated':
         this.count(data.sessionID, Spend.parse(data), this.#finishing);
@@ -141,10 +162,21 @@ export class SessionWatch {
     }
   }
 
-  #noteRetry(failure: Failure | undefined): void {
-    this.#latest = `retrying: ${failure?.message}`;
-    const givesUp = ++this.#retries > RETRIES_BEFORE_FALLBACK && this.#turn.agent.fallbacks?.length;
-    if (givesUp && failure) this.fail(engineError(failure));
+  #noteRetry(retry: ReturnType<typeof RetryScheduled.parse> | undefined): void {
+    if (!retry) return;
+    this.#latest = `retrying: ${retry.error.message}`;
+    this.#begunTools.clear();
+    const error = retryError(retry.error, retry.at);
+    if (endsRetries(error, ++this.#retries, this.#turn.agent)) this.fail(error);
+  }
+
+  /** v1 compacts a full session even after the reply, and would then set the agent to work again. */
+  #noteCompaction(): void {
+    this.#latest = 'compacting the session';
+    this.#goesOn = true;
+    if (!this.#finishing) return;
+    this.#family.canContinue = false;
+    this.#settle.resolve();
   }
 
   async #answer({ id, sessionID, action, resources }: ReturnType<typeof PermissionAsked.parse>): Promise<void> {

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { imagesIn } from '../../base/images.ts';
-import { EngineError, fullPrompt, type Turn } from '../engine.ts';
-import { engineError } from './failure.ts';
+import { fullPrompt, type Turn } from '../engine.ts';
 import type { Family } from './family.ts';
-import { type Connection, Messages, SessionEvent, spokenText } from './protocol.ts';
+import { type Connection, Messages, SessionEvent } from './protocol.ts';
+import { replyOf } from './reply.ts';
 import { SessionWatch } from './session-watch.ts';
 import { stopAgent } from './stop-agent.ts';
 
@@ -24,7 +24,7 @@ export async function takeTurn(connection: Connection, family: Family, turn: Tur
       .call('session.prompt', { sessionID: family.sessionID, text: fullPrompt(turn), ...imagesOf(turn) })
       .catch((error) => watch.fail(error));
     await watch.ended;
-    return await lastReply(connection, family.sessionID);
+    return replyOf(Messages.parse(await connection.call('session.context', { sessionID: family.sessionID })));
   } finally {
     turn.signal.removeEventListener('abort', abort);
     await stopAgent(connection, watch, turn.directory, prompted).finally(() => {
@@ -43,16 +43,4 @@ function imagesOf({ prompt, directory }: Turn): { files?: { uri: string; name: s
       uri: `data:${mime};base64,${readFileSync(join(directory, path), 'base64')}`,
     }));
   return files.length ? { files } : {};
-}
-
-async function lastReply(connection: Connection, sessionID: string): Promise<string> {
-  const messages = Messages.parse(await connection.call('session.context', { sessionID }));
-  const last = messages.findLast(({ type }) => type === 'assistant');
-  if (last?.error) throw engineError(last.error);
-  if (last?.finish === 'length')
-    throw new EngineError('failed', "The reply was cut off at the model's output limit. Keep it shorter.");
-  if (!last?.finish || last.finish === 'tool-calls' || last.finish === 'content-filter') {
-    throw new EngineError('failed', `The turn ended without a reply (${last?.finish ?? 'no message'}).`);
-  }
-  return spokenText(last);
 }

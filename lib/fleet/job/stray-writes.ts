@@ -34,8 +34,7 @@ export function watchingStrayWrites(run: Run, repository: Repository, workspace:
   const beforeTurn = join(workspace.checkout.gitDir, BEFORE_TURN_FILE);
   const look = () => Promise.all([stampsOutsideWork(workspace, spec), stampsInCheckout(repository)]);
   const watched: Engine = {
-    catalog: (name) => engine.catalog(name),
-    close: () => engine.close(),
+    ...engine,
     async run(turn) {
       if (turn.access !== 'write') return engine.run(turn);
       const [now, checkoutBefore] = await look();

@@ -60,6 +60,7 @@ export function fromV1(v1: Connection): Connection {
 
   return {
     call: (method, params) => calls[method](params),
+    release: v1.release,
     close: () => v1.close(),
     listen(onEvent, onLost) {
       const translate = eventTranslator(remember);

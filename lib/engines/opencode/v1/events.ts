@@ -8,6 +8,7 @@ const Envelope = z.object({
 
 const Part = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string(), time: z.object({ end: z.number() }) }),
+  z.object({ type: z.literal('compaction') }),
   z.object({ type: z.literal('step-finish'), reason: z.string() }),
   z.object({
     type: z.literal('tool'),
@@ -23,7 +24,7 @@ const Part = z.discriminatedUnion('type', [
 ]);
 
 const Busy = z.object({ type: z.literal('busy') });
-const Retry = z.object({ type: z.literal('retry'), message: z.string() });
+const Retry = z.object({ type: z.literal('retry'), message: z.string(), next: z.number().optional() });
 
 type Translated = [type: string, data?: object];
 
@@ -46,9 +47,12 @@ export function eventTranslator(readSession: (info: unknown) => V1Session): (eve
       case 'session.status': {
         if (Busy.safeParse(data.status).success) return [['session.step.started']];
         const retry = Retry.safeParse(data.status).data;
-        const cause = /rate|too many|429/i.test(retry?.message ?? '') ? 'provider.rate-limit' : 'provider.transport';
-        return retry ? [['session.retry.scheduled', { error: { type: cause, message: retry.message } }]] : [];
+        return retry
+          ? [['session.retry.scheduled', { error: { type: 'retry', message: retry.message }, at: retry.next }]]
+          : [];
       }
+      case 'session.compacted':
+        return [['session.compaction.ended']];
       case 'permission.asked':
         return [[type, { id: data.id, action: data.permission, resources: data.patterns }]];
       case 'permission.replied':
@@ -82,12 +86,10 @@ function translatePart(part: z.output<typeof Part> | undefined): Translated[] {
   if (!part) return [];
   if (part.type === 'text') return [['session.text.ended', { text: part.text }]];
   if (part.type === 'step-finish') return [['session.step.ended', { finish: part.reason }]];
+  if (part.type === 'compaction') return [['session.compaction.started']];
   const { callID: id, tool: name, state } = part;
-  if (state.status === 'pending') return [];
-  const called: Translated[] = [
-    ['session.tool.input.started', { id, name }],
-    ['session.tool.called', { id, input: state.input }],
-  ];
-  if (state.status === 'running') return called;
+  const begun: Translated = ['session.tool.input.started', { id, name }];
+  if (state.status === 'pending') return [begun];
+  if (state.status === 'running') return [begun, ['session.tool.called', { id, input: state.input }]];
   return [['session.tool.success', { id, content: [{ type: 'text', text: state.output ?? state.error }] }]];
 }

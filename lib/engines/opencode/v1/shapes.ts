@@ -11,12 +11,13 @@ export const V1Failure = z
       message: z.string().optional(),
       statusCode: z.number().optional(),
       isRetryable: z.boolean().optional(),
+      responseBody: z.string().optional(),
     }),
   })
-  .transform(({ name, data: { message = name, statusCode, isRetryable } }): Failure => {
+  .transform(({ name, data: { message = name, statusCode, isRetryable, responseBody } }): Failure => {
     const isTransport = isRetryable && statusCode === undefined;
     const type = name === 'ProviderAuthError' ? 'provider.auth' : isTransport ? 'provider.transport' : name;
-    return { type, message, status: statusCode };
+    return { type, message, status: statusCode, response: { body: responseBody } };
   });
 
 export const V1Agents = z.array(
@@ -59,7 +60,12 @@ export type V1Session = z.output<typeof V1Session>;
 export const V1Messages = z.array(
   z
     .object({
-      info: z.object({ role: z.string(), finish: z.string().optional(), error: V1Failure.optional() }),
+      info: z.object({
+        role: z.string(),
+        mode: z.string().optional(),
+        finish: z.string().optional(),
+        error: V1Failure.optional(),
+      }),
       parts: z.array(
         z.looseObject({
           type: z.string(),
@@ -69,10 +75,13 @@ export const V1Messages = z.array(
         }),
       ),
     })
-    .transform(({ info: { role, finish, error }, parts }): Message => {
+    .transform(({ info: { role, mode, finish, error }, parts }): Message => {
       const partsOf = (kind: string) => parts.filter(({ type, synthetic }) => type === kind && !synthetic);
       const content = [...partsOf('text'), ...partsOf('tool').map((part) => ({ ...part, name: part.tool }))];
       const files = partsOf('file').map(({ url }) => ({ uri: url }));
-      return { type: role, finish, error, content, files, text: spokenText({ content }) };
+      const text = spokenText({ content });
+      if (mode === 'compaction' || partsOf('compaction').length) return { type: 'compaction', summary: text };
+      const isSynthetic = role === 'user' && parts.length > 0 && parts.every(({ synthetic }) => synthetic);
+      return { type: isSynthetic ? 'synthetic' : role, finish, error, content, files, text };
     }),
 );

@@ -78,6 +78,8 @@ export async function workOn(
     if (isFatal(error)) throw error;
     printStack(error);
     return { outcome: 'failed', message: messageOf(error), commit, caveat: caveat() };
+  } finally {
+    await run.context.engine.release?.(workspace.project.root);
   }
 }
 

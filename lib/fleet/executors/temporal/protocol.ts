@@ -49,7 +49,7 @@ export interface Calls {
   join(nothing: null): Promise<{ brief: string }>;
   report(report: Report): Promise<{ exhausted?: Failure }>;
   /** `request` counts the worker's requests, so that one which is repeated gets the same answer. */
-  admit(request: number): Promise<{ admitted?: true; refused?: Failure }>;
+  admit(request: number): Promise<{ admitted?: true; remainingUsd?: number; refused?: Failure }>;
   ask(request: PermissionRequest): Promise<{ answer?: PermissionAnswer }>;
   withdraw(permissionId: string): Promise<object>;
 }

@@ -90,7 +90,7 @@ export class RemoteBudget {
       const reservation = await budget.admit(AbortSignal.any([signal, this.#closed.signal]));
       if (this.#closed.signal.aborted) reservation.close();
       else this.#reserved.push(reservation);
-      return { admitted: true };
+      return { admitted: true, remainingUsd: reservation.remainingUsd };
     } catch (error) {
       return { refused: failureOf(error) };
     }

@@ -73,12 +73,12 @@ export class RemoteContext {
   }
 
   async #admit(signal: AbortSignal): Promise<Reservation> {
-    const { refused } = await this.#askToStart(signal).catch((error) => {
+    const { refused, remainingUsd } = await this.#askToStart(signal).catch((error) => {
       if (!signal.aborted) this.#link.cut(error);
       throw signal.reason;
     });
     if (refused) throw errorOf(refused);
-    return this.#reservation();
+    return { ...this.#reservation(), remainingUsd };
   }
 
   /** A stand-in for the reservation that the coordinator keeps, and updates from the turn's events. */
@@ -125,8 +125,7 @@ export class RemoteContext {
 
   #watching(engine: Engine): Engine {
     return {
-      catalog: () => engine.catalog(),
-      close: () => engine.close(),
+      ...engine,
       run: async (turn) => {
         const onUsage: typeof turn.onUsage = (...usage) => {
           this.#repeatUsage.set(turn, () => turn.onUsage(...usage));
