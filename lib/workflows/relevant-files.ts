@@ -5,6 +5,8 @@ import { CHARS_PER_TOKEN } from '../documents/digest.ts';
 import { Markdown } from '../documents/markdown.ts';
 import { git, nulSeparated, openCheckout } from '../repo/git.ts';
 import { snapshot } from '../repo/snapshot.ts';
+import { accessTo, realPath } from '../sandbox/paths.ts';
+import { policyFor } from '../sandbox/policy.ts';
 import type { Source } from './background.ts';
 
 const MAX_FILES = 20;
@@ -17,7 +19,8 @@ const ENVIRONMENT_FILE = /\.env(?:\.|$)/;
  * The listed files, in order, as far as they fit whole. They are read from a git tree, by default that of the working
  * tree, so a model's list cannot bring in an ignored file or follow a link.
  */
-export async function relevantFiles({ root, config }: Project, architecture = '', tree?: string): Promise<Source[]> {
+export async function relevantFiles(project: Project, architecture = '', tree?: string): Promise<Source[]> {
+  const { root, config } = project;
   const paths = listedPaths(architecture);
   let room = config.digestTokens.files * CHARS_PER_TOKEN;
   const from = paths.length && room ? (tree ?? (await workingTreeOf(root))) : undefined;
@@ -25,7 +28,7 @@ export async function relevantFiles({ root, config }: Project, architecture = ''
 
   const entries = nulSeparated(await git(root, ['--literal-pathspecs', 'ls-tree', '-lz', from, '--', ...paths]));
   const files: Source[] = [];
-  for (const path of paths) {
+  for (const path of withoutHidden(project, paths)) {
     const [mode, , object = '', size] = entries.find((entry) => entry.endsWith(`\t${path}`))?.split(/\s+/) ?? [];
     if (!mode?.startsWith('100') || Number(size) > room) continue;
     const text = await git(root, ['cat-file', 'blob', object]);
@@ -44,6 +47,12 @@ function listedPaths(architecture: string): string[] {
     0,
     MAX_FILES,
   );
+}
+
+/** A prompt must not show an agent what the sandbox would hide from it. */
+function withoutHidden(project: Project, paths: string[]): string[] {
+  const rules = policyFor(project, { readOnly: true }).paths;
+  return paths.filter((path) => accessTo(rules, realPath(path, project.root)) !== 'none');
 }
 
 /** Planning needs no repository, so there may be none. */

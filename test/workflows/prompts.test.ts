@@ -51,12 +51,13 @@ test("a feature's tasks carry the words that asked for it", async () => {
 
 test('only plain text files of the project are quoted, as far as they fit', async () => {
   const files = { '.env': 'KEY', '.gitignore': 'key.txt', 'key.txt': 'KEY', 'a.png': '\0', 'big.js': 'x'.repeat(50) };
-  const box = sandbox({ ...files, 'prod.env': 'KEY', 'src/a b.js': 'a', 'c.js': 'c' });
+  const box = sandbox({ ...files, 'prod.env': 'KEY', 'secrets/key': 'KEY', 'src/a b.js': 'a', 'c.js': 'c' });
   symlinkSync('key.txt', box.path('link.txt'));
-  box.configure({ digestTokens: { files: 10 } });
+  box.configure({ digestTokens: { files: 10 }, sandbox: { denyRead: ['secrets'] } });
   const architecture = listing(
     ...Object.keys(files),
     'prod.env',
+    'secrets/key',
     'link.txt',
     '../x',
     '/x',
