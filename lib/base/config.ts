@@ -69,6 +69,11 @@ export function loadConfigOrDefaults(root: string): Config {
   }
 }
 
+/** Whether the user or the project has set a key, even to its default. */
+export function isConfigured(root: string, key: keyof Config): boolean {
+  return [userConfigPath(), projectConfigPath(root)].some((path) => key in readSettings(path));
+}
+
 /** Changes one key in a config file, and leaves its comments and layout as they are. */
 export async function setConfigValue(path: string, key: string[], value: unknown): Promise<void> {
   readSettings(path);

@@ -43,6 +43,8 @@ export interface Request {
   images: number;
   /** What the tools called so far in this turn gave back. */
   toolResults: string[];
+  /** All of it, as it was sent. */
+  sent: Pick<ChatCompletionRequest, 'tools' | 'messages'>;
 }
 
 /** One answer of the provider: in aimock's terms, or written to the wire by hand for the API at `path`. */
@@ -160,6 +162,7 @@ function readRequest({ model, messages, tools = [] }: ChatCompletionRequest): Re
   return {
     step: (prompt.includes('# Restate your reply') ? earlierSteps.at(-1) : stepOf(prompt)) ?? 'chat',
     earlierSteps,
+    sent: { tools, messages },
     model,
     system: messages
       .filter(({ role }) => role === 'system')

@@ -18,8 +18,13 @@ export interface Manifest {
     mode: 'all' | 'subagent';
     model?: string;
   }[];
-  skills: { name: string; description: string; path: string; content: string }[];
+  /** A skill that is not `listed` can be asked for by name, and costs other requests nothing. */
+  skills: { name: string; description: string; path: string; content: string; listed: boolean }[];
   tools: { name: string; description: string; input: Record<string, unknown> }[];
+  /** The tools that are held back until the ticket store's folder exists. */
+  ticketTools?: { names: string[]; store: string };
+  /** The system prompt that read-only agents share in a workflow. */
+  sharedSystem: string;
 }
 
 export interface CommandReply {

@@ -1,14 +1,18 @@
+import { dirname } from 'node:path';
 import * as z from 'zod';
 import { listAssets, readAsset } from '../../base/assets.ts';
-import { loadConfigOrDefaults } from '../../base/config.ts';
+import { isConfigured, loadConfigOrDefaults } from '../../base/config.ts';
 import type { Config } from '../../base/config-schema.ts';
 import { readDefinition } from '../../base/front-matter.ts';
 import { isInstalled, Pack, toolsetsOf } from '../../base/packs.ts';
-import { findRoot } from '../../base/project.ts';
+import { findRoot, type Project } from '../../base/project.ts';
+import { render } from '../../documents/templates.ts';
 import { agentDefinitions, tierModels } from '../../engines/agent-definitions.ts';
 import { isOpencodeModel } from '../../engines/opencode/model-name.ts';
-import { inputSchema } from '../../operations/operation.ts';
+import { inputSchema, type Operation } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
+import { locate } from '../../tickets/location.ts';
+import { STAGES, skillOf } from '../../tickets/stages.ts';
 import { commandNames, readCommand } from '../../workflows/commands.ts';
 import type { Manifest } from './channel.ts';
 
@@ -32,7 +36,17 @@ export async function buildManifest(directory: string): Promise<Manifest> {
         description: operation.description,
         input: inputSchema(operation),
       })),
+    ticketTools: orElse(() => ticketToolsOf({ root, config }, operations), undefined),
+    sharedSystem: orElse(() => render(root, 'templates/shared-system', {}).trim(), ''),
   };
+}
+
+/** Without a store, only the tool that creates one is of any use. Tools that the config asks for are always offered. */
+function ticketToolsOf(project: Project, operations: Operation[]): Manifest['ticketTools'] {
+  const { packs } = project.config;
+  if (isConfigured(project.root, 'tools') || toolsetsOf({ tools: [], packs }).includes('tasks')) return undefined;
+  const names = operations.map(({ name }) => name).filter((name) => name.startsWith('task_') && name !== 'task_create');
+  return { names, store: dirname(locate(project, undefined, () => {}).folder) };
 }
 
 function describeCommand(root: string, name: string): string {
@@ -58,8 +72,10 @@ function listAgents(root: string, config: Config): Manifest['agents'] {
 function readSkill(root: string, name: string, { packs }: Config): Manifest['skills'] {
   const asset = readAsset(root, 'skills', name);
   const skill = readDefinition(asset, z.object({ description: z.string(), pack: Pack.optional() }));
+  // The stages' skills come with the prompts of their stages.
+  const listed = !STAGES.map(skillOf).includes(name);
   return isInstalled(skill, packs)
-    ? [{ name, description: skill.description, path: asset.path, content: skill.body }]
+    ? [{ name, description: skill.description, path: asset.path, content: skill.body, listed }]
     : [];
 }
 

@@ -16,6 +16,18 @@ export interface AgentDraft {
   permissions: Rule[];
 }
 
+interface TextPart {
+  type: string;
+  text?: string;
+}
+
+/** A request on its way to the model. A hook may change it. */
+export interface ModelRequest {
+  system: TextPart[];
+  messages: { role: string; content: TextPart[] }[];
+  tools: Record<string, unknown>;
+}
+
 export interface PluginContext {
   location: { directory: string };
   event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string }> };
@@ -24,7 +36,7 @@ export interface PluginContext {
     get(params: object): Promise<{ parentID?: string; metadata?: { lemnos?: unknown } }>;
     context(params: object): Promise<{ type: string; metadata?: { notice?: unknown } }[]>;
     /** Runs before each request to the model. */
-    hook: Hook<'context', object>;
+    hook: Hook<'context', ModelRequest>;
   };
   permission: Record<'reply' | 'assert', Call> & {
     hook: Hook<'evaluate', { metadata?: Record<string, unknown>; effect: Rule['effect'] }>;

@@ -5,6 +5,7 @@ import type { Rule } from '../../engines/opencode/protocol.ts';
 import { toV1Rule } from '../../engines/opencode/v1/rules.ts';
 import { type BridgeCommand, callTool, readManifest } from './bridge-process.ts';
 import type { Manifest } from './channel.ts';
+import { trimV1Requests } from './plugin-requests.ts';
 import { v1Commands } from './plugin-v1-commands.ts';
 import type { V1Config, V1Input } from './plugin-v1-context.ts';
 import { sandboxHooksV1 } from './sandbox-hooks.ts';
@@ -35,6 +36,7 @@ export function createV1Plugin(bridge: BridgeCommand) {
         await sandbox.config(config);
       },
       tool: Object.fromEntries(tools),
+      ...trimV1Requests(manifest),
       event: async ({ event }: { event: { type: string } }) => commands.forward(event),
 
       async 'command.execute.before'(

@@ -6,6 +6,7 @@ import type { Manifest } from './channel.ts';
 import { commandRunner } from './plugin-commands.ts';
 import type { PluginContext } from './plugin-context.ts';
 import { guardAgents } from './plugin-guards.ts';
+import { trimRequests } from './plugin-requests.ts';
 import { addSandboxHooks } from './sandbox-hooks.ts';
 
 export function createPlugin(bridge: BridgeCommand) {
@@ -36,6 +37,7 @@ export function createPlugin(bridge: BridgeCommand) {
         }
       });
       await addLibrary(context, manifest);
+      await trimRequests(context, manifest);
     },
   };
 }
@@ -54,6 +56,7 @@ async function addLibrary(context: PluginContext, { agents, skills }: Manifest):
     }
   });
   await context.skill.transform((editor) => {
-    for (const skill of skills.filter(({ name }) => !editor.get(name))) editor.add({ id: skill.name, ...skill });
+    for (const { listed, ...skill } of skills.filter(({ name }) => !editor.get(name)))
+      editor.add({ id: skill.name, ...skill, autoinvoke: listed });
   });
 }
