@@ -6,6 +6,15 @@ import { link } from './other-programs.ts';
 
 export const OPENCODE = join(packageRoot, 'node_modules/@opencode/cli/bin/opencode.exe');
 
+/** Switches off the built-in plugins that reach outside. */
+export const OFFLINE_PLUGINS = [
+  '-opencode.provider.*',
+  '-opencode.websearch.*',
+  '-opencode.wellknown',
+  '-opencode.tool.webfetch',
+  '-opencode.tool.websearch',
+];
+
 /** Dollars per million tokens. */
 const model = { cost: { input: 3, output: 15 }, limit: { context: 200_000, output: 8000 } };
 
@@ -29,13 +38,7 @@ export function installOfflineOpencode(env: Record<string, string>, modelUrl: st
     share: 'disabled',
     lsp: false,
     formatter: false,
-    plugins: [
-      '-opencode.provider.*',
-      '-opencode.websearch.*',
-      '-opencode.wellknown',
-      '-opencode.tool.webfetch',
-      '-opencode.tool.websearch',
-    ],
+    plugins: OFFLINE_PLUGINS,
     providers: {
       scripted: {
         package: 'aisdk:@ai-sdk/openai-compatible',
