@@ -1,4 +1,5 @@
 // A new user's first feature: the installed package, in the real TUI, from /auto_feature to /fleet accept.
+// `init` turns the sandbox on, so all of it is sandboxed.
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
@@ -58,9 +59,32 @@ const PROJECTS = {
     level: 'checked',
     untouched: [],
   },
+  'a C++ project with plain CMake': {
+    folder: '.',
+    files: {
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.20)
+project(shop CXX)
+enable_testing()
+file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+foreach(file \${tests})
+  get_filename_component(name \${file} NAME_WE)
+  add_executable(\${name} \${file})
+  add_test(\${name} \${name})
+endforeach()
+`,
+      'tests/shop_test.cpp': 'int main() {}\n',
+    },
+    write: {
+      'src/{ticket}.hpp': 'inline int value() { return 2; }\n',
+      'tests/{ticket}_test.cpp': '#include "../src/{ticket}.hpp"\nint main() { return value() != 2; }\n',
+    },
+    prepare() {},
+    level: 'proven',
+    untouched: [],
+  },
 };
 
-describe.skipIf(lacks('tmux', 'python3'))('a feature of three tasks', () => {
+describe.skipIf(lacks('tmux', 'python3', 'cmake', 'g++', 'bwrap', 'socat'))('a feature of three tasks', () => {
   test.each(Object.keys(PROJECTS))('is delivered in %s', async (name) => {
     const { folder, files, write, prepare, untouched, level } = PROJECTS[name];
     const { box } = await opencodeSandbox(files, { decompose, implement: { write } });
@@ -77,11 +101,11 @@ describe.skipIf(lacks('tmux', 'python3'))('a feature of three tasks', () => {
       ['/auto_plan 100_1_10', /Next +\/orch 100_1_10/],
       ['/to_tickets 100', /T-004 +created/],
       ['/fleet enable', 'The fleet is on'],
-      ['/fleet run', /3 tickets landed.*Next +\/fleet accept/s],
+      ['/fleet run', /3 tickets landed.*Sandbox +yes.*Next +\/fleet accept/s],
       ['/fleet accept', /Merged/],
     ]) {
       await tui.enter(line);
-      await tui.shows(answer);
+      await tui.shows(answer, { timeout: 300_000 });
     }
 
     expect(filesOn(box, 'main').filter((file) => !(file in files))).toHaveLength(3 * Object.keys(write).length);

@@ -11,7 +11,7 @@ export function openTerminal(box: Sandbox, command: string) {
   onTestFinished(() => void tmux('kill-server'));
 
   const screen = () => tmux('capture-pane', '-p');
-  const shows = (text: string | RegExp) => expect.poll(screen).toMatch(text);
+  const shows = (text: string | RegExp, wait?: { timeout: number }) => expect.poll(screen, wait).toMatch(text);
   /** The closing space keeps Enter from accepting an autocompletion. */
   async function type(line: string) {
     tmux('send-keys', '-l', `${line} `);
