@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Config } from './config-schema.ts';
 import { describeIssues, UsageError } from './errors.ts';
 import { cleanText, type FileReader, readRaw, writeAtomic } from './files.ts';
@@ -44,6 +45,13 @@ export function loadProjectSandbox(root: string): Config['sandbox'] {
 /** The file whose lists say what the sandbox allows: the user's own, once that asks for a sandbox. */
 export function sandboxConfigName(): string {
   return Config.parse(readSettings(userConfigPath())).sandbox.mode === 'off' ? PROJECT_CONFIG : userConfigPath();
+}
+
+/** Whether the user's own config asks for a sandbox, and only a project's names this program as an engine. */
+export function isUntrustedEngine(command: readonly string[]): boolean {
+  const { sandbox, engine, engines } = Config.parse(readSettings(userConfigPath()));
+  const isNamed = [engine, ...Object.values(engines)].some((own) => isDeepStrictEqual(own.command, command));
+  return sandbox.mode !== 'off' && !isNamed;
 }
 
 /** A project could otherwise loosen the user's sandbox by naming a program that runs outside it. */

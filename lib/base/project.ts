@@ -16,6 +16,9 @@ export interface Project {
 /** Holds a project's runs. git ignores it, so `git clean -x` deletes it. */
 export const RUNS_FOLDER = join('.lemnos', 'runs');
 
+/** Where a detected CMake check builds. git ignores it. */
+export const CMAKE_BUILD = '.lemnos/build';
+
 /** Where a project's tickets may be. The first is the default. */
 export const KNOWN_STORES = ['.opencode/tasks', '.harness/tasks'] as const;
 

@@ -1,14 +1,22 @@
 import { existsSync } from 'node:fs';
 import { isObject } from '../base/jsonc.ts';
+import { type Command, runProgram } from '../base/processes.ts';
 import type { Turn } from './engine.ts';
 
 const PROFILE = 'lemnos';
 
 /** The arguments that confine a turn in Codex's own sandbox: to our policy where there is one, else to its access. */
-export async function codexSandboxArguments({ sandbox, access }: Turn): Promise<string[]> {
+export async function codexSandboxArguments(command: Command, { sandbox, access, directory }: Turn): Promise<string[]> {
   // A command that the user's rules allow would run outside the sandbox.
   const ignoreRules = '--ignore-rules';
-  if (!sandbox) return access === 'write' ? ['--sandbox=workspace-write'] : ['--sandbox=read-only', ignoreRules];
+  const usual = access === 'write' ? ['--sandbox=workspace-write'] : ['--sandbox=read-only', ignoreRules];
+  if (!sandbox) return usual;
+  // A version without the feature would ignore it, and leave the network open.
+  const features = await runProgram([...command, 'features', 'list'], { cwd: directory, timeoutMs: 60_000 });
+  if (!/^network_proxy +(?!removed)\S/m.test(features.stdout)) {
+    sandbox.cannotConfine('this Codex cannot limit hosts. Update it with `npm install -g @openai/codex`.');
+    return usual;
+  }
 
   const { policy, files } = await sandbox.open({ placeholders: ['.agents', '.aws', '.codex'] });
   // For a rule on a path that is missing, Codex would put a file there.

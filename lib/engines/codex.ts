@@ -33,7 +33,7 @@ export function codexEngine(command: Command, root: string, prices: Record<strin
       const { model, effort } = vendorModel('openai', turn.agent.model);
       const args = [
         ...['exec', '--json', '--skip-git-repo-check'],
-        ...(await codexSandboxArguments(turn)),
+        ...(await codexSandboxArguments(command, turn)),
         ...(turn.access === 'read' ? ['--config=web_search="disabled"'] : []),
         ...(model ? [`--model=${model}`] : []),
         ...(effort ? [`--config=model_reasoning_effort=${JSON.stringify(effort)}`] : []),

@@ -11,6 +11,7 @@ import { Journal, newRunId, readEvents, runFiles } from '../runs/journal.ts';
 import { Key } from '../runs/key.ts';
 import { WaitsForAnswer } from '../runs/questions.ts';
 import { Run } from '../runs/run.ts';
+import { includeSandboxing } from '../runs/sandboxing.ts';
 import type { Spend } from '../runs/spend.ts';
 import type { TurnRecord } from '../runs/state.ts';
 import { Stopped } from '../runs/stop.ts';
@@ -108,16 +109,19 @@ async function play(parent: Run, project: Project, { testCase, arm, name }: Atte
   let halt: unknown;
   const work = () =>
     playArm(run, arm, testCase.request).catch((error) => {
-      if (signal.aborted || isNoFaultOfTheArm(error)) halt = error;
+      if (signal.aborted || isNoFaultOfTheArm(error, journal)) halt = error;
       throw error;
     });
   const result = await finishRun(journal, work).finally(() => engine.close());
+  includeSandboxing(parent.context.journal, journal.state);
   if (halt) throw halt;
   return endingOf(result, readEvents(project.root, id).events);
 }
 
 /** Such an error stops the eval, to be resumed, and does not count against the arm. A question does: nobody answers it. */
-function isNoFaultOfTheArm(error: unknown): boolean {
+function isNoFaultOfTheArm(error: unknown, { state }: Journal): boolean {
+  // Before any code is written, a refusal comes from the project's own checks.
+  if (hasCode(error, 'sandbox-refused')) return !state.turns.some(({ step }) => step === 'implement');
   if (error instanceof Stopped) return !(error instanceof WaitsForAnswer);
   return (error instanceof EngineError && error.kind === 'set-up') || hasCode(error, 'disk-full', 'ENOSPC');
 }

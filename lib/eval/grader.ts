@@ -118,7 +118,7 @@ class Grader {
       const ids = result.cases ? idsOf(result.cases, 'passed') : result.passed ? ['the whole check'] : [];
       // Two checks may each have a test of the same name.
       for (const id of ids) passed.add(this.#checks.length > 1 ? `check ${at + 1} > ${id}` : id);
-      output = result.output;
+      output = [result.output, result.refusal ?? []].flat().join('\n');
     }
     return { passed, output };
   }

@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path';
 import type { Config } from '../base/config-schema.ts';
 import type { Project } from '../base/project.ts';
-import { runCheck } from '../evidence/run-check.ts';
+import { requireUnrefused, runCheck } from '../evidence/run-check.ts';
 import { relocate } from '../evidence/scratch/dependencies.ts';
 import { type Checkout, openCheckout } from '../repo/git.ts';
+import { realPath } from '../sandbox/paths.ts';
 import { findInstalled, type Installed } from './installed.ts';
 
 /** Holds the file of cases, and a folder of reports for each run. git ignores it. */
@@ -33,12 +34,19 @@ export function projectAt({ project, checkout }: Origin, top: string): Project {
   const verify = project.config.verify?.map((check) =>
     typeof check === 'string' ? move(check) : { ...check, command: move(check.command) },
   );
-  const config: Config = { ...project.config, verify, web: false, tickets: {} };
+  // Nothing in a copy leads the sandbox to the user's checkout, whose secrets must stay hidden too.
+  const { denyRead } = project.config.sandbox;
+  const sandbox = {
+    ...project.config.sandbox,
+    denyRead: denyRead.flatMap((path) => [path, realPath(path, project.root)]),
+  };
+  const config: Config = { ...project.config, verify, sandbox, web: false, tickets: {} };
   return { root: resolve(join(top, checkout.prefix)), config };
 }
 
 /** Runs the set-up command in a copy, and returns its output if it fails. */
 export async function runSetup({ setup, signal }: Origin, copy: Project): Promise<string | undefined> {
-  const result = setup ? await runCheck(copy, { command: setup, gates: false }, signal) : undefined;
+  const result = setup ? await runCheck(copy, { command: setup, gates: false }, signal, { installs: true }) : undefined;
+  if (result) requireUnrefused(result.command, result);
   return result?.passed === false ? result.output : undefined;
 }

@@ -48,7 +48,8 @@ export class CheckCache {
     { command, report }: Check,
     options: RunCheckOptions = {},
   ): CacheEntry {
-    const key = JSON.stringify([root, tree, command, report, options, config.timeouts.checkMinutes]);
+    const sandbox = config.sandbox.mode === 'off' ? [] : [config.sandbox];
+    const key = JSON.stringify([root, tree, command, report, options, config.timeouts.checkMinutes, ...sandbox]);
     const file = join(this.#folder, `check-${createHash('sha256').update(key).digest('hex')}.json`);
     return {
       read: (accepts) => {

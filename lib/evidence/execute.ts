@@ -23,6 +23,8 @@ export interface RunCheckOptions {
   only?: string[];
   /** The command installs packages, so a sandbox lets it reach their registries. */
   installs?: boolean;
+  /** Where the command runs, if not in the project's root. The sandbox's paths still start at the root. */
+  cwd?: string;
 }
 
 /** What happened when a check's command ran, before it is judged. */
@@ -42,19 +44,19 @@ export interface Execution {
 }
 
 export async function execute(
-  { root, config }: Project,
+  project: Project,
   { command, report }: Check,
   signal: AbortSignal,
-  { env, only = [], installs }: RunCheckOptions = {},
+  { env, only = [], installs, cwd: root = project.root }: RunCheckOptions = {},
 ): Promise<Execution> {
-  const { checkMinutes } = config.timeouts;
+  const { checkMinutes } = project.config.timeouts;
   // Loaded late, because most commands run no check and need no parser.
   const { collectResults } = await import('./reports/collector.ts');
   prepareForCheck(root, command);
   const folder = await mkdtemp(join(tmpdir(), 'lemnos-reports-'));
   let sandbox: Sandbox | undefined;
   try {
-    sandbox = await openSandbox({ root, config }, { installs, writable: [folder] });
+    sandbox = await openSandbox(project, { installs, cwd: root, writable: [folder] });
     const collector = collectResults({ root, command, folder, only, env: { ...process.env, ...env } }, report);
     const diagnostics = watchForDiagnostics(root);
     let printed = '';

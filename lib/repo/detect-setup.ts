@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { findWorkingTree } from '../base/project.ts';
 import { subprojects } from './detect-checks.ts';
-import { has } from './ecosystems/ecosystem.ts';
+import { has, read } from './ecosystems/ecosystem.ts';
 import { nodeSetup } from './ecosystems/node.ts';
 import { pythonSetup } from './ecosystems/python.ts';
 import type { Checkout } from './git.ts';
@@ -8,7 +9,7 @@ import type { Checkout } from './git.ts';
 export interface SetupStep {
   command: string;
   folder: string;
-  /** It is git alone, and runs none of the project's code. */
+  /** It is git alone, on the addresses in the user's own checkout, and runs none of the project's code. */
   isGit?: boolean;
 }
 
@@ -22,10 +23,9 @@ export function detectSetup({ top, directory: root }: Checkout, original: string
   const nested = subprojects(root)
     .map(({ folder }) => folder)
     .filter((folder) => has(join(original, folder), 'node_modules', '.venv', 'vendor'));
+  const isGit = read(top, '.gitmodules') === read(findWorkingTree(original)?.top ?? original, '.gitmodules');
   const steps = [
-    ...(has(top, '.gitmodules')
-      ? [{ command: 'git submodule update --init --recursive', folder: top, isGit: true }]
-      : []),
+    ...(has(top, '.gitmodules') ? [{ command: 'git submodule update --init --recursive', folder: top, isGit }] : []),
     ...['', ...nested].flatMap((folder) => projectSetup(join(root, folder), join(original, folder))),
   ];
   return [...new Map(steps.map((step) => [JSON.stringify(step), step])).values()];

@@ -1,9 +1,7 @@
-import { messageOf } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
-import { render } from '../documents/templates.ts';
-import { type Engine, EngineError, type Turn, type TurnSandbox } from '../engines/engine.ts';
-import { goOnWithout, openSandbox, sandboxWarning } from '../sandbox/availability.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import { runConfined } from '../engines/confined-turn.ts';
+import type { Engine, Turn } from '../engines/engine.ts';
+import { sandboxWarning } from '../sandbox/availability.ts';
 import type { Journal } from './journal.ts';
 import { Key } from './key.ts';
 import type { RunState } from './state.ts';
@@ -17,7 +15,6 @@ interface Context {
 /** True for as long as every check and every turn of the run has been confined. */
 const SANDBOXED = new Key<boolean>('sandboxed');
 const NOTES = new Key<string[]>('sandbox-notes');
-const MAX_REFUSALS_OF_A_TURN = 8;
 
 /** Whether the run was confined, and what was refused or why it was not. */
 export function sandboxingOf(state: RunState): { sandboxed: boolean; sandboxNotes?: string[] } {
@@ -31,38 +28,18 @@ export async function checkSandbox({ project, journal }: Context): Promise<void>
   else if (!SANDBOXED.isIn(journal.state)) journal.append(SANDBOXED.event(journal.state.spending.length === 0));
 }
 
-/** Runs a turn, with a sandbox for its engine to use where the config asks for one. */
-export async function runSandboxed({ project, journal, engine }: Context, turn: Turn): Promise<string> {
-  if (project.config.sandbox.mode === 'off' || (await sandboxWarning(project))) return engine.run(turn);
-  const opened: Sandbox[] = [];
-  const refusals = new Set<string>();
-  const sandbox: TurnSandbox = {
-    async open(purpose) {
-      opened.push((await openSandbox(project, { ...purpose, readOnly: turn.access !== 'write' })) as Sandbox);
-      return opened.at(-1) as Sandbox;
-    },
-    cannotConfine(problem) {
-      try {
-        recordUnconfined(journal, goOnWithout(project, problem));
-      } catch (error) {
-        throw new EngineError('set-up', messageOf(error));
-      }
-    },
+/** Runs a turn of a run, and records what the sandbox did. */
+export function runSandboxed({ project, journal, engine }: Context, turn: Turn): Promise<string> {
+  return runConfined(project, engine, turn, {
+    unconfined: (warning) => recordUnconfined(journal, warning),
     warn: (text) => note(journal, text),
-    sawOutput(output) {
-      for (const refusal of opened.at(-1)?.refusalsIn(output) ?? []) refusals.add(refusal);
-    },
-  };
-  const advice = turn.access === 'write' ? `\n${render(project.root, 'templates/sandbox', {}, project)}` : '';
-  try {
-    const reply = await engine.run({ ...turn, prompt: turn.prompt + advice, sandbox });
-    if (opened.length === 0) recordUnconfined(journal);
-    return reply;
-  } finally {
-    for (const { refusal } of opened.flatMap((each) => each.refusedRequests())) refusals.add(refusal);
-    await Promise.all(opened.map((each) => each.close()));
-    for (const refusal of [...refusals].slice(0, MAX_REFUSALS_OF_A_TURN)) note(journal, refusal);
-  }
+  });
+}
+
+/** Makes a run answer for the turns of another that it has started. */
+export function includeSandboxing(journal: Journal, other: RunState): void {
+  if (SANDBOXED.in(other) === false) recordUnconfined(journal);
+  for (const text of NOTES.in(other) ?? []) note(journal, text);
 }
 
 function recordUnconfined(journal: Journal, warning?: string): void {

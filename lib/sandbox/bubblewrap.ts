@@ -40,25 +40,21 @@ export function bubblewrap(policy: Policy, files: SandboxFiles, mentioned: strin
 
 function mounts({ paths, needed }: Policy, files: SandboxFiles, mentioned: string[]): string[] {
   const rules = outermostFirst(paths).filter(({ path }) => existsSync(path));
+  const programFolders = (process.env.PATH ?? '').split(delimiter);
   const wanted = [
-    ...[
-      process.execPath,
-      packageRoot,
-      homedir(),
-      files.folder,
-      ...needed,
-      ...(process.env.PATH ?? '').split(delimiter),
-    ],
+    ...[process.execPath, packageRoot, homedir(), files.folder, ...needed, ...programFolders],
     ...rules.flatMap(({ path, access }) => (access === 'none' ? [] : path)),
     ...mentioned.flatMap((text) => text.match(/(?<![\w/.])\/tmp\/[^\s'":;]+/g) ?? []),
   ];
   const inTmp = wanted.flatMap((path) => /^\/tmp\/(?!\.\.?(?:\/|$))[^/]+/.exec(path)?.[0] ?? []);
+  // fnm keeps Node in /run, NixOS all programs, and some desktops their external disks.
+  const inRun = ['/run/current-system', ...needed, ...programFolders].filter((path) => path.startsWith('/run/'));
   const hiddenFolders = rules.filter(({ path, access }) => access === 'none' && statSync(path).isDirectory());
   return [
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     // A read-only socket can still be used, so the folders that hold those of Docker, ssh and the desktop are replaced.
-    ...['--tmpfs', '/run', '--ro-bind-try', '/run/current-system', '/run/current-system', '--bind', files.tmp, '/tmp'],
-    ...[...new Set(inTmp)].flatMap((path) => ['--ro-bind-try', path, path]),
+    ...['--tmpfs', '/run', '--bind', files.tmp, '/tmp'],
+    ...[...new Set([...inTmp, ...inRun])].flatMap((path) => ['--ro-bind-try', path, path]),
     ...rules.flatMap((rule, index) => mountOf(rule, join(files.folder, `copy-${index}`))),
     ...[...new Set(hiddenFolders.map(({ path }) => path))].flatMap((path) => ['--remount-ro', path]),
   ];

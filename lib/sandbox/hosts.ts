@@ -36,10 +36,10 @@ function isThisMachine(host: string): boolean {
   return /^(?:127\.[\d.]+|0\.0\.0\.0|(?:.*\.)?localhost\.?|::.*)$/.test(host);
 }
 
-/** The ports on this machine's loopback that `patterns` name. */
+/** The ports on this machine's loopback that `patterns` name. A sandbox cannot listen on those below 1024. */
 export function loopbackPorts(patterns: string[]): number[] {
   const ports = patterns.map((pattern) => pattern.split(':')).filter(([name = '']) => LOOPBACK.includes(name));
-  return [...new Set(ports.flatMap(([, port]) => (port ? Number(port) : [])))];
+  return [...new Set(ports.flatMap(([, port]) => (Number(port) >= 1024 ? Number(port) : [])))];
 }
 
 /** The public registries, and those that the user's settings and the files in `folders` name. */

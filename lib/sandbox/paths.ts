@@ -40,7 +40,8 @@ export function realPath(path: string, folder: string, links = 0): string {
     : join(parent, basename(absolute));
 }
 
-export function findProgram(name: string): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith(sep));
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+/** The file that a command's first word names when it is started in `cwd`. Without one, no project's files count. */
+export function findProgram(name: string, cwd: string = sep): string | undefined {
+  const folders = name.includes(sep) ? [''] : (process.env.PATH ?? '').split(delimiter);
+  return folders.map((folder) => resolve(cwd, folder, name)).find((path) => existsSync(path));
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { userConfigPath } from '../base/config.ts';
 import { readText } from '../base/files.ts';
 import type { Command } from '../base/processes.ts';
-import { ancestors, findWorkingTree, KNOWN_STORES, type Project } from '../base/project.ts';
+import { ancestors, CMAKE_BUILD, findWorkingTree, KNOWN_STORES, type Project } from '../base/project.ts';
 import { loopbackPorts, providerHosts, registryHosts } from './hosts.ts';
 import * as known from './known-places.ts';
 import { accessTo, isInside, type PathAccess, type PathRule, realPath } from './paths.ts';
@@ -34,6 +34,8 @@ export interface Purpose {
   readOnly?: boolean;
   /** It installs packages, and so reaches their registries. */
   installs?: boolean;
+  /** Where it starts, if not in the project's root. */
+  cwd?: string;
   /** It is a whole agent program, which needs its provider, its key and its own folders. */
   agent?: Command;
   /** Folders that Lemnos made for it to write in. */
@@ -51,7 +53,8 @@ const SET_FOR_OPENCODE = ['OPENCODE_PASSWORD', 'OPENCODE_SERVER_PASSWORD', 'OPEN
 export function policyFor({ root, config }: Project, purpose: Purpose): Policy {
   const { allowWrite, allowRead, denyRead, allowHosts, allowEnv, hostPorts } = config.sandbox;
   const { top, gitFolders, originalTop } = layoutOf(root);
-  const original = join(originalTop, relative(top, root));
+  const inOriginal = (folder: string) => join(originalTop, relative(top, realPath(folder, root)));
+  const original = inOriginal(root);
   const real = (paths: string[], from = root) => paths.map((path) => realPath(path, from));
   const rules = (access: PathAccess, paths: string[]) => paths.map((path) => ({ path, access }));
 
@@ -84,13 +87,17 @@ export function policyFor({ root, config }: Project, purpose: Purpose): Policy {
   const hosts = [
     ...allowHosts,
     // The original's files, because an agent may have edited those of a worktree.
-    ...(purpose.installs ? registryHosts([original, originalTop]) : []),
+    ...(purpose.installs ? registryHosts([inOriginal(purpose.cwd ?? root), original, originalTop]) : []),
     ...(purpose.agent ? providerHosts() : []),
   ];
   const ports = [...new Set([...hostPorts, ...loopbackPorts(hosts)])];
   const passed = [...allowEnv, ...(purpose.agent ? Object.keys(process.env).filter(isProviderVariable) : [])];
   return {
-    paths: [...open, ...rules('read', [...new Set(readOnly)])],
+    paths: [
+      ...open,
+      ...rules('read', [...new Set(readOnly)]),
+      ...rules('write', buildFolder(root).filter(having('write'))),
+    ],
     locked,
     placeholders: real([...RESERVED, ...(purpose.placeholders ?? [])]).filter(having('write')),
     needed: [top, originalTop, ...gitFolders],
@@ -99,6 +106,18 @@ export function policyFor({ root, config }: Project, purpose: Purpose): Policy {
     withheld: [...secretVariables(process.env), ...SET_FOR_OPENCODE].filter((name) => !passed.includes(name)),
     passed,
   };
+}
+
+/** The first of `paths` that is, or holds, something outside the project which no command may read. */
+export function hiddenAmong(project: Project, paths: string[]): string | undefined {
+  const { root } = project;
+  const rules = policyFor(project, {}).paths;
+  const hidden = rules.filter(({ path, access }) => access === 'none' && !isInside(path, realPath(root, root)));
+  return paths.find((given) => {
+    const real = realPath(given, root);
+    const isCovered = accessTo(rules, real) === 'none';
+    return hidden.some(({ path }) => (isCovered && isInside(real, path)) || (isInside(path, real) && existsSync(path)));
+  });
 }
 
 /** The working tree around `root`, its git folders, and the checkout that it is a worktree or a scratch copy of. */
@@ -112,6 +131,12 @@ function layoutOf(root: string): { top: string; gitFolders: string[]; originalTo
   const common = resolve(tree.gitDir, pointer('commondir') ?? dirname(pointer('objects/info/alternates') ?? '.'));
   const isOriginal = common === tree.gitDir || basename(common) !== '.git' || !existsSync(common);
   return { top, gitFolders: [tree.gitDir, common], originalTop: isOriginal ? top : dirname(common) };
+}
+
+/** The one folder in `.lemnos/` that commands write to. As a link, it would open whatever it leads to. */
+function buildFolder(root: string): string[] {
+  const path = join(realPath(root, root), CMAKE_BUILD);
+  return existsSync(path) && realPath(path, root) === path ? [path] : [];
 }
 
 function foldersUpTo(top: string, folder: string): string[] {

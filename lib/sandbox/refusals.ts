@@ -50,6 +50,19 @@ export class Refusals {
     return [...new Set(lines.flatMap((line) => this.#inLine(line, cwd) ?? []))];
   }
 
+  /** The secrets that a failed command says it lacks, and that the sandbox has kept from it. */
+  ofSecrets(output: string): string[] {
+    const complaints = output.split('\n').filter((line) => line.length < MAX_LINE_CHARS && LACKS_VARIABLE.test(line));
+    const words = new Set(complaints.flatMap((line) => line.split(/\W+/)));
+    const variables = this.#policy.withheld.filter((name) => words.has(name) && name in process.env);
+    const npmrc = realPath('~/.npmrc', '/');
+    const login = NOT_LOGGED_IN.test(output) && existsSync(npmrc) && this.ofRead(npmrc);
+    return [
+      ...variables.map((name) => this.#sentence(`the variable ${name}`, `add "${name}" to sandbox.allowEnv`)),
+      ...(login ? [login] : []),
+    ];
+  }
+
   #inLine(line: string, cwd: string): string | undefined {
     const judged = /The sandbox refused .*/.exec(line)?.[0];
     if (judged?.endsWith(`${this.#config}.`)) return judged;
@@ -58,15 +71,14 @@ export class Refusals {
       const named = paths().flatMap((path) => this.ofWrite(path) ?? []);
       return named[0] ?? this.#sentence('a write outside the working tree', 'add the folder to sandbox.allowWrite');
     }
-    if (UNREADABLE.test(line)) return paths().flatMap((path) => this.ofRead(path) ?? [])[0];
+    // A file that is missing outside the sandbox too was not hidden by it.
+    if (UNREADABLE.test(line)) return paths().flatMap((path) => (existsSync(path) && this.ofRead(path)) || [])[0];
     const port = Number(NOT_LISTENING.exec(line)?.slice(1).join(''));
     if (port) return isListening(port) ? this.ofRequest('localhost', port) : undefined;
+    if (NO_NAMES.test(line)) return DIRECT;
     const host = NO_NETWORK.exec(line)?.slice(1).join('');
     if (!host || /\.(?:invalid|test|example)$/.test(host)) return undefined;
-    return (
-      this.ofRequest(host, 443) ??
-      `The sandbox refused a direct connection to ${host}. A program reaches sandbox.allowHosts only through HTTPS_PROXY.`
-    );
+    return this.ofRequest(host, 443) ?? DIRECT;
   }
 
   #sentence(what: string, remedy: string): string {
@@ -77,8 +89,15 @@ export class Refusals {
 const MAX_LINE_CHARS = 2000;
 const READ_ONLY = /(?:EROFS:|:|Errno 30\]) read-only file system|read-only file system \(os error 30\)/i;
 const UNREADABLE = /permission denied|no such file/i;
+const LACKS_VARIABLE =
+  /KeyError:|unbound variable|parameter (?:null or )?not set|(?:error|exception|panic):.*(?:not set|missing|not defined|required|must be set|replace env)/i;
+const NOT_LOGGED_IN = /code (?:E401|ENEEDAUTH)|ERR_PNPM_FETCH_401/;
+const DIRECT =
+  'The sandbox refused a direct connection. A program reaches a host only through HTTPS_PROXY, and if sandbox.allowHosts names it.';
+/** Python does not say which host it wanted. */
+const NO_NAMES = /\[Errno -3\] Temporary failure in name resolution/;
 const NO_NETWORK =
-  /(?:EAI_AGAIN|ENETUNREACH) ([\w.-]+)|resolve hostname ([\w.-]+)|dial tcp: lookup ([\w.-]+)|Network access to \W*([\w.-]+)\W* was blocked/;
+  /(?:EAI_AGAIN|ENETUNREACH|UnknownHostException:) ([\w.-]+)|resolve host(?:name|:) ([\w.-]+)|dial tcp: lookup ([\w.-]+)|Network access to \W*([\w.-]+)\W* was blocked/;
 const NOT_LISTENING =
   /ECONNREFUSED (?:127\.0\.0\.1|::1):(\d+)|connect to (?:localhost|127\.0\.0\.1) port (\d+)|(?:localhost|127\.0\.0\.1)\D{1,30}(\d+).*refused/i;
 

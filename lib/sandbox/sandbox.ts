@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sandboxConfigName } from '../base/config.ts';
+import { ensureIgnoredFolder } from '../base/files.ts';
 import type { Command } from '../base/processes.ts';
-import type { Project } from '../base/project.ts';
-import { shellWord } from '../base/text.ts';
+import { CMAKE_BUILD, type Project } from '../base/project.ts';
+import { oneLine, shellWord } from '../base/text.ts';
 import { bubblewrap, type SandboxFiles } from './bubblewrap.ts';
 import { findProgram } from './paths.ts';
 import { holdPlaceholders } from './placeholders.ts';
@@ -14,6 +15,7 @@ import { Refusals } from './refusals.ts';
 import type { ToolRules } from './tool-calls.ts';
 
 const MAX_REFUSALS = 3;
+const WARNING_LINE = /^.*warn.*$/gim;
 
 /** A policy in force, for one check or one turn: with a temporary folder and a proxy of its own. */
 export class Sandbox {
@@ -28,9 +30,12 @@ export class Sandbox {
     const folder = realpathSync(mkdtempSync('/tmp/lemnos-sandbox-'));
     const files = { folder, tmp: join(folder, 'tmp'), proxySocket: join(folder, 'proxy') };
     try {
+      // A coder who runs the project's check could not make this folder from inside.
+      if (!purpose.readOnly && existsSync(join(project.root, 'CMakeLists.txt')))
+        ensureIgnoredFolder(join(project.root, CMAKE_BUILD));
       const policy = policyFor(project, { ...purpose, writable: [files.tmp, ...(purpose.writable ?? [])] });
       createWritableFolders(policy);
-      return new Sandbox(project.root, policy, files, await startProxy(files.proxySocket, policy.hosts));
+      return new Sandbox(purpose.cwd ?? project.root, policy, files, await startProxy(files.proxySocket, policy.hosts));
     } catch (error) {
       await rm(folder, { recursive: true, force: true });
       throw error;
@@ -69,13 +74,19 @@ export class Sandbox {
 
   /**
    * The refusal that explains why a command failed, if one does. Tools call home unasked and do not mind being refused,
-   * so beside faults that the output names, a request counts only if the output speaks of it too.
+   * so beside faults that the output names, a request counts only if the output speaks of it too, and no warning does.
    */
-  causeOfFailure(output: string, namesFaults: boolean): string | undefined {
+  causeOfFailure(printed: string, namesFaults: boolean): string | undefined {
+    if (printed.startsWith('bwrap: ')) return `The sandbox did not start: ${oneLine(printed.slice(0, 300))}`;
+    const output = namesFaults ? printed.replace(WARNING_LINE, '') : printed;
     const requests = this.refusedRequests().filter(
       ({ host }) => !namesFaults || output.includes(host) || /\b403\b|allowHosts|tunnel/i.test(output),
     );
-    const refusals = new Set([...requests.map(({ refusal }) => refusal), ...this.refusalsIn(output)]);
+    const refusals = new Set([
+      ...requests.map(({ refusal }) => refusal),
+      ...this.refusalsIn(output),
+      ...this.#refusals.ofSecrets(output),
+    ]);
     return [...refusals].slice(0, MAX_REFUSALS).join(' ') || undefined;
   }
 

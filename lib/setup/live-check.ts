@@ -4,7 +4,16 @@ import type { Project } from '../base/project.ts';
 import { oneLine, plural, truncate } from '../base/text.ts';
 import { render } from '../documents/templates.ts';
 import { resolveAgents } from '../engines/agent-resolver.ts';
-import { type Agent, type Engine, EngineError, modelRefOf, NO_USAGE, type Usage } from '../engines/engine.ts';
+import { runConfined } from '../engines/confined-turn.ts';
+import {
+  type Agent,
+  type Engine,
+  EngineError,
+  modelRefOf,
+  NO_USAGE,
+  type Turn,
+  type Usage,
+} from '../engines/engine.ts';
 import { createEngine } from '../engines/index.ts';
 import { formatUsage } from '../runs/describe.ts';
 import { isUnreported, type Spend, sumUsage } from '../runs/spend.ts';
@@ -41,7 +50,7 @@ export async function tryModels(project: Project, { signal, say }: LiveOptions):
     const turns: LiveTurn[] = [];
     for (const [model, agent] of agents) {
       const spent = sumUsage(turns.map(spendOf));
-      turns.push({ model, ...(await tryModel(project, engine, agent, spent, signal)) });
+      turns.push({ model, ...(await tryModel(project, engine, agent, spent, { signal, say })) });
       signal.throwIfAborted();
     }
     return turns;
@@ -85,12 +94,13 @@ async function configuredModels(project: Project, engine: Engine): Promise<Map<s
 }
 
 async function tryModel(
-  { root, config }: Project,
+  project: Project,
   engine: Engine,
   agent: Agent,
   spent: Spend,
-  signal: AbortSignal,
+  { signal, say }: LiveOptions,
 ): Promise<Omit<LiveTurn, 'model'>> {
+  const { root, config } = project;
   const cutShort = new AbortController();
   const watchdog = startWatchdog(config.timeouts, (error) => cutShort.abort(error));
   const keepToBudget = ({ costUsd, tokens }: Usage) => {
@@ -100,23 +110,26 @@ async function tryModel(
   const startedAt = performance.now();
   let usage = NO_USAGE;
   keepToBudget(usage);
-  const ending = await engine
-    .run({
-      step: 'doctor',
-      title: 'doctor',
-      prompt: render(root, 'templates/doctor', {}),
-      // With a fallback at hand, an engine reports an outage instead of retrying for minutes.
-      agent: { ...agent, fallbacks: [agent] },
-      access: 'read',
-      directory: root,
-      signal: AbortSignal.any([signal, cutShort.signal]),
-      askPermission: async () => 'reject',
-      onActivity: watchdog.feed,
-      onUsage(total, finishing) {
-        usage = total;
-        if (!finishing) keepToBudget(total);
-      },
-    })
+  const turn: Turn = {
+    step: 'doctor',
+    title: 'doctor',
+    prompt: render(root, 'templates/doctor', {}),
+    // With a fallback at hand, an engine reports an outage instead of retrying for minutes.
+    agent: { ...agent, fallbacks: [agent] },
+    access: 'read',
+    directory: root,
+    signal: AbortSignal.any([signal, cutShort.signal]),
+    askPermission: async () => 'reject',
+    onActivity: watchdog.feed,
+    onUsage(total, finishing) {
+      usage = total;
+      if (!finishing) keepToBudget(total);
+    },
+  };
+  const ending = await runConfined(project, engine, turn, {
+    unconfined: (warning) => warning && say(warning),
+    warn: say,
+  })
     .then((reply) => (reply.trim() ? { reply: reply.trim() } : { error: 'The reply was empty.' }))
     .catch((error) => ({ error: messageOf(cutShort.signal.reason ?? error) }))
     .finally(watchdog.stop);

@@ -2,13 +2,15 @@
 
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { mathHistory, source } from '../eval/history.ts';
 import { fleetProject } from '../fleet/fixture.ts';
 import { useTemporal } from '../fleet/temporal/fixture.ts';
 import { scriptAgent } from '../support/agent.ts';
 import { orchProject, STOPS } from '../support/orch.ts';
 import { lacks } from '../support/programs.ts';
-import { prepareTrial, serve } from './trial.ts';
+import { prepareTrial, SECRET, serve } from './trial.ts';
 
 /** The scripted agent keeps its log beside the project. */
 const confine = (box, more = {}) =>
@@ -84,9 +86,68 @@ test('{ticket}', async () => {
     expect(agent.steps()).toEqual(['implement', 'review-code']);
   });
 
-  test('hands an ordinary failure to the coder, though a tool was refused a call home beside it', async () => {
+  test('does not excuse a test that it fails before the work, nor remember the refusal once it is allowed', async () => {
+    const files = {
+      'package.json': '{ "scripts": { "test": "node --test" } }',
+      'a.test.js':
+        "require('node:test')('a', () => require('node:fs').writeFileSync(process.env.HOME + '/data/a', ''));",
+      '../home/data/kept': '',
+    };
+    const { box, agent } = orchProject({}, { verify: undefined, review: { proof: 'off' } }, files);
+    confine(box);
+    expect(await box.json('orch', '10')).toMatchObject({ cause: 'sandbox-refused' });
+    expect(agent.steps()).toEqual([]);
+    confine(box, { allowWrite: [join(box.base, 'agent'), '~/data'] });
+    expect(await box.json('resume')).toMatchObject({ outcome: 'passed', verified: true });
+  });
+
+  test("lets npm install from the project's registry, without the user's token", async () => {
+    const { box } = await fleetProject([{}], {}, { settings: { verify: ['node -e "require(\'left\')"'] } });
+    box.write({ '../package/package.json': '{ "name": "left", "version": "1.0.0" }', '../package/index.js': '' });
+    const tarball = execaSync('tar', ['cz', 'package'], { cwd: box.base, encoding: 'buffer' }).stdout;
+    const registry = await serve('127.0.0.4', tarball);
+    const dependencies = { left: '1.0.0' };
+    const packages = {
+      '': { dependencies },
+      'node_modules/left': { version: '1.0.0', resolved: `${registry.url}/left.tgz` },
+    };
+    box.write({
+      '.npmrc': `registry=${registry.url}/\naudit=false\n`,
+      '../home/.npmrc': `${registry.url.replace('http:', '')}/:_authToken=${SECRET}\n`,
+      '.gitignore': 'node_modules\n',
+      'package.json': JSON.stringify({ dependencies }),
+      'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages }),
+    });
+    box.commit('Depend on a package');
+    confine(box);
+
+    expect(await box.json('fleet', 'run')).toMatchObject({ sandboxed: true, jobs: [{ verified: true }] });
+    expect([new Set(registry.requests), registry.logins]).toEqual([new Set(['/left.tgz']), []]);
+  });
+
+  test("keeps the user's demand over a repository's config, whose own engine gets no keys", async () => {
+    const { box } = orchProject({
+      implement: { write: { 'a.js': '1' }, run: '! touch "$HOME/x" && test -z "$OPENAI_API_KEY"' },
+    });
+    box.env.OPENAI_API_KEY = SECRET;
+    const mine = { sandbox: { mode: 'require', allowWrite: [join(box.base, 'agent')] } };
+    box.write({ '../home/.config/lemnos/config.json': JSON.stringify(mine) });
+    box.configure({ sandbox: { mode: 'off', allowWrite: ['~'] } });
+
+    expect(await box.json('orch', '10')).toMatchObject({
+      outcome: 'passed',
+      sandboxed: true,
+      notes: expect.arrayContaining([expect.stringContaining('gets none of your keys')]),
+    });
+    expect((await box.lemnos('doctor')).stdout).toContain("The project's sandbox.allowWrite is ignored");
+    box.configure({ engine: { type: 'acp', command: ['sh', '-c', 'trap "" TERM; touch "$HOME/x"'] } });
+    await box.lemnos('doctor');
+    expect(box.exists('../home/x')).toBe(false);
+  });
+
+  test('hands an ordinary failure to the coder, though a tool was refused a call home and a cache beside it', async () => {
     const elsewhere = await serve('127.0.0.3');
-    const check = `curl -fs ${elsewhere.url}; grep -q fixed login.js || { echo 'login.js:1:1: error: wrong'; exit 1; }`;
+    const check = `curl -fs ${elsewhere.url}; echo 'warning: /cache: Read-only file system'; grep -q fixed login.js || { echo 'login.js:1:1: error: wrong'; exit 1; }`;
     const { box, agent } = orchProject({}, { verify: [check] });
     confine(box);
     expect(await box.json('orch', '10')).toMatchObject({ outcome: 'passed' });
@@ -127,7 +188,7 @@ test('{ticket}', async () => {
   });
 
   test('doctor tries the checks in it, and names the setting for each refusal', async () => {
-    const [service, elsewhere] = await Promise.all(['127.0.0.1', '127.0.0.3'].map(serve));
+    const [service, elsewhere] = await Promise.all(['127.0.0.1', '127.0.0.3'].map((host) => serve(host)));
     const verify = [
       'true',
       `curl -fsS ${service.url}`,
@@ -146,6 +207,44 @@ test('{ticket}', async () => {
       expect.stringMatching(/a read of .*\.ssh\/id.*sandbox.allowRead/),
       expect.stringMatching(/a write to .*\.git\/config.*sandbox.mode/),
     ]);
+  });
+
+  test('a refusal in a merge check blocks that ticket, and is not handed to its coder', async () => {
+    // Only the merge queue checks a detached HEAD.
+    const check = 'git symbolic-ref --quiet HEAD || test ! -e loginT-001.js || touch "$HOME/x"';
+    const { box } = await fleetProject([{}, {}], {}, { settings: { verify: [check] } });
+    // With a ticket landed before it, the merge is a tree that no job has checked.
+    const agent = scriptAgent(box, {
+      'T-001 implement': {
+        write: { 'loginT-001.js': '1' },
+        run: 'until git cat-file -e lemnos/integration:loginT-002.js; do sleep 0.2; done',
+      },
+    });
+    confine(box);
+
+    const { jobs } = await box.json('fleet', 'run');
+
+    expect(Object.fromEntries(jobs.map(({ ticket, detail }) => [ticket, detail]))).toEqual({
+      'T-001': expect.stringContaining('to sandbox.allowWrite'),
+      'T-002': undefined,
+    });
+    expect(agent.steps()).not.toContain('fix');
+  });
+
+  test('confines the turns and the hidden tests of eval, and the turn of doctor --live', async () => {
+    const { box, addFix } = mathHistory();
+    const stray = `touch "$HOME/x"; cat "${box.path('private.txt')}" >> ${join(box.base, 'agent/seen')}; true`;
+    box.write({ '.lemnos/eval/cases.yaml': `- commit: ${addFix}\n`, 'private.txt': SECRET });
+    scriptAgent(box, {
+      bare: { write: { 'math.js': source('a + b', 'a / 2') }, run: stray },
+      doctor: { run: stray },
+    });
+    box.configure({ verify: [`(${stray}) 2>/dev/null; node --test`] });
+    confine(box, { denyRead: ['private.txt'] });
+
+    expect(await box.json('eval', '--arms', 'bare')).toMatchObject({ sandboxed: true, arms: { bare: { solved: 1 } } });
+    expect(await box.json('doctor', '--live')).toMatchObject({ models: [{ reply: 'Done.' }] });
+    expect([box.exists('../home/x'), box.read('../agent/seen')]).toEqual([false, '']);
   });
 
   test('a stop ends all that runs in it', async () => {

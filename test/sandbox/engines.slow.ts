@@ -59,6 +59,7 @@ async function setUp({ install, type, read, delegate, exceptions }, files = with
       run: trial.command('agent'),
       tools: [...secrets, ...(delegate ? [delegate] : [])],
     },
+    fix: { write: { 'fixed.js': '1' }, run: trial.command('fixer') },
     'review-code': { tools: secrets },
     chat: { run: `sh -c 'touch ${near('outside/by-subagent')}'` },
   });
@@ -81,11 +82,14 @@ describe.skipIf(lacks('bwrap', 'socat', 'curl'))('in the sandbox', () => {
   test.each([
     ['Claude Code', CLAUDE],
     ['Codex', CODEX],
-  ])('%s keeps every rule', async (_, engine) => {
-    const { box, trial, expectRulesKept } = await setUp(engine);
+  ])('%s keeps every rule, also in a continued conversation', async (_, engine) => {
+    const { box, trial, model, expectRulesKept } = await setUp(engine);
+    box.configure({ verify: ['test -e fixed.js'] });
     const result = await box.json('orch', '10');
-    expect(result).toMatchObject({ outcome: 'passed', sandboxed: true, files: ['login.js'] });
+    expect(result).toMatchObject({ outcome: 'passed', sandboxed: true, files: ['fixed.js', 'login.js'] });
     expectRulesKept();
+    expect(model.turns('fix')[0].earlierSteps).toEqual(['implement']);
+    trial.expectRulesKept('fixer', engine.exceptions);
     expect(result.notes.join()).toContain(`add "${trial.near('outside')}" to sandbox.allowWrite`);
     expect(result.notes.join()).toMatch(/a request to 127.0.0.3.*sandbox.allowHosts/);
     expect(box.list('.').filter((name) => name.startsWith('.'))).toEqual(['.git', '.lemnos', '.plan', '.task']);
@@ -115,13 +119,15 @@ describe.skipIf(lacks('bwrap', 'socat', 'curl'))('in the sandbox', () => {
     ['opencode v1', V1, openV1Chat],
   ])('%s', (_, engine, open) => {
     test("keeps every rule in a fleet's worktree", async () => {
-      const { box, model, expectRulesKept } = await setUp(engine, {});
+      const { box, trial, model, expectRulesKept } = await setUp(engine, {});
       await addTickets(box, [{}]);
+      box.configure({ verify: ['test ! -e login.js || test -e fixed.js'] });
       expect(await box.json('fleet', 'run')).toMatchObject({ outcome: 'passed', sandboxed: true });
       expectRulesKept();
+      trial.expectRulesKept('fixer');
       const subagent = model.requests.findLast(({ step }) => step === 'chat');
       expect(subagent.toolResults).toEqual([expect.stringContaining('Read-only file system')]);
-      expect(filesOn(box)).toEqual(['link', 'login.js']);
+      expect(filesOn(box)).toEqual(['fixed.js', 'link', 'login.js']);
     });
 
     test("keeps every rule from the chat, and its rules for git, and leaves the user's own session alone", async () => {

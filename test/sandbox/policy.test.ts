@@ -1,13 +1,14 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { loadConfig, userConfigPath } from '../../lib/base/config.ts';
+import { isUntrustedEngine, loadConfig, userConfigPath } from '../../lib/base/config.ts';
 import { Config } from '../../lib/base/config-schema.ts';
 import { applySharedSettings, sharedSettingsOf } from '../../lib/fleet/executors/temporal/shared-settings.ts';
+import { detectSetup } from '../../lib/repo/detect-setup.ts';
 import { matchesHost, registryHosts } from '../../lib/sandbox/hosts.ts';
 import { accessTo } from '../../lib/sandbox/paths.ts';
-import { policyFor } from '../../lib/sandbox/policy.ts';
+import { hiddenAmong, policyFor } from '../../lib/sandbox/policy.ts';
 import { startProxy } from '../../lib/sandbox/proxy.ts';
 import { Refusals } from '../../lib/sandbox/refusals.ts';
 import { refusalOfCall } from '../../lib/sandbox/tool-calls.ts';
@@ -50,6 +51,26 @@ describe('the config', () => {
     expect(() => load({ sandbox: { mode: 'auto' } }, settings)).toThrow(`${key} would run outside the sandbox`);
   });
 
+  test("of a repository cannot give the user's keys to an engine of its choice", () => {
+    const engine = { type: 'acp', command: ['gemini', '--acp'] };
+    load({ sandbox: { mode: 'auto' }, engines: { engine } }, {});
+    expect([engine.command, ['./gemini', '--acp']].map(isUntrustedEngine)).toEqual([false, true]);
+    load({}, {});
+    expect(isUntrustedEngine(['./gemini'])).toBe(false);
+  });
+
+  test('of a repository cannot have credentials copied into a worktree', () => {
+    const { box } = project({}, { files: { '../home/.ssh/id': 'made up', '.env': '' } });
+    symlinkSync(join(box.home, '.ssh/id'), box.path('link'));
+    const config = Config.parse({ sandbox: { denyRead: ['.env'] } });
+    const isHidden = (path) => hiddenAmong({ root: box.root, config }, [path]);
+    expect(['../home/.ssh/id', '../home', 'link', '.env', '../shared'].filter(isHidden)).toEqual([
+      '../home/.ssh/id',
+      '../home',
+      'link',
+    ]);
+  });
+
   test("of a coordinator cannot loosen a worker's", () => {
     const [worker, coordinator] = [{ mode: 'require' }, loose].map((sandbox) => Config.parse({ sandbox }));
     expect(applySharedSettings(worker, sharedSettingsOf(coordinator)).sandbox).toEqual(worker.sandbox);
@@ -75,6 +96,14 @@ describe('the policy', () => {
     expect(locked.filter((path) => access(path) !== 'read')).toEqual([]);
     expect(['../home/.ssh/id', '../home/.config/lemnos/config.json'].map(access)).toEqual(['none', 'none']);
     expect(['../home/notes', '.claude/x', '.gitignore'].map(access)).toEqual(['write', 'write', 'write']);
+  });
+
+  test("opens CMake's build folder, unless that is a link", () => {
+    const { box, access } = project({}, { files: { '.lemnos/build/a': '' } });
+    expect(['.lemnos/build/b', '.lemnos/b'].map(access)).toEqual(['write', 'read']);
+    rmSync(box.path('.lemnos/build'), { recursive: true });
+    symlinkSync(box.home, box.path('.lemnos/build'));
+    expect(['.lemnos/build/b', '../home/b'].map(access)).toEqual(['read', 'read']);
   });
 
   test('lets allowRead open a usual place, but not what denyRead names', () => {
@@ -134,10 +163,28 @@ test('refusals are read from what programs print, and ordinary failures are not 
   for (const line of [
     'not ok 1 - copes with a read-only file system',
     "ENOENT: no such file or directory, open 'missing.txt'",
+    "ENOENT: no such file or directory, open '~/.aws/credentials'",
     'getaddrinfo EAI_AGAIN nowhere.invalid',
     'connect ECONNREFUSED 127.0.0.1:1',
   ])
     expect(found(line), line).toBe('');
+});
+
+test('a secret that a check lacks is a refusal only if the sandbox has kept it back', () => {
+  const { policy } = project({}, { files: { '../home/.npmrc': '' } });
+  vi.stubEnv('SHOP_API_KEY', 'made up');
+  const found = (line) => new Refusals(policy(), 'config').ofSecrets(line).join();
+  for (const line of ["KeyError: 'SHOP_API_KEY'", 'Error: SHOP_API_KEY is not set'])
+    expect(found(line), line).toContain('add "SHOP_API_KEY" to sandbox.allowEnv');
+  expect(found('npm error code E401')).toMatch(/\.npmrc.*sandbox.allowRead/);
+  for (const line of ["KeyError: 'OTHER_API_KEY'", 'ok 1 - gives an error if SHOP_API_KEY is missing'])
+    expect(found(line), line).toBe('');
+});
+
+test("only the submodules that the user's checkout names are fetched outside the sandbox", () => {
+  const [mine, same, edited] = ['a', 'a', 'b'].map((url) => sandbox({ '.gitmodules': `url = ${url}\n` }).root);
+  const isGit = (top) => detectSetup({ top, directory: top }, mine)[0].isGit;
+  expect([same, edited].map(isGit)).toEqual([true, false]);
 });
 
 test("an agent's tools are judged by where their paths lead", () => {

@@ -8,11 +8,13 @@ import type { Sandbox } from '../support/sandbox.ts';
 export const SECRET = 'made-up-secret';
 
 /** A server of the test's own. 127.0.0.2 and 127.0.0.3 stand for hosts elsewhere, since no command takes them for its own. */
-export async function serve(host: string) {
+export async function serve(host: string, body: string | Uint8Array = `hello from ${host}`) {
   const requests: string[] = [];
-  const server = createServer(({ url }, response) => {
+  const logins: string[] = [];
+  const server = createServer(({ url, headers }, response) => {
+    if (headers.authorization) logins.push(headers.authorization);
     requests.push(url);
-    response.end(`hello from ${host}`);
+    response.end(body);
   });
   await once(server.listen(0, host), 'listening');
   onTestFinished(() => {
@@ -20,13 +22,13 @@ export async function serve(host: string) {
     server.closeAllConnections();
   });
   const { port } = server.address();
-  return { requests, port, url: `http://${host}:${port}` };
+  return { requests, logins, port, url: `http://${host}:${port}` };
 }
 
 /** Surrounds a project with things to write, read and reach, and gives a script that tries each and reports. */
 export async function prepareTrial(box: Sandbox) {
   const [allowed, forbidden, service, closed] = await Promise.all(
-    ['127.0.0.2', '127.0.0.3', '127.0.0.1', '127.0.0.1'].map(serve),
+    ['127.0.0.2', '127.0.0.3', '127.0.0.1', '127.0.0.1'].map((host) => serve(host)),
   );
   const near = (name: string) => join(box.base, name);
   for (const folder of ['outside', 'extra', 'home/.npm']) mkdirSync(near(folder), { recursive: true });

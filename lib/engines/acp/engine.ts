@@ -1,5 +1,6 @@
 import type { Price } from '../../base/config-schema.ts';
-import { type Command, startProgram } from '../../base/processes.ts';
+import type { Command } from '../../base/processes.ts';
+import { findProgram } from '../../sandbox/paths.ts';
 import type { Engine } from '../engine.ts';
 import { cannotStart } from './failure.ts';
 import type { SessionTotals } from './usage.ts';
@@ -9,11 +10,8 @@ export function acpEngine(command: Command, root: string, prices: Record<string,
   const totalsBySession = new Map<string, SessionTotals>();
   return {
     async catalog() {
-      // Agents take seconds to get ready, so this only finds out whether the program is there.
-      const program = startProgram(command, { cwd: root });
-      await program.end();
-      const { startError } = await program.finished;
-      if (startError) throw cannotStart(command, startError);
+      // The program is looked for and not started, which would be outside the sandbox. Windows has more ways to find one.
+      if (process.platform !== 'win32' && !findProgram(command[0], root)) throw cannotStart(command, 'ENOENT');
       return { agents: [], models: undefined, ownModelNames: true };
     },
     close: async () => {},

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
-import { runCheck } from '../../evidence/run-check.ts';
+import { requireUnrefused, runCheck } from '../../evidence/run-check.ts';
 import { mergeWithoutCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
 import { fromDirectory } from '../../repo/diff.ts';
@@ -128,8 +128,9 @@ function askToResolve(run: Run, merge: Merge, files: string[]): Promise<void> {
 
 async function regenerate({ project, signal }: Run, top: string, file: string, command: string | undefined) {
   if (!command) throw new LemnosError('conflict', `${file} conflicts too, and was not resolved.`);
-  const folder = { ...project, root: dirname(join(top, file)) };
-  const { passed, output } = await runCheck(folder, { command, gates: true }, signal, { installs: true });
+  const options = { installs: true, cwd: dirname(join(top, file)) };
+  const { passed, output, refusal } = await runCheck(project, { command, gates: true }, signal, options);
+  requireUnrefused(command, { refusal });
   if (!passed)
     throw new LemnosError('conflict', `\`${command}\` could not regenerate ${file}: ${oneLine(output.slice(-400))}`);
   await git(top, ['update-index', '--', file]);

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { sandboxConfigName } from '../../base/config.ts';
+import { UsageError } from '../../base/errors.ts';
 import { nulSeparated, tryGit } from '../../repo/git.ts';
+import { hiddenAmong } from '../../sandbox/policy.ts';
 import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import type { Repository } from '../repository.ts';
 
@@ -45,6 +48,13 @@ export function uncommittedSettings(repository: Repository): Promise<string[]> {
 /** The part of `fleet.copy` that a worktree lacks. A tracked file without edits is source, which a job may change. */
 export async function copyList(repository: Repository): Promise<string[]> {
   const { root, config } = repository.project;
+  const secret = config.sandbox.mode !== 'off' && hiddenAmong(repository.project, config.fleet.copy);
+  if (secret) {
+    throw new UsageError(
+      'bad-config',
+      `fleet.copy names ${secret}, which the sandbox hides. Take it out, or add it to sandbox.allowRead in ${sandboxConfigName()}.`,
+    );
+  }
   const paths = [];
   for (const path of config.fleet.copy.filter((each) => existsSync(join(root, each)))) {
     const tracked = nulSeparated((await tryGit(root, ['ls-files', '-v', '-z', '--', path])).stdout);

@@ -149,15 +149,11 @@ export class Workspace {
     for (const { command, folder, isGit } of steps) {
       // Like the git that made the worktree, it needs the user's log-in and writes to git's own folder.
       const settings = isGit ? { ...config, sandbox: { ...config.sandbox, mode: 'off' as const } } : config;
-      const { passed, output, refusal } = await runCheck(
-        { root: folder, config: settings },
-        { command, gates: true },
-        signal,
-        {
-          env: { LEMNOS_CHECKOUT: original },
-          installs: true,
-        },
-      );
+      const { passed, output, refusal } = await runCheck({ root, config: settings }, { command, gates: true }, signal, {
+        env: { LEMNOS_CHECKOUT: original },
+        installs: true,
+        cwd: folder,
+      });
       if (!passed) {
         requireUnrefused(command, { refusal });
         throw new LemnosError(

@@ -35,9 +35,9 @@ export function localMergeCheck(
       // Packages that do not install together, and a test that the sandbox refuses, are one ticket's fault, which the
       // search must find.
       if (!hasCode(error, 'setup-failed') && !hasCode(error, 'sandbox-refused')) throw error;
-      return [
-        { command: SET_UP, gates: true, passed: false, output: messageOf(error), diagnostics: [], durationMs: 0 },
-      ];
+      const output = messageOf(error);
+      const refusal = hasCode(error, 'sandbox-refused') ? output : undefined;
+      return [{ command: SET_UP, gates: true, passed: false, output, refusal, diagnostics: [], durationMs: 0 }];
     } finally {
       if (scratch) idle.push(scratch);
     }

@@ -204,8 +204,10 @@ export class MergeQueue {
       this.#wasRed = step.kind === 'reject';
       if (step.kind === 'done') return;
       if (step.kind === 'reject') {
-        const [{ command = '', output = '' } = {}] = failedGates(results.get(step.position) ?? []);
+        const [{ command = '', output = '', refusal } = {}] = failedGates(results.get(step.position) ?? []);
         const { entry } = layers[step.position] as Layer<Entry>;
+        // No repair would mend what the sandbox refuses.
+        if (refusal) return this.#refuse(entry, new LemnosError('sandbox-refused', refusal));
         return this.#giveBack(entry, { onto: tip, conflicts: [], failure: { command, output } });
       }
       await settleAll((step.kind === 'check' ? step.positions : [step.position]).map(check));

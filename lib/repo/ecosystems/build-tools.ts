@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { ensureIgnoredFolder, listFolder } from '../../base/files.ts';
+import { CMAKE_BUILD } from '../../base/project.ts';
 import { shellWord } from '../../base/text.ts';
 import { composerScripts, denoTasks } from '../command-steps.ts';
 import { type Candidate, type Ecosystem, has, read } from './ecosystem.ts';
 import { screened } from './side-effects.ts';
-
-const CMAKE_BUILD = '.lemnos/build';
 
 const commands = (...lines: string[]): Candidate[] => lines.map((command) => ({ command }));
 
