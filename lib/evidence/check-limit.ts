@@ -6,16 +6,10 @@ import type { Execution } from './execute.ts';
 const GREEN_RUNS_TO_TRUST = 10;
 
 type Execute = () => Promise<Execution>;
-
-export interface Retry {
-  command: string;
-  execute: Execute;
-  accepts(execution: Execution): boolean;
-  /** The red execution. Without it, the retry is always alone. */
-  earlier?: Execution;
-}
+type Accepts = (execution: Execution) => boolean;
 
 const scope = new AsyncLocalStorage<CheckLimit>();
+const pausing = new AsyncLocalStorage<true>();
 
 /** Puts the checks that `work` runs, however deep, under `limit`. */
 export function withCheckLimit<T>(limit: CheckLimit, work: () => T): T {
@@ -28,8 +22,18 @@ export function executeInTurn(command: string, execute: Execute, signal: AbortSi
 }
 
 /** Executes a red check again, while no other runs. */
-export function retryAlone(retry: Retry, signal: AbortSignal): Promise<Execution> {
-  return scope.getStore()?.retry(retry, signal) ?? retry.execute();
+export function retryAlone(command: string, execute: Execute, accepts: Accepts, signal: AbortSignal) {
+  return scope.getStore()?.alone(command, execute, accepts, signal) ?? execute();
+}
+
+/** Whether a reliable check has failed alone in just this way. It is not worth holding up all others for again. */
+export function isKnownFailure(command: string, execution: Execution): boolean {
+  return scope.getStore()?.isKnownFailure(command, execution) ?? false;
+}
+
+/** Starts no check but those of `work` until it ends, so that a retry at its end finds the others finished. */
+export function pausingOtherChecks<T>(work: () => Promise<T>): Promise<T> {
+  return scope.getStore()?.pausingOthers(work) ?? work();
 }
 
 /** Limits how many checks run at once, first come first served. The limit is halved whenever one passes only alone. */
@@ -39,7 +43,8 @@ export class CheckLimit {
   #started = 0;
   #mostAtOnce = 0;
   #isTaken = false;
-  readonly #waiting: { alone: boolean; start(): void }[] = [];
+  #pauses = 0;
+  readonly #waiting: { alone: boolean; isPausing: boolean; start(): void }[] = [];
   readonly #greenRuns = new Map<string, number>();
   readonly #flaky = new Set<string>();
   /** How checks have failed with no other running. */
@@ -60,10 +65,7 @@ export class CheckLimit {
     return execution;
   }
 
-  retry({ command, execute, accepts, earlier }: Retry, signal: AbortSignal): Promise<Execution> {
-    // A retry alone holds up every other check, which a failure that is known to be real is not worth.
-    if (earlier && this.#isTrusted(command) && this.#realFailures.has(failureOf(command, earlier)))
-      return this.inTurn(command, execute, signal);
+  alone(command: string, execute: Execute, accepts: Accepts, signal: AbortSignal): Promise<Execution> {
     return this.#holding(true, signal, async () => {
       let execution = await execute();
       // Among the many runs of a fleet, a flaky check is now and then red twice.
@@ -72,6 +74,20 @@ export class CheckLimit {
       else this.#realFailures.add(failureOf(command, execution));
       return execution;
     });
+  }
+
+  isKnownFailure(command: string, execution: Execution): boolean {
+    return this.#isTrusted(command) && this.#realFailures.has(failureOf(command, execution));
+  }
+
+  async pausingOthers<T>(work: () => Promise<T>): Promise<T> {
+    this.#pauses++;
+    try {
+      return await pausing.run(true, work);
+    } finally {
+      this.#pauses--;
+      this.#startWaiting();
+    }
   }
 
   #isTrusted(command: string): boolean {
@@ -111,7 +127,7 @@ export class CheckLimit {
         signal.removeEventListener('abort', giveUp);
         resolve();
       };
-      const waiter = { alone, start };
+      const waiter = { alone, isPausing: pausing.getStore() ?? false, start };
       signal.addEventListener('abort', giveUp, { once: true });
       this.#waiting.push(waiter);
       this.#startWaiting();
@@ -119,9 +135,9 @@ export class CheckLimit {
   }
 
   #startWaiting(): void {
-    for (let [next] = this.#waiting; next; [next] = this.#waiting) {
+    for (const next of this.#waiting.filter(({ isPausing }) => isPausing || this.#pauses === 0)) {
       if (this.#isTaken || this.#running >= (next.alone ? 1 : this.#limit)) return;
-      this.#waiting.shift();
+      this.#waiting.splice(this.#waiting.indexOf(next), 1);
       this.#isTaken = next.alone;
       this.#mostAtOnce = Math.max(this.#mostAtOnce, ++this.#running);
       this.#started++;

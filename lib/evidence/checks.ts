@@ -3,7 +3,7 @@ import type { Project } from '../base/project.ts';
 import { detectChecks } from '../repo/detect-checks.ts';
 import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
-import { executeInTurn, type Retry, retryAlone } from './check-limit.ts';
+import { executeInTurn, isKnownFailure, retryAlone } from './check-limit.ts';
 import { type Execution, execute } from './execute.ts';
 import { judge, requireUnrefused } from './run-check.ts';
 
@@ -88,7 +88,7 @@ export async function retryFailures(
   const results = [...earlier];
   for (const [index, check] of checks.entries()) {
     if (!check.gates || earlier[index]?.passed) continue;
-    results[index] = resultOf(check, await secondRun(project, check, { accepts: acceptedBy(check) }, signal));
+    results[index] = resultOf(check, await secondRun(project, check, acceptedBy(check), signal));
   }
   return results;
 }
@@ -97,8 +97,8 @@ function firstRun(project: Project, check: Check, signal: AbortSignal): Promise<
   return executeInTurn(check.command, () => execute(project, check, signal), signal);
 }
 
-function secondRun(project: Project, check: Check, retry: Pick<Retry, 'accepts' | 'earlier'>, signal: AbortSignal) {
-  return retryAlone({ ...retry, command: check.command, execute: () => execute(project, check, signal) }, signal);
+function secondRun(project: Project, check: Check, accepts: (execution: Execution) => boolean, signal: AbortSignal) {
+  return retryAlone(check.command, () => execute(project, check, signal), accepts, signal);
 }
 
 function acceptedBy(check: Check): (execution: Execution) => boolean {
@@ -112,9 +112,9 @@ function resultOf(check: Check, execution: Execution): CheckResult {
 }
 
 /**
- * Executes a check, and once more, alone, unless that is accepted or timed out with no other check running. A stored
- * execution counts as the first. When a stored red one turns green, that is not called flaky, because the environment
- * may have been repaired since.
+ * Executes a check, and once more, alone, unless that is accepted, is a known failure, or timed out with no other check
+ * running. A stored execution counts as the first, but a red one is never the last. When it turns green, that is not
+ * called flaky, because the environment may have been repaired since.
  */
 async function settle(
   project: Project,
@@ -125,9 +125,10 @@ async function settle(
 ): Promise<Execution> {
   const entry = cached?.cache.entry(project, cached.tree, check);
   const stored = entry?.read(accepts);
-  let execution = stored ?? (await firstRun(project, check, signal));
-  if (!accepts(execution) && (!execution.timedOut || execution.overlapped)) {
-    execution = await secondRun(project, check, { accepts, earlier: execution }, signal);
+  const isKnown = (execution: Execution) => !accepts(execution) && isKnownFailure(check.command, execution);
+  let execution = stored && !isKnown(stored) ? stored : await firstRun(project, check, signal);
+  if (!accepts(execution) && !isKnown(execution) && (!execution.timedOut || execution.overlapped)) {
+    execution = await secondRun(project, check, accepts, signal);
     if (!stored && accepts(execution)) execution.flaky = true;
   }
   if (execution !== stored) await entry?.write(execution);

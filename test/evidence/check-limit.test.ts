@@ -12,10 +12,10 @@ function limitOf(most) {
   const limit = new CheckLimit(most, (text) => notes.push(text));
   const execute = (name) => () => new Promise((resolve) => running.set(name, resolve));
   return {
+    limit,
     notes,
     start: (name, signal = never) => limit.inTurn('test', execute(name), signal),
-    retry: (name, earlier?) =>
-      limit.retry({ command: 'test', execute: execute(name), accepts: isGreen, earlier }, never),
+    retry: (name) => limit.alone('test', execute(name), isGreen, never),
     /** Ends the named checks, and returns those that run then. */
     async end(names = '', exitCode = 0) {
       await tick();
@@ -57,14 +57,22 @@ test('a check that is red alone too leaves the limit as it is', async () => {
   expect(await retried).toMatchObject({ exitCode: 1 });
 });
 
-test('a failure that a reliable check has had alone holds up no other check again', async () => {
-  const { start, retry, end } = limitOf(undefined);
+test('a failure is known once a check that was never flaky has had it alone', async () => {
+  const { limit, start, retry, end } = limitOf(undefined);
+  const areKnown = () =>
+    ['a.js is wrong, after 345 ms', 'The port is taken'].map((output) => limit.isKnownFailure('test', { output }));
   for (const name of '0123456789') start(name);
   retry('R');
-  expect([await end('0123456789'), await end('R', 1)]).toEqual(['R', '']);
+  expect([await end('0123456789'), await end('R', 1), areKnown()]).toEqual(['R', '', [true, false]]);
 
+  retry('S');
+  expect([await end('S'), areKnown()]).toEqual(['', [false, false]]);
+});
+
+test('no check of another starts between a search and its retry', async () => {
+  const { limit, start, retry, end } = limitOf(undefined);
   start('a');
-  retry('S', { output: 'a.js is wrong, after 345 ms' });
-  retry('T', { output: 'The port is taken' });
-  expect([await end(), await end('aS')]).toEqual(['aS', 'T']);
+  limit.pausingOthers(() => start('s').then(() => retry('R')));
+  start('b');
+  expect([await end(), await end('a'), await end('s'), await end('R')]).toEqual(['as', 's', 'R', 'b']);
 });

@@ -22,6 +22,7 @@ function play(size, search, isRed) {
       expect(verdicts[position], 'only a red tree is checked twice').toBe(alone ? 'red' : undefined);
       verdicts[position] = isRed(position, alone) ? (alone ? 'red-alone' : 'red') : 'green';
     }
+    if (step.pinpoints) expect(nextStep(verdicts, search).kind).toBe('retry');
     rounds.push(positions);
   }
 }

@@ -5,7 +5,8 @@
 export type Verdict = 'green' | 'red' | 'red-alone';
 
 export type Step =
-  | { kind: 'check'; positions: number[] }
+  /** With `pinpoints`, these checks single out one ticket, which is then retried. */
+  | { kind: 'check'; positions: number[]; pinpoints?: boolean }
   | { kind: 'retry'; position: number }
   | { kind: 'reject'; position: number }
   | { kind: 'done' };
@@ -31,7 +32,7 @@ export function nextStep(verdicts: (Verdict | undefined)[], { width, expectsRed 
     const top = verdicts.length - 1;
     return { kind: 'check', positions: [...cuts(from, top, expectsRed ? width - 1 : 0), top] };
   }
-  if (red > from) return { kind: 'check', positions: cuts(from, red, width) };
+  if (red > from) return { kind: 'check', positions: cuts(from, red, width), pinpoints: red - from <= width };
   return { kind: verdicts[red] === 'red' ? 'retry' : 'reject', position: red };
 }
 

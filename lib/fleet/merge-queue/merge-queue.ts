@@ -1,6 +1,7 @@
 import { LemnosError } from '../../base/errors.ts';
 import { settleAll } from '../../base/settle-all.ts';
 import { withStopSignal } from '../../base/stop-scope.ts';
+import { pausingOtherChecks } from '../../evidence/check-limit.ts';
 import { type Check, type CheckResult, failedGates, tryChecks } from '../../evidence/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { git, nulSeparated } from '../../repo/git.ts';
@@ -199,6 +200,12 @@ export class MergeQueue {
       verdicts[position] = failedGates(latest).length === 0 ? 'green' : earlier ? 'red-alone' : 'red';
     };
 
+    const pinpoint = async (positions: number[]) => {
+      await settleAll(positions.map(check));
+      const next = nextStep(verdicts, search);
+      if (next.kind === 'retry') await check(next.position);
+    };
+
     for (let landed = 0; ; ) {
       const step = nextStep(verdicts, search);
       this.#wasRed = step.kind === 'reject';
@@ -210,7 +217,9 @@ export class MergeQueue {
         if (refusal) return this.#refuse(entry, new LemnosError('sandbox-refused', refusal));
         return this.#giveBack(entry, { onto: tip, conflicts: [], failure: { command, output } });
       }
-      await settleAll((step.kind === 'check' ? step.positions : [step.position]).map(check));
+      if (step.kind === 'retry') await check(step.position);
+      else if (step.pinpoints) await pausingOtherChecks(() => pinpoint(step.positions));
+      else await settleAll(step.positions.map(check));
       signal.throwIfAborted();
       const green = layers.slice(landed, greenCount(verdicts));
       if (green.length === 0) continue;

@@ -102,5 +102,5 @@ export function testCuts(name: string, { step = 1, only = /./ } = {}) {
   );
 }
 
-/** A fleet takes seconds for each cut, so only `npm run test:faults` tries them all. */
+/** A fleet takes seconds for each cut, so all are tried only with LEMNOS_CUT_STEP=1. */
 export const FLEET_STEP = Number(process.env.LEMNOS_CUT_STEP ?? 8);
