@@ -1,3 +1,5 @@
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { advance } from '../../lib/tickets/moves.ts';
 import { filesOn, landed, leftovers } from '../support/fleet.ts';
@@ -72,6 +74,16 @@ test('a ticket that a stash reopens is not paid for again, and one that a person
   await box.lemnos('ticket', 'update', 'T-001', '--status', 'product-backlog', '--stage', 'implementation');
   await box.lemnos('fleet', 'dispatch', 'T-001');
   expect([landed(box).length, turns()]).toEqual([3, 2]);
+});
+
+test('a job lands once though its ticket is away, as on another branch', async () => {
+  const away = 'mv "$HOME/../my projét/.opencode/tasks/"*/T-001.md "$HOME"';
+  const { box, store, agent } = await fleetProject([{}], { 'review-code': { run: away } }, { settings });
+  await box.lemnos('fleet', 'run');
+  const turns = agent.calls().length;
+  renameSync(join(box.home, 'T-001.md'), store.folder.path('T-001.md'));
+  await box.lemnos('fleet', 'run');
+  expect([landed(box).length, agent.calls().length, store.get('T-001').status]).toEqual([1, turns, 'done']);
 });
 
 test('work that went with a deleted branch is named, or done again, and never called landed', async () => {

@@ -16,7 +16,7 @@ test('what lands is what was reviewed, and whatever else the coder wrote is name
           '.task/99-idea.md': 'An idea.',
           'node_modules/a/index.js': '1',
         },
-        run: 'echo B=2 >> .env; echo C=3 >> .env.local; echo stray > "$HOME/../my projét/stray.js"',
+        run: 'echo MAX_TOKENS=2 >> .env; echo C=3 >> .env.local; echo stray > "$HOME/../my projét/stray.js"',
       },
     },
     {
@@ -68,18 +68,22 @@ test('an unblocked job gets the packages that landed meanwhile', async () => {
   const { box } = await fleetProject(
     [{}, {}],
     {
-      'T-001 implement': { write: { 'packages.txt': 'left-pad\n' } },
+      'T-001 implement': { write: { 'requirements.txt': 'left-pad\n' } },
       'T-002 review-code': [codeReview(60), codeReview()],
     },
     {
-      files: { 'packages.txt': '', '.gitignore': 'installed\n' },
-      fleet: { setup: 'cp packages.txt installed' },
-      settings: { verify: ['test ! -e loginT-002.js || cmp packages.txt installed'], review: { maxRefinements: 0 } },
+      files: { 'requirements.txt': '', '.gitignore': 'installed\n' },
+      fleet: { setup: 'cp requirements.txt installed' },
+      settings: {
+        verify: ['test ! -e loginT-002.js || cmp requirements.txt installed'],
+        review: { maxRefinements: 0 },
+      },
     },
   );
   await box.lemnos('fleet', 'run');
   await box.lemnos('ticket', 'clear-blocked', 'T-002');
   expect([(await box.json('fleet', 'run')).outcome, landed(box).length]).toEqual(['passed', 2]);
+  expect((await box.lemnos('fleet', 'accept')).stdout).toContain('requirements.txt changed, so install');
 });
 
 test("a coder that switches branch moves none of the user's, and the advice names its worktree", async () => {

@@ -13,9 +13,10 @@ const SECRETS = {
     /(?:secret|token|passw(?:or)?d|api_?key|access_?key)["']? ?[:=] ?["']?(?=[\w+/-]{0,60}\d[a-z]{1,9}\d)[\w+/-]{24,255}(?![\w.(])/gi,
 };
 
-/** An environment file exists to hold real values, so there a telling name is enough. */
+/** An environment file holds real values, so there a telling name is enough, unless it is a small number or a flag. */
 const ENVIRONMENT_FILE = /(?:^|\/)\.env(?:\.(?!example|sample|template|dist|defaults|test)[\w.-]+)?$/;
-const SECRET_VARIABLE = /^\s*(?:export +)?\w*(?:KEY|SECRET|TOKEN|PASSWORD)\w* *= *["']?[^\s"'$#]/i;
+const SECRET_VARIABLE =
+  /^\s*(?:export +)?\w*(?:KEY|SECRET|TOKEN|PASSWORD)\w* *= *["']?(?!(?:\d{1,5}|true|false)["']?\s*$)[^\s"'$#]/i;
 
 /** The kind of secret that a line of the file at `path` holds, if it holds one. */
 export function secretIn(line: string, path: string): string | undefined {

@@ -7,6 +7,7 @@ import { openFleetRepository, openRepository } from '../../fleet/repository.ts';
 import { resetTicket } from '../../fleet/scheduler/control.ts';
 import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/scheduler/stopping.ts';
 import { findJob } from '../../queries/jobs.ts';
+import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
 import { tickBacklogs } from '../../tickets/mapping/tick-backlogs.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
@@ -129,6 +130,7 @@ function presentAcceptance({
   const read = isStale
     ? `git show ${commits.map((commit) => commit.slice(0, 8)).join(' ')}`
     : `git diff HEAD...${branch}`;
+  const manifests = merged ? files.filter((file) => DEPENDENCY_FILE.test(file)) : [];
   const rows = tickets.map((ticket) => [
     ticket.commit.slice(0, 8),
     truncate(ticket.subject, 60),
@@ -142,6 +144,7 @@ function presentAcceptance({
     ...tickets.flatMap(({ id, report }) => (report ? `${id}\n${report}` : [])),
     `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}.`,
     ...notes,
+    ...(manifests.length ? [`${listed(manifests)} changed, so install your packages again.`] : []),
     merged ? 'Merged into your branch. Nothing was pushed.' : `Not merged. To read it first: ${read}`,
   ].join('\n\n');
 }
