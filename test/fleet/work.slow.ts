@@ -15,15 +15,18 @@ test('what lands is what was reviewed, and whatever else the coder wrote is name
           'secret/key.js': '1',
           '.task/99-idea.md': 'An idea.',
           'node_modules/a/index.js': '1',
+          'build/release.sh': '1',
+          'test/access.log': '1',
+          'debug.log': '1',
         },
         run: 'echo MAX_TOKENS=2 >> .env; echo C=3 >> .env.local; echo stray > "$HOME/../my projét/stray.js"',
       },
     },
     {
-      files: { '.env': 'A=1\n', '.gitignore': '.env.local\nsecret\nnode_modules\n', 'reports/README': '' },
+      files: { '.env': 'A=1\n', '.gitignore': '.env.local\nsecret\nnode_modules\n*.log\n', 'reports/README': '' },
       settings: {
         verify: [
-          'mkdir -p test/fixtures; for f in tmp $(ls test/fixtures); do date > reports/$f.html; done; date > test/fixtures/tmp.db',
+          'mkdir -p build test/fixtures; date > build/out; for f in tmp $(ls test/fixtures); do date > reports/$f.html; done; date > test/fixtures/tmp.db',
         ],
       },
     },
@@ -36,7 +39,7 @@ test('what lands is what was reviewed, and whatever else the coder wrote is name
   expect(changed).toEqual(['.env', 'test/fixtures/users.json']);
   expect(agent.calls('review-code')[0].prompt.match(/(?<=^diff --git a\/)\S+/gm)).toEqual(changed);
   expect(detail).toMatch(
-    /^Its changes to \.env\.local, \.task\/99-idea\.md, secret\/ did not land.* stray\.js changed in your checkout/,
+    /^Its changes to \.env\.local, \.task\/99-idea\.md, build\/release\.sh, secret\/, test\/access\.log did not land.* stray\.js changed in your checkout/,
   );
   expect(store.get('T-001').comments.map(({ text }) => text)).toContain(detail);
 });

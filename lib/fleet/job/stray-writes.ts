@@ -8,7 +8,7 @@ import { Documents } from '../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../documents/names.ts';
 import type { Engine } from '../../engines/engine.ts';
 import { fromDirectory } from '../../repo/diff.ts';
-import { looksGenerated } from '../../repo/generated.ts';
+import { isToolOutput, looksGenerated } from '../../repo/generated.ts';
 import { type Checkout, git, nulSeparated } from '../../repo/git.ts';
 import { Key } from '../../runs/key.ts';
 import { Run } from '../../runs/run.ts';
@@ -60,7 +60,7 @@ export function watchingStrayWrites(run: Run, repository: Repository, workspace:
 export function describeStrayWrites(state: RunState, { remote }: JobSpec): string[] {
   const turns = STRAY_WRITES.all(state);
   const names = (kind: 'leftOut' | 'inCheckout') =>
-    listed([...new Set(turns.flatMap((turn) => turn[kind]))], MAX_NAMED);
+    listed([...new Set(turns.flatMap((turn) => turn[kind]))].sort(), MAX_NAMED);
   const [leftOut, inCheckout] = [names('leftOut'), names('inCheckout')];
   return [
     leftOut &&
@@ -75,7 +75,12 @@ function stampsOutsideWork({ checkout, project, outsideWork }: Workspace, { task
   const plan = new Documents(project.root).planPath(parseName(TASK_FOLDER, posix.basename(task.path)));
   // Agent programs keep ignored files of their own among the settings.
   const isLeftOut = (path: string, isIgnored: boolean) => isUnder(outsideWork, path) || (isIgnored && !isSetting(path));
-  return stampsOf(checkout, (path, isIgnored) => isLeftOut(path, isIgnored) && path !== plan && !looksGenerated(path));
+  // A folder such as `build` that git does not ignore may hold source beside what the checks put there.
+  const isOutput = (path: string, isIgnored: boolean) => (isIgnored ? looksGenerated(path) : isToolOutput(path));
+  return stampsOf(
+    checkout,
+    (path, isIgnored) => isLeftOut(path, isIgnored) && path !== plan && !isOutput(path, isIgnored),
+  );
 }
 
 function stampsInCheckout({ checkout, project, worktrees }: Repository): Promise<Stamps> {
