@@ -11,6 +11,8 @@ export interface Decisions {
   accepted?: { at: string; tree: string };
   /** The time of each undo. Each takes back the one before it, so the run is undone when their number is odd. */
   undos: string[];
+  /** What the last undo has yet to change. It outlives the command only after a kill or a failure. */
+  undoing?: 'files' | 'ticket';
 }
 
 export function readDecisions(root: string, runId: string): Decisions {
@@ -21,10 +23,10 @@ export function recordDecisions(root: string, runId: string, decisions: Partial<
   return writeAtomic(fileOf(root, runId), JSON.stringify({ ...readDecisions(root, runId), ...decisions }));
 }
 
-/** Whether a person has accepted the run's work or undone it. */
+/** Whether a person has accepted the run's work or undone it. Work that is only partly back counts as undone. */
 export function decisionOn(root: string, runId: string): Decision | undefined {
-  const { accepted, undos } = readDecisions(root, runId);
-  return undos.length % 2 ? 'undone' : accepted && 'accepted';
+  const { accepted, undos, undoing } = readDecisions(root, runId);
+  return undos.length % 2 || undoing === 'files' ? 'undone' : accepted && 'accepted';
 }
 
 /** Refuses to go on with a run that a person has closed. */

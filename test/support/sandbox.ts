@@ -73,7 +73,7 @@ export class Sandbox {
     return this.start(args);
   }
 
-  start(args: string[], more: { detached?: boolean; cwd?: string } = {}) {
+  start(args: string[], more: { detached?: boolean; cwd?: string; env?: Record<string, string> } = {}) {
     const options = { cwd: this.root, env: this.env, extendEnv: false, reject: false, stdin: 'ignore' } as const;
     return execa(process.execPath, [builtFile('lemnos.cjs'), ...args], { ...options, ...more });
   }

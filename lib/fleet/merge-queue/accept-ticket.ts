@@ -23,7 +23,7 @@ const DETAIL = 'Accepted by a person, in place of a review.';
 /** The record of the job that blocked a ticket, if one did. */
 export function blockedJob({ root, name }: FleetRepository['store'], { id, blocked }: Ticket): JobRecord | undefined {
   const record = blocked ? readJobRecord(root, name, id) : undefined;
-  return record?.state === 'FAILED' ? record : undefined;
+  return record?.state === 'FAILED' || record?.detail === DETAIL ? record : undefined;
 }
 
 /** Lands a blocked ticket's work on a person's word. No model is asked, and the merged result must still be green. */
@@ -56,13 +56,14 @@ export function acceptTicket(repository: FleetRepository, id: string, signal: Ab
       git(checkout.top, ['diff-tree', '-r', '--name-only', '-z', `${commit}^`, commit]),
     ]);
     await recordDecisions(store.root, record.run_id, { accepted: { at: new Date().toISOString(), tree } });
+    writeJobRecord(store.root, { ...record, state: 'MERGED', commit, verified: false, detail: DETAIL });
+    // The ticket comes last, so that after a kill the same command finds it blocked, and does the rest.
     await store.edit(id, (draft) => {
       unblock(draft);
       addComment(draft, DETAIL);
       addArtifact(draft, 'git', commit, LANDED_NOTE);
       update(draft, { status: 'done' });
     });
-    writeJobRecord(store.root, { ...record, state: 'MERGED', commit, verified: false, detail: DETAIL });
     await removeWorktree(checkout, worktreeOf(repository, record.branch), record.branch);
     return {
       outcome: 'accepted',

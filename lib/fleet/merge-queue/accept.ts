@@ -5,6 +5,7 @@ import { createCommit, isAncestor } from '../../repo/commits.ts';
 import { git, nulSeparated, tryGit } from '../../repo/git.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
 import { carryOver } from './carry-over.ts';
+import { refuseUnfinishedDrop } from './drop.ts';
 import { type Commit, nameOf } from './integration.ts';
 import { Scratch } from './scratch.ts';
 import { unacceptedWork } from './unaccepted.ts';
@@ -21,6 +22,7 @@ export async function acceptIntegration(repository: Repository, tip: string, sig
     git(top, ['rev-parse', 'HEAD']),
     unacceptedWork(repository.checkout, tip),
   ]);
+  refuseUnfinishedDrop(repository.project, pending);
   if (foreign[0]) {
     throw new UsageError(
       'other-branch',

@@ -2,11 +2,13 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
+import type { Project } from '../../base/project.ts';
 import { listed } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { git } from '../../repo/git.ts';
 import { block } from '../../tickets/changes.ts';
 import { taskDocumentOf } from '../../tickets/sources.ts';
+import { openStore } from '../../tickets/store.ts';
 import { Ticks } from '../../workflows/orch/ticks.ts';
 import { isLive, type JobRecord, listJobRecords, writeJobRecord } from '../job/records.ts';
 import { backlogOf, backToImplementation, NEEDS_HUMAN } from '../job/ticket-sync.ts';
@@ -84,16 +86,33 @@ export function dropTicket(repository: FleetRepository, name: string, signal: Ab
       await reopen(repository, result, records);
       await setJobBranch(repository, result.branch, last.commit);
       for (const { branch, tip } of forks) await setJobBranch(repository, branch, replacements.get(tip) ?? tip);
-      await moveIntegration(repository, result.tip, oldTip);
       await relink(
         repository,
         commits.filter((commit) => !dropped.includes(commit)),
         replacements,
       );
+      await moveIntegration(repository, result.tip, oldTip);
     });
     return result;
   };
   return holdingIntegration(repository, drop, signal);
+}
+
+/** Refuses `commits` if one is still on the branch only because its drop was killed. */
+export function refuseUnfinishedDrop(project: Project, commits: Commit[]): void {
+  for (const { commit, message } of commits) {
+    const id = trailerIn(message, 'Ticket');
+    const ticket = id ? openStore(project, { name: trailerIn(message, 'Project') }).find(id) : undefined;
+    if (ticket?.blocker?.includes(describeDrop(commit)))
+      throw new UsageError(
+        'unfinished-drop',
+        `The drop of ${id} was cut short, so nothing was merged. Finish it with \`lemnos fleet drop ${id}\`.`,
+      );
+  }
+}
+
+function describeDrop(commit: string): string {
+  return `A person dropped its commit ${commit.slice(0, 12)}.`;
 }
 
 function fleetBusy(cause: string): UsageError {
@@ -130,7 +149,7 @@ async function reopen(
   { id, commit, branch }: Dropped,
   records: JobRecord[],
 ): Promise<void> {
-  const detail = `A person dropped its commit ${commit.slice(0, 12)}.`;
+  const detail = describeDrop(commit);
   const ticket = await store.edit(id, (draft) => {
     backToImplementation(draft, 'its work was dropped');
     Object.assign(draft, { status: backlogOf(draft), assignee: null });

@@ -33,11 +33,14 @@ export async function rebuildWithout(
     identity,
   } = repository;
   const refusal = (code: string, cause: string) => new UsageError(code, `${id} was not dropped. ${cause}`);
+  // With a fixed date, a drop that is repeated after a kill makes the very commits that tickets already link to.
+  const date = await git(top, ['log', '-1', '--no-show-signature', '--format=%cI', commits.at(-1)?.commit ?? '', '--']);
+  const dated = { ...repository, identity: { ...identity, GIT_COMMITTER_DATE: date } };
   const scratch = await Scratch.open(repository, commits.at(-1)?.commit ?? '', signal);
   const copy = async (commit: string, onto: string, message: string, advice: (files: string) => string) => {
     const picked = await scratch.pick(onto, commit);
     if ('conflicts' in picked) throw refusal('conflict', advice(listed(picked.conflicts)));
-    return copyCommit(repository, { commit, message }, picked.tree, onto);
+    return copyCommit(dated, { commit, message }, picked.tree, onto);
   };
   try {
     const checks = await chooseChecks(scratch.project, signal);

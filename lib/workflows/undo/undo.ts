@@ -35,7 +35,7 @@ export interface Undone {
 
 /**
  * Takes back the changes of one of `runs`, or an undo of them. Without a name, that is whichever last changed anything.
- * On a conflict nothing is changed. git's index and refs never are.
+ * On a conflict nothing is changed. git's index and refs never are. After a kill, the same call does the rest.
  */
 export async function undo(project: Project, runs: RunState[], name?: string): Promise<Undone> {
   const { root } = project;
@@ -44,7 +44,7 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
     const run = name ? namedRun(root, runs, name) : latestRun(root, runs);
     if (isRunning(root, run.id))
       throw new UsageError('run-active', `Run ${run.id} is still going. Wait for it, or stop it first.`);
-    const { undos } = readDecisions(root, run.id);
+    const undos = finishedUndos(root, run.id);
     const record = (number: number) => new SavedRecord<Change[]>(root, run.id, `undo-${number}`);
     const previous = record(undos.length).read();
     const made = previous ? { changes: previous, notes: [] } : await changesOf(project, run);
@@ -61,8 +61,13 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
     const begun = record(undos.length + 1).read() ?? [];
     const changes = [...begun.filter(({ path }) => !paths.has(path)), ...reversal.changes];
     await record(undos.length + 1).write(changes);
+    await recordDecisions(root, run.id, { undos: [...undos, new Date().toISOString()], undoing: 'files' });
+    // The ticket is open for as long as any of the work is missing.
+    const reopened = await ticketNotes(project, run);
     await applyChanges(root, reversal.changes);
-    await recordDecisions(root, run.id, { undos: [...undos, new Date().toISOString()] });
+    await recordDecisions(root, run.id, { undoing: 'ticket' });
+    const notes = [...new Set(made.notes), ...reopened, ...(await ticketNotes(project, run))];
+    await recordDecisions(root, run.id, { undoing: undefined });
     return {
       runId: run.id,
       workflow: run.start.workflow,
@@ -71,11 +76,16 @@ export async function undo(project: Project, runs: RunState[], name?: string): P
       files: changes.map(({ path }) => path),
       undoId: isRestoring ? run.id : UNDO_OF + run.id,
       previousRunId: runs.find((other) => other !== run && stands(root, other))?.id ?? null,
-      notes: [...new Set(made.notes), ...(await ticketNotes(project, run))],
+      notes,
     };
   } finally {
     release();
   }
+}
+
+function finishedUndos(root: string, runId: string): string[] {
+  const { undos, undoing } = readDecisions(root, runId);
+  return undoing ? undos.slice(0, -1) : undos;
 }
 
 /** Moves the ticket of an undone or restored /orch to where the runs that still stand leave its task. */
@@ -103,7 +113,7 @@ function namedRun(root: string, runs: RunState[], name: string): RunState {
       'not-undoable',
       `Run ${id} cannot be undone as a whole. To take back a ticket that the fleet landed, use \`lemnos fleet drop <ticket>\`.`,
     );
-  const isUndone = decisionOn(root, id) === 'undone';
+  const isUndone = finishedUndos(root, id).length % 2 === 1;
   if (isUndone && !namesUndo)
     throw new UsageError(
       'undone-already',

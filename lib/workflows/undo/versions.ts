@@ -1,6 +1,6 @@
 // Versions of files, held apart from git, so that they outlive `git gc` and cover documents that git ignores.
-import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
-import { chmod, mkdir, rm, rmdir, stat, symlink } from 'node:fs/promises';
+import { existsSync, lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { chmod, chown, mkdir, rename, rm, rmdir, stat, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { hasCode } from '../../base/errors.ts';
@@ -41,7 +41,7 @@ export function readVersion(file: string): Version | null {
 /** Gives each file its `after`. Deletions go first, since a file may take the place of a folder. */
 export async function applyChanges(root: string, changes: Change[]): Promise<void> {
   for (const { path, after } of changes) if (!after) await remove(root, join(root, path));
-  for (const { path, before, after } of changes) if (after) await write(join(root, path), before, after);
+  for (const { path, after } of changes) if (after) await write(join(root, path), after);
 }
 
 async function remove(root: string, file: string): Promise<void> {
@@ -53,15 +53,29 @@ async function remove(root: string, file: string): Promise<void> {
   }
 }
 
-async function write(file: string, before: Version | null, { kind, bytes }: Version): Promise<void> {
+/** Replaces the file in one step, kind and all, since a state in between would look like a later edit of the user's. */
+async function write(file: string, { kind, bytes }: Version): Promise<void> {
   const content = Buffer.from(bytes, 'latin1');
-  // Only empty folders can be in the way here, and a write would follow a link.
-  if (!before || before.kind === 'link' || kind === 'link') await rm(file, { force: true, recursive: true });
+  const old = lstatSync(file, { throwIfNoEntry: false });
+  // The name is always the same, so that the next undo uses up what a killed one left.
+  const draft = join(dirname(file), '.lemnos-undo');
   await mkdir(dirname(file), { recursive: true });
-  if (kind === 'link') return symlink(content, file);
-  await writeAtomic(file, content);
-  const { mode } = await stat(file);
-  if (kind !== before?.kind) await chmod(file, kind === 'executable' ? mode | ((mode & 0o444) >> 2) : mode & ~0o111);
+  await rm(draft, { force: true });
+  if (kind === 'link') await symlink(content, draft);
+  else await writeDraft(draft, content, kind === 'executable', old?.isFile() ? old : undefined);
+  // Only empty folders can be in the way here.
+  if (old?.isDirectory()) await rm(file, { recursive: true });
+  await rename(draft, file);
+}
+
+/** The draft gets the owner and the permissions of the file that it will replace. */
+async function writeDraft(draft: string, content: Buffer, isExecutable: boolean, old?: Stats): Promise<void> {
+  await writeFile(draft, content, { flush: true, mode: old?.mode });
+  // Only root may give a file away.
+  if (old) await chown(draft, old.uid, old.gid).catch(() => {});
+  const { mode } = old ?? (await stat(draft));
+  const toggled = isExecutable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
+  await chmod(draft, Boolean(mode & 0o100) === isExecutable ? mode : toggled);
 }
 
 /** A compressed record in a run's folder. Plain copies of test files there would be found by test runners. */

@@ -1,0 +1,27 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { execaSync } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import type { Sandbox } from './sandbox.ts';
+
+/**
+ * Kills a command before its first write, then before its second, and so on, each time from the sandbox as it is now.
+ * Yields after each kill, and ends with a run that nothing disturbed.
+ */
+export async function* killsAtEachWrite(box: Sandbox, ...command: string[]) {
+  const saved = `${box.base}-saved`;
+  const remove = (folder: string) => rmSync(folder, { recursive: true, force: true });
+  remove(saved);
+  onTestFinished(() => remove(saved));
+  execaSync('cp', ['-a', box.base, saved]);
+  for (let write = 1; ; write++) {
+    const NODE_OPTIONS = `--require "${join(import.meta.dirname, 'kill-at-write.cjs')}"`;
+    const env = { ...box.env, NODE_OPTIONS, KILL_AT_WRITE: `${write}` };
+    const { signal, exitCode, stderr } = await box.start(command, { env });
+    if (!signal) return expect([exitCode, write > 1], stderr).toEqual([0, true]);
+    yield `killed before write ${write}`;
+    await expect.poll(() => box.processes()).toEqual([]);
+    remove(box.base);
+    execaSync('cp', ['-a', saved, box.base]);
+  }
+}
