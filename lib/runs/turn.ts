@@ -30,6 +30,8 @@ export interface RunContext {
   budget: Budget;
   signal: AbortSignal;
   ticket?: string;
+  /** The worker that runs the job. Its worktree ends with the job, so advice must not send a person there. */
+  worker?: string;
   /** Absent when there is nobody to ask. */
   askPermission?: AskPermission;
   /** Absent when nobody is there to answer a question. */

@@ -8,12 +8,14 @@ export async function keepBest({ run, workingTree, rounds }: OrchContext): Promi
   const last = rounds.at(-1) as CodeRound;
   if (last.verdict.passed) return last;
   const { tree } = await workingTree.look();
-  const place = run.context.ticket ? `in ${workingTree.checkout.top}` : 'at the top of the working tree';
+  const { ticket, worker } = run.context;
+  const place = ticket ? `in ${workingTree.checkout.top}` : 'at the top of the working tree';
+  const advice = (wanted: CodeRound, present: CodeRound) => (worker ? '' : ` ${howToHave(wanted, present, place)}`);
   const number = await run.once(KEPT_ROUND, async () => {
     const best = bestOf(rounds) ?? last;
     if (best === last || (await workingTree.canRestore(best))) return best.verdict.round;
     run.note(
-      `Round ${best.verdict.round} did best, but putting it back might undo edits of yours. ${howToHave(best, last, place)}`,
+      `Round ${best.verdict.round} did best, but putting it back might undo edits of yours.${advice(best, last)}`,
     );
     return last.verdict.round;
   });
@@ -22,9 +24,7 @@ export async function keepBest({ run, workingTree, rounds }: OrchContext): Promi
   if (kept !== last && (await workingTree.canRestore(kept)) && !(await workingTree.isSame(kept.tree, tree))) {
     const files = await workingTree.restore(kept);
     if (files.length)
-      run.note(
-        `Round ${number} did best, so its work was put back in ${listed(files, 20)}. ${howToHave(last, kept, place)}`,
-      );
+      run.note(`Round ${number} did best, so its work was put back in ${listed(files, 20)}.${advice(last, kept)}`);
   }
   return kept;
 }

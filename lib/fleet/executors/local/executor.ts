@@ -77,10 +77,16 @@ export async function workOn(
     const commit = await save().catch((cause) => (hasCode(cause, 'head-moved') ? undefined : Promise.reject(cause)));
     if (isFatal(error)) throw error;
     printStack(error);
-    return { outcome: 'failed', message: messageOf(error), commit, caveat: caveat() };
+    return { outcome: 'failed', message: describeFailure(error, run.context.worker), commit, caveat: caveat() };
   } finally {
     await run.context.engine.release?.(workspace.project.root);
   }
+}
+
+function describeFailure(error: unknown, worker: string | undefined): string {
+  return worker && hasCode(error, 'head-moved')
+    ? `On the worker ${worker}, an agent switched the job's worktree to another branch. The work is kept as it left the files, and may hold that branch's changes too.`
+    : messageOf(error);
 }
 
 /** The job's worktree, and a run whose agents work in it. */

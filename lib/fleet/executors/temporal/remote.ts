@@ -28,9 +28,7 @@ export class Remote {
   static async open(checkout: Checkout, name: string | undefined): Promise<Remote> {
     const known = (await git(checkout.top, ['remote'])).split('\n').filter(Boolean);
     if (name && known.includes(name)) return new Remote(checkout, name);
-    const cause = name
-      ? `There is no git remote "${name}".`
-      : 'Code isSentToWorkers to the workers through a git remote.';
+    const cause = name ? `There is no git remote "${name}".` : 'Code travels to the workers through a git remote.';
     const choices = known.length ? `one of ${known.join(', ')}` : 'one that you make with `git remote add`';
     throw new UsageError('no-remote', `${cause} Give --remote, or fleet.temporal.remote in the config, ${choices}.`);
   }

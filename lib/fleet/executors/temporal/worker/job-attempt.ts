@@ -163,6 +163,7 @@ export class JobAttempt {
         engine,
         signal: this.#stop.signal,
         ticket: spec.ticket.id,
+        worker: name,
       });
       return { result: await workOn(here, spec, workspace, new Run(context, agentsByRole)) };
     } catch (error) {
