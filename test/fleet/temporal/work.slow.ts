@@ -61,7 +61,7 @@ describe.skipIf(lacks('temporal'))("a worker's work", () => {
     box.commit('Tickets');
     await cluster.addWorker('a');
     await cluster.start();
-    const sources = (branch?: string) => filesOn(box, branch).filter((file) => !file.startsWith('.'));
+    const sources = (branch?: string) => filesOn(box, branch).filter((file) => !file.includes('/'));
 
     expect(await box.lemnos('fleet', 'drop', 'T-002')).toMatchObject({ exitCode: 0 });
     expect(sources(jobOf(box, 'T-003').branch)).toEqual(['loginT-001.js', 'loginT-003.js']);

@@ -8,7 +8,7 @@ import type { Repository } from '../../../repository.ts';
 import type { JobSpec } from '../../executor.ts';
 import { isSentToWorkers, readFiles } from '../files.ts';
 import { commitPayload } from '../payload.ts';
-import type { Checkpoint, Ending } from '../protocol.ts';
+import type { Checkpoint, Ending, JobPayload } from '../protocol.ts';
 import { masking, replacing } from '../secrets.ts';
 
 /** Matches a snapshot's id in a step's result, which the next worker needs in order to show a reviewer what changed. */
@@ -28,13 +28,25 @@ export class Checkpoints {
   #head: Promise<string> | undefined;
   #work: Promise<{ tree: string; commit: string }> | undefined;
 
-  /** `start` is the payload commit that the worker began from. */
-  constructor(repository: Repository, workspace: Workspace, spec: JobSpec, start: string, secrets: string[]) {
+  /** `start` is the commit of the payload that the worker began from. */
+  constructor(
+    repository: Repository,
+    workspace: Workspace,
+    { spec, work }: JobPayload,
+    start: string,
+    secrets: string[],
+  ) {
     this.#repository = repository;
     this.#workspace = workspace;
     this.#spec = spec;
     this.#previous = start;
     this.#secrets = secrets;
+    this.#head = Promise.resolve(work);
+  }
+
+  /** Call it once a new job has merged what landed meanwhile. Commits without that merge would conflict with it. */
+  restartAtHead(): void {
+    this.#head = undefined;
   }
 
   /**
@@ -63,7 +75,7 @@ export class Checkpoints {
     const { root, config } = this.#workspace.project;
     // The documents are read before anything is awaited, so that they are as these events left them.
     const documents = readFiles(root, this.#spec.bring.filter(isSentToWorkers), config.fleet.copy);
-    const work = (await this.#work)?.commit ?? (await this.commitWork());
+    const work = (await this.#work)?.commit ?? (await this.#startingPoint());
     const snapshots = new Map<string, string>();
     for (const tree of JSON.stringify(events).match(SNAPSHOT) ?? []) {
       if ((await git(root, ['cat-file', '-t', tree])) === 'tree') snapshots.set(tree, await this.#clean(tree));

@@ -17,7 +17,7 @@ import { isFatal } from '../../../../runs/fatal.ts';
 import { Journal, runFiles } from '../../../../runs/journal.ts';
 import { Run } from '../../../../runs/run.ts';
 import { Stopped } from '../../../../runs/stop.ts';
-import { JOB } from '../../../job/keys.ts';
+import { BASE, JOB } from '../../../job/keys.ts';
 import { uncommittedSettings } from '../../../job/uncommitted.ts';
 import { Workspace } from '../../../job/workspace.ts';
 import { type Repository, worktreeOf } from '../../../repository.ts';
@@ -129,9 +129,10 @@ export class JobAttempt {
     const secrets = findSecrets(here.project);
     this.#mask = masking(secrets);
     const workspace = await this.#openWorkspace(here, payload, commit);
-    const checkpoints = new Checkpoints(here, workspace, payload.spec, commit, secrets);
+    const checkpoints = new Checkpoints(here, workspace, payload, commit, secrets);
     const remoteContext = new RemoteContext(this.#link, checkpoints);
     const journal = await this.#copyJournal(payload);
+    journal.onEvent((event) => BASE.of(event) && checkpoints.restartAtHead());
     try {
       const ending: Ending = await this.#runJob(here, workspace, payload, remoteContext, journal);
       if ('result' in ending) {
