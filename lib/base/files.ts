@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { link, mkdir, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, posix, relative, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode, UsageError } from './errors.ts';
 
@@ -70,4 +70,9 @@ export function ensureIgnoredFolder(path: string): string {
 /** A relative path with forward slashes, as documents, git and messages spell it on every system. */
 export function portablePath(from: string, to: string): string {
   return relative(from, to).split(sep).join('/');
+}
+
+/** Whether a portable path is one of `roots`, or lies in one. */
+export function isUnder(roots: string[], path: string): boolean {
+  return roots.some((root) => posix.join(path, '/').startsWith(posix.join(root, '/')));
 }

@@ -8,8 +8,8 @@ import { removeWorktree } from '../../repo/worktrees.ts';
 import { readRunOrWarn } from '../../runs/history.ts';
 import { openStore } from '../../tickets/store.ts';
 import { isDone } from '../../tickets/ticket.ts';
-import { savedWork } from '../merge-queue/idle-job.ts';
 import { homeOf, INTEGRATION_BRANCH, openRepository, type Repository, worktreeOf } from '../repository.ts';
+import { savedWork } from './idle-job.ts';
 import { RESULT } from './keys.ts';
 import { type JobRecord, listJobRecords, reserveTicket } from './records.ts';
 

@@ -15,8 +15,6 @@ import { Run } from '../../runs/run.ts';
 import { sandboxingOf } from '../../runs/sandboxing.ts';
 import { watchForStop } from '../../runs/stop.ts';
 import type { RunContext } from '../../runs/turn.ts';
-import { moveBack } from '../../tickets/moves.ts';
-import { isStage, isVerification } from '../../tickets/stages.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import { inputOf } from '../../workflows/workflow.ts';
 import type { Executor, JobContext, JobSpec } from '../executors/executor.ts';
@@ -28,7 +26,7 @@ import { workAndLand } from './landing.ts';
 import { queuePermissions } from './permissions.ts';
 import { isUnfinished, type JobRecord } from './records.ts';
 import { type JobDefaults, specify } from './spec.ts';
-import { FAILED, isOnRouteOf, TicketSync } from './ticket-sync.ts';
+import { backToImplementation, FAILED, isOnRouteOf, TicketSync } from './ticket-sync.ts';
 import { JobView } from './view.ts';
 import { blockerFor } from './waiting.ts';
 
@@ -244,7 +242,6 @@ function resumableSpec(
 
 /** Work that rests on a plan that has changed since is done again. */
 async function reopenIfStale({ store }: FleetRepository, ticket: Ticket): Promise<Ticket> {
-  const { id, stale, stage } = ticket;
-  if (!stale || !isStage(stage) || !isVerification(stage)) return ticket;
-  return store.edit(id, (draft) => moveBack(draft, 'implementation', stale), { by: FLEET });
+  const { id, stale } = ticket;
+  return stale ? store.edit(id, (draft) => backToImplementation(draft, stale), { by: FLEET }) : ticket;
 }

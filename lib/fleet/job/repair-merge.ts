@@ -9,19 +9,17 @@ import { mergeWithoutCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
 import { fromDirectory } from '../../repo/diff.ts';
 import { git, nulSeparated } from '../../repo/git.ts';
-import { guardOwnBranch } from '../../repo/git-guard.ts';
 import { mergeLists } from '../../repo/list-merge.ts';
 import { regenerateCommand } from '../../repo/lockfiles.ts';
 import { checkOutTree } from '../../repo/tree-edits.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
-import { watchForTampering } from '../../runs/tampering.ts';
 import { taskSource } from '../../workflows/background.ts';
 import type { Rejection } from '../merge-queue/rejection.ts';
 import type { Repository } from '../repository.ts';
 import type { Job } from './job.ts';
-import { documentsOf } from './stage-turns.ts';
+import { guardTurn } from './stage-turns.ts';
 
 const MAX_CONFLICTS = 40;
 const MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
@@ -115,14 +113,7 @@ function askToResolve(run: Run, merge: Merge, files: string[]): Promise<void> {
       const unresolved = files.filter((file) => hasMarkers(join(checkout.top, file)));
       if (unresolved.length) throw new InvalidReply(`Conflict markers remain in ${unresolved.join(', ')}.`);
     },
-    async guard() {
-      const restoreBranch = await guardOwnBranch(checkout);
-      const endWatch = watchForTampering(run.context, documentsOf(run, merge));
-      return () => {
-        endWatch();
-        return restoreBranch();
-      };
-    },
+    guard: () => guardTurn(run, merge),
   });
 }
 

@@ -85,19 +85,22 @@ function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promi
       }
       return reply.trim();
     },
-    async guard() {
-      const restoreBranch = await guardOwnBranch(job.workspace.checkout);
-      const endWatch = watchForTampering(run.context, documentsOf(run, job));
-      return () => {
-        endWatch();
-        return restoreBranch();
-      };
-    },
+    guard: () => guardTurn(run, job),
   });
 }
 
+/** Watches the job's branch and documents during a turn that may write. Call what it returns when the turn has ended. */
+export async function guardTurn(run: Run, job: Job): Promise<() => Promise<void>> {
+  const restoreBranch = await guardOwnBranch(job.workspace.checkout);
+  const endWatch = watchForTampering(run.context, documentsOf(run, job));
+  return () => {
+    endWatch();
+    return restoreBranch();
+  };
+}
+
 /** The paths of the documents that judge the job's work. */
-export function documentsOf(run: Run, { spec }: Job): string[] {
+function documentsOf(run: Run, { spec }: Job): string[] {
   const documents = run.documents();
   const task = documents.findTask(spec.task.path);
   const specifications = taskSource(task, documents).specifications.map(({ path }) => path);

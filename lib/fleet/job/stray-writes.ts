@@ -2,7 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { portablePath, readRaw } from '../../base/files.ts';
+import { isUnder, portablePath, readRaw } from '../../base/files.ts';
 import { listed } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../documents/names.ts';
@@ -105,8 +105,4 @@ async function stampsOf(checkout: Checkout, isWanted: (path: string, isIgnored: 
 
 function changed(before: Stamps, after: Stamps): string[] {
   return Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
-}
-
-function isUnder(roots: string[], path: string): boolean {
-  return roots.some((root) => posix.join(path, '/').startsWith(posix.join(root, '/')));
 }

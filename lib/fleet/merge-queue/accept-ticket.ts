@@ -10,11 +10,11 @@ import { openDependencies } from '../../tickets/dependencies.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import type { Accepted } from '../../workflows/orch/accept.ts';
 import { openIssuesOf } from '../../workflows/orch/unfinished.ts';
+import { holdingTicket, savedWork } from '../job/idle-job.ts';
 import { RESULT } from '../job/keys.ts';
 import { type JobRecord, readJobRecord, writeJobRecord } from '../job/records.ts';
 import { type FleetRepository, INTEGRATION_BRANCH, worktreeOf } from '../repository.ts';
 import { LANDED_NOTE } from './commit-message.ts';
-import { holdingTicket, savedWork } from './idle-job.ts';
 import { MergeQueue } from './merge-queue.ts';
 import { rebaseJob } from './rebase-job.ts';
 

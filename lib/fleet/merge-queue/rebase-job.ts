@@ -4,13 +4,13 @@ import { git, revision } from '../../repo/git.ts';
 import { readRun } from '../../runs/history.ts';
 import { addComment } from '../../tickets/changes.ts';
 import { inputOf } from '../../workflows/workflow.ts';
+import { savedWork, setJobBranch } from '../job/idle-job.ts';
 import { JOB } from '../job/keys.ts';
 import { type JobRecord, writeJobRecord } from '../job/records.ts';
 import { backToImplementation } from '../job/ticket-sync.ts';
 import type { FleetRepository } from '../repository.ts';
 import { withPicker } from './carry-over.ts';
 import { trailerIn } from './commit-message.ts';
-import { savedWork, setJobBranch } from './idle-job.ts';
 import { commitsIn } from './integration.ts';
 
 /** Signs a comment that the ticket's next job must read, which it would not do with one of the fleet's. */

@@ -5,18 +5,17 @@ import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { revision } from '../../repo/git.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
-import { isRunning as isRunAlive, readRun, runIds, runningIds } from '../../runs/history.ts';
+import { readRun, runIds, runningIds } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { unblock } from '../../tickets/changes.ts';
 import { lookupIn, openDependencies } from '../../tickets/dependencies.ts';
-import { moveBack } from '../../tickets/moves.ts';
-import { isStage, isVerification } from '../../tickets/stages.ts';
 import type { TicketStore } from '../../tickets/store.ts';
 import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 import { inputOf } from '../../workflows/workflow.ts';
 import { autoWorkflow } from '../auto/workflow.ts';
-import { isLive, type JobRecord, readJobRecord, recordPath, reserveTicket } from '../job/records.ts';
-import { handBack } from '../job/ticket-sync.ts';
+import { holdingTicket } from '../job/idle-job.ts';
+import { isLive, type JobRecord, readJobRecord, recordPath } from '../job/records.ts';
+import { backToImplementation, handBack } from '../job/ticket-sync.ts';
 import { branchOf, FLEET, type FleetRepository, homeOf, worktreeOf } from '../repository.ts';
 import { isFleetEnabled } from '../switch.ts';
 import { fleetWorkflow } from './workflow.ts';
@@ -31,9 +30,16 @@ export function fleetRunIds(root: string): string[] {
   return FLEET_WORKFLOWS.flatMap(({ name }) => runIds(root, name)).sort();
 }
 
+/** The ids of the fleets at work that were started in `root`, in any process. */
+export function runningFleetIds(root: string): string[] {
+  return FLEET_WORKFLOWS.flatMap(({ name }) => runningIds(root, name));
+}
+
 /** The fleets at work that were started in `root`, in any process. */
 export function runningFleets(root: string): RunState[] {
-  return fleetRunIds(root).flatMap((id) => (isRunAlive(root, id) && readRun(root, id)) || []);
+  return runningFleetIds(root)
+    .sort()
+    .flatMap((id) => readRun(root, id) ?? []);
 }
 
 /**
@@ -43,7 +49,7 @@ export function runningFleets(root: string): RunState[] {
 export async function fleetTakingUp(project: Project, job: JobRecord): Promise<string | undefined> {
   const elapsed = startStopwatch();
   for (;;) {
-    const running = FLEET_WORKFLOWS.flatMap(({ name }) => runningIds(project.root, name));
+    const running = runningFleetIds(project.root);
     const now = readJobRecord(homeOf(project), job.project, job.ticket_id);
     if (now && now.state !== 'STOPPED') return now.fleet_run_id;
     if (running.length === 0 || elapsed() > TAKE_UP_MS) return running.find((id) => id === job.fleet_run_id);
@@ -87,10 +93,7 @@ export async function resetTicket(
 ): Promise<{ id: string; discarded: string | undefined }> {
   const { store, checkout } = repository;
   const { id } = store.get(name);
-  const release = reserveTicket(store.root, store.name, id);
-  if (!release)
-    throw new UsageError('job-running', `${id} is running. Stop it first with \`lemnos fleet stop ${id}\`.`);
-  try {
+  return holdingTicket(repository, id, async () => {
     const branch = branchOf(repository, id);
     const discarded = await revision(checkout.top, branch);
     await removeWorktree(checkout, worktreeOf(repository, branch), branch);
@@ -98,13 +101,10 @@ export async function resetTicket(
     const free = (ticket: Ticket) => {
       if (isDone(ticket)) return;
       if (ticket.blocked) unblock(ticket);
-      if (discarded && isStage(ticket.stage) && isVerification(ticket.stage))
-        moveBack(ticket, 'implementation', 'its work was reset');
+      if (discarded) backToImplementation(ticket, 'its work was reset');
       handBack(ticket);
     };
     await store.edit(id, free, { by: FLEET });
     return { id, discarded };
-  } finally {
-    release();
-  }
+  });
 }

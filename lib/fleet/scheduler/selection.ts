@@ -1,3 +1,4 @@
+import { isUnder } from '../../base/files.ts';
 import { dependenciesFirst, dependentsOf } from '../../base/graph.ts';
 import { oneLine } from '../../base/text.ts';
 import { inClaimOrder } from '../../tickets/claims.ts';
@@ -82,10 +83,9 @@ function remedyFor({ id, stage, status }: Ticket, kind: ReadinessKind): string {
 
 /** Whether the two name one file, or one names a folder that holds the other's. */
 function shareFiles(a: Ticket, b: Ticket): boolean {
-  const asFolder = (path: string) => `${path.replaceAll('\\', '/').replace(/^\.\/|\/$/g, '')}/`;
-  return a.files
-    .map(asFolder)
-    .some((ours) => b.files.map(asFolder).some((theirs) => ours.startsWith(theirs) || theirs.startsWith(ours)));
+  const pathsOf = ({ files }: Ticket) => files.map((path) => path.replaceAll('\\', '/'));
+  const [ours, theirs] = [pathsOf(a), pathsOf(b)];
+  return ours.some((path) => isUnder(theirs, path)) || theirs.some((path) => isUnder(ours, path));
 }
 
 /** The order in which tickets would start if all took as long and all landed: each inner list starts together. */

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { UsageError } from '../../base/errors.ts';
 import { ensureIgnoredFolder, readText, writeAtomic } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
-import { runningIds, type Stops, stopRuns } from '../../runs/history.ts';
+import { type Stops, stopRuns } from '../../runs/history.ts';
 import { runsFolder } from '../../runs/journal.ts';
 import { log, update } from '../../tickets/changes.ts';
 import { openStore } from '../../tickets/store.ts';
@@ -11,7 +11,7 @@ import { stopOrphans } from '../executors/temporal/orphans.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, readJobRecord } from '../job/records.ts';
 import { backlogOf } from '../job/ticket-sync.ts';
 import { FLEET, fleetFiles, homeOf } from '../repository.ts';
-import { FLEET_WORKFLOWS } from './control.ts';
+import { runningFleetIds } from './control.ts';
 
 type Warn = (text: string) => void;
 
@@ -19,14 +19,7 @@ type Warn = (text: string) => void;
 export async function stopFleets(project: Project, warn: Warn): Promise<Stops> {
   const home = homeOf(project);
   const roots = [...new Set([project.root, home])];
-  const ofFleets = await Promise.all(
-    roots.map((root) =>
-      stopRuns(
-        root,
-        FLEET_WORKFLOWS.flatMap(({ name }) => runningIds(root, name)),
-      ),
-    ),
-  );
+  const ofFleets = await Promise.all(roots.map((root) => stopRuns(root, runningFleetIds(root))));
   const all = [...ofFleets, await stopJobs(project, listJobRecords(home), warn)];
   return { stopped: all.flatMap(({ stopped }) => stopped), stopping: all.flatMap(({ stopping }) => stopping) };
 }

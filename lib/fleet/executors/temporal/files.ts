@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { listFolder } from '../../../base/files.ts';
+import { isUnder, listFolder } from '../../../base/files.ts';
 import { isSetting } from '../../job/uncommitted.ts';
 
 /** File contents as Latin-1, one character for each byte, by path from the project's root. */
@@ -13,11 +13,10 @@ export function isSentToWorkers(path: string): boolean {
 
 /** The files at and under `paths`, without those at and under `except`. */
 export function readFiles(root: string, paths: string[], except: string[] = []): Files {
-  const folderOf = (path: string) => posix.join(path, '/');
   const read = (path: string): [string, string][] => {
     const file = join(root, path);
     const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats || except.some((left) => folderOf(path).startsWith(folderOf(left)))) return [];
+    if (!stats || isUnder(except, path)) return [];
     if (stats.isDirectory()) return listFolder(file).flatMap((name) => read(posix.join(path, name)));
     return stats.isFile() ? [[path, readFileSync(file, 'latin1')]] : [];
   };

@@ -11,8 +11,8 @@ import {
 import { LemnosError, messageOf } from '../../../../base/errors.ts';
 import { removeWorktree } from '../../../../repo/worktrees.ts';
 import { Stopped } from '../../../../runs/stop.ts';
-import { Workspace } from '../../../job/workspace.ts';
-import { type FleetRepository, worktreeOf } from '../../../repository.ts';
+import { savedWork } from '../../../job/idle-job.ts';
+import { worktreeOf } from '../../../repository.ts';
 import type { JobContext, JobResult, JobSpec } from '../../executor.ts';
 import type { Temporal } from '../connection.ts';
 import { errorOf, rootCause } from '../failures.ts';
@@ -38,7 +38,12 @@ export async function runRemotely(
   answering: Promise<void>,
 ): Promise<JobResult> {
   const { repository, remote, name } = coordinator;
-  await commitAndRemoveWorktree(repository, spec, context.signal);
+  const worktree = worktreeOf(repository, spec.branch);
+  // Workers start from the branch, so it must hold what a person or an earlier job left in a worktree here.
+  if (existsSync(worktree)) {
+    await savedWork(repository, { branch: spec.branch, ticket_id: spec.ticket.id }, context.signal);
+    await removeWorktree(repository.checkout, worktree);
+  }
   const execute = () => executeOnce(coordinator, sessions, spec, context, answering);
   // The job's worker may have given up while there was no coordinator.
   const ending = await execute()
@@ -94,19 +99,6 @@ async function forwardStop({ request }: Temporal, handle: WorkflowHandle, stop: 
   request(over, () => handle.cancel()).catch(() => {});
   await sleep(STOP_MS, undefined, { signal: over });
   await request(AbortSignal.timeout(TERMINATE_MS), () => handle.terminate('Its worker did not stop.'));
-}
-
-/** Commits what a person or an earlier job left in a local worktree, because workers start from the branch. */
-async function commitAndRemoveWorktree(
-  repository: FleetRepository,
-  { branch, base, ticket }: JobSpec,
-  signal: AbortSignal,
-): Promise<void> {
-  const path = worktreeOf(repository, branch);
-  if (!existsSync(path)) return;
-  const workspace = await Workspace.open(repository, { path, branch, start: base, bring: [], refresh: false, signal });
-  await workspace.commit(`wip(${ticket.id}): what was left in the worktree`);
-  await removeWorktree(repository.checkout, path);
 }
 
 function isAbandoned(error: unknown): boolean {

@@ -1,12 +1,12 @@
-// For a person's commands on a ticket that no job is working on.
+// What can be done to a ticket's branch while no job is working on it.
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../base/errors.ts';
 import { git, revision } from '../../repo/git.ts';
 import { clearBranchLock } from '../../repo/stale-locks.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
-import { type JobRecord, reserveTicket } from '../job/records.ts';
-import { Workspace } from '../job/workspace.ts';
 import { type FleetRepository, type Repository, worktreeOf } from '../repository.ts';
+import { type JobRecord, reserveTicket } from './records.ts';
+import { Workspace } from './workspace.ts';
 
 /** Keeps every fleet off the ticket during `work`, and refuses if one has it. */
 export async function holdingTicket<T>({ store }: FleetRepository, id: string, work: () => Promise<T>): Promise<T> {
@@ -19,7 +19,7 @@ export async function holdingTicket<T>({ store }: FleetRepository, id: string, w
 /** The tip of the job's branch, once any edits that a person has made in its worktree are committed there. */
 export async function savedWork(
   repository: Repository,
-  { branch, ticket_id }: JobRecord,
+  { branch, ticket_id }: Pick<JobRecord, 'branch' | 'ticket_id'>,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const tip = await revision(repository.checkout.top, `refs/heads/${branch}`);
