@@ -23,6 +23,7 @@ const { metafile } = await build({
     'claude-hook': 'lib/sandbox/claude-hook.ts',
     notifier: 'lib/base/notifier.ts',
     reaper: 'lib/base/reaper.ts',
+    'browser-driver': 'lib/evidence/browser/driver/main.ts',
   },
   // As deep as lib/base, so that `packageRoot` holds for both.
   outdir: 'dist/lib',

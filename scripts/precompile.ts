@@ -5,8 +5,8 @@ import { join, resolve } from 'node:path';
 import { type BuildOptions, build, buildSync, type Plugin } from 'esbuild';
 import { type Bundle, filesOf } from '../lib/hosts/cli/precompiled.ts';
 
-/** Native code, which stays out of every bundle. */
-export const EXTERNAL = ['@temporalio/*'];
+/** The optional peers, which stay out of every bundle. */
+export const EXTERNAL = ['@temporalio/*', 'playwright-core'];
 
 const EXPORT_CLI = `export const { runCli } = require('./lib/hosts/cli/cli.ts');`;
 

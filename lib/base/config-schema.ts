@@ -36,6 +36,25 @@ const ReportingCheck = z.strictObject({
   report: word.optional().describe('The JUnit XML or TAP file that the command writes, or a glob for several.'),
 });
 
+/** A path on the served app. It cannot name another host, as `//host` and `/\host` would. */
+export const SitePath = z
+  .string()
+  .max(300)
+  .refine((path) => /^\/(?![/\\])\S*$/.test(path), 'Give a path such as /login');
+
+const BrowserConfig = z.strictObject({
+  serve: word.describe('A shell command that serves the app from its source, on the port in $PORT or {port}.'),
+  pages: z.array(SitePath).min(1).max(10).default(['/']).describe("The pages to open, besides the coder's path."),
+  startSeconds: z.number().positive().max(3600).default(60).describe('How long the app may take to listen.'),
+  ignore: z.array(word).default([]).describe('A console error or failed load that holds one of these texts is none.'),
+  allowOrigins: z
+    .array(z.url({ protocol: /^https?$/, error: 'Give an origin such as https://cdn.example.com' }))
+    .default([])
+    .describe("The origins that pages may reach, besides the app's own."),
+  executable: word.optional().describe('The path of Chromium or Chrome, when it is not found.'),
+});
+export type BrowserConfig = z.infer<typeof BrowserConfig>;
+
 export const EngineConfig = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('opencode'), command: program('opencode') }),
   z.strictObject({ type: z.literal('claude'), command: program('claude') }),
@@ -91,6 +110,7 @@ export const Config = z.strictObject({
     .optional()
     .describe('Shell commands that must pass. Detected from the project when absent.'),
   browserCheck: word.optional().describe('A shell command that also must pass when a task changes a user interface.'),
+  browser: BrowserConfig.optional().describe('Opens the app in a browser when work changes a user interface.'),
   review: z
     .strictObject({
       threshold: z.number().min(0).max(100).default(90).describe('The lowest score that passes.'),

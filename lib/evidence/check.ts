@@ -28,8 +28,18 @@ export interface CheckResult extends Check {
   /** It was red, and then green on the same tree. */
   flaky?: boolean;
   timedOut?: boolean;
+  /** Present on the result of a browser review, whose `failedTests` are its problems. */
+  browser?: { screenshots: Screenshots[]; remarks: string[] };
   /** What the sandbox refused a check that is red, and the setting that would allow it. */
   refusal?: string;
+}
+
+/** A page before and after the change. The paths are from the run's folder, and equal when the images are. */
+export interface Screenshots {
+  /** The steps that led there. */
+  scene: string;
+  before?: string;
+  after: string;
 }
 
 export type CheckRun = CheckResult & { cases?: TestCase[] };

@@ -141,9 +141,9 @@ export function failedGates(results: CheckResult[]): CheckResult[] {
 
 /**
  * Whether green results prove anything: there are checks with something to run, and none of them is advisory. Given
- * a round's results, it counts a check whose first tests the work has added.
+ * a round's results, it counts a check whose first tests the work has added. Pages that load are not enough.
  */
-export function canVerify(checks: Check[]): boolean {
-  const usable = checks.filter(({ noTests }) => !noTests);
+export function canVerify(checks: (Check & Pick<CheckResult, 'browser'>)[]): boolean {
+  const usable = checks.filter(({ noTests, browser }) => !noTests && !browser);
   return usable.length > 0 && usable.every(({ gates }) => gates);
 }

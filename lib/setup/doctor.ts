@@ -10,6 +10,7 @@ import { documentProblems } from '../documents/problems.ts';
 import { createEngine, prepareAgents } from '../engines/index.ts';
 import { isV1 } from '../engines/opencode/dialects.ts';
 import { describePrograms, engineSettings, installedPrograms, installedVersion } from '../engines/programs.ts';
+import { requireBrowser } from '../evidence/browser/visit.ts';
 import { checkCommands } from '../evidence/checks.ts';
 import { surveyChecks } from '../repo/detect-checks.ts';
 import { openCheckout, requireRecentGit } from '../repo/git.ts';
@@ -84,6 +85,12 @@ const EXAMINATIONS: Record<string, Examination> = {
       ? ok(`${commands.join('; ')} (${verify ? 'configured' : 'detected'})`)
       : warning('None found, so code will be unverified. Name some under "verify" in .lemnos/config.json.');
     return [...chosen, ...unused];
+  },
+
+  async browser(project) {
+    const { browser } = project.config;
+    if (browser) await requireBrowser(project, browser, currentStopSignal());
+    return browser ? ok(`Chromium starts, and \`${browser.serve}\` is to serve the app.`) : [];
   },
 
   sandbox: (project) => sandboxFindings(project, currentStopSignal() ?? new AbortController().signal),

@@ -89,7 +89,7 @@ async function ask(agent: ClientContext, sessionId: string, prompt: ContentBlock
   }
 }
 
-/** The text, and the pasted images that it links to. */
+/** The text, and the images that it links to. */
 function firstPrompt(turn: Turn, { continued, takesImages }: Session): ContentBlock[] {
   const text = continued && turn.continues ? turn.continues.prompt : fullPrompt(turn);
   const images = (takesImages ? imagesIn(text) : [])

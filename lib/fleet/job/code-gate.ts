@@ -30,6 +30,7 @@ export async function runCodeGate(
     mergedWork,
     reviewed: rounds.findLast(({ review }) => review),
     readByStage: judgeOnly ? READ_BY_STAGE.in(run.state)?.tree : undefined,
+    browse: rounds.findLast(({ browse }) => browse)?.browse,
     askedForProof: rounds.some(({ askedForProof }) => askedForProof),
   };
   const result = await enter(orchWorkflow, run, {

@@ -3,6 +3,8 @@ import { plural } from '../../base/text.ts';
 import { Markdown } from '../../documents/markdown.ts';
 import type { Plan } from '../../documents/plan.ts';
 import { bareTitle } from '../../documents/task.ts';
+import { browserCheckName } from '../../evidence/browser/review.ts';
+import { requireBrowser } from '../../evidence/browser/visit.ts';
 import { CheckCache } from '../../evidence/check-cache.ts';
 import { type Check, checkCommands, chooseChecks, gating } from '../../evidence/checks.ts';
 import { type Checkout, revision } from '../../repo/git.ts';
@@ -17,7 +19,7 @@ const REFACTORING = /\brefactor|^(?:rename|extract|inline|reorgani[sz]e|restruct
 export async function takeAssignment(run: Run, checkout: Checkout, input: OrchInput): Promise<Assignment> {
   const { config } = run.project;
   const baseline = input.earlier?.baseline ?? (await run.once(BASELINE, () => takeBaseline(run, checkout), 'baseline'));
-  return run.once(ASSIGNMENT, () => {
+  return run.once(ASSIGNMENT, async () => {
     const documents = run.documents();
     const task = documents.findTask(input.task);
     const plan = input.plan === undefined ? undefined : documents.readPlan(input.plan);
@@ -25,6 +27,7 @@ export async function takeAssignment(run: Run, checkout: Checkout, input: OrchIn
     const architecture = plan && documents.read(architecturePath);
     const { browserCheck } = config;
     const browser = task.changesUi && browserCheck ? [{ command: browserCheck, gates: true, evidence: true }] : [];
+    if (task.changesUi && config.browser) await requireBrowser(run.project, config.browser, run.signal);
     const assignment = {
       ...baseline,
       checks: [...baseline.checks, ...browser],
@@ -34,7 +37,8 @@ export async function takeAssignment(run: Run, checkout: Checkout, input: OrchIn
       background: backgroundOf(task, documents, config.digestTokens),
       planRemarks: plan?.review?.issues,
       expectedFiles: task.files,
-      unverifiable: task.changesUi && !browserCheck,
+      changesUi: task.changesUi,
+      unverifiable: task.changesUi && !browserCheck && !config.browser,
     };
     for (const caveat of caveats(assignment, plan)) run.note(caveat);
     return assignment;
@@ -50,6 +54,13 @@ export function currentChecks({ checks, configured }: Baseline, project: Project
   if (verify) return [...gating(verify), ...browser];
   // Detected checks cannot be tried on the baseline any more, so all of them gate.
   return [...(configured ? gating(checkCommands(project)) : checks.filter(({ evidence }) => !evidence)), ...browser];
+}
+
+/** The names of all that a round which begins now may run. Rounds are comparable while these stay the same. */
+export function currentCommands(baseline: Baseline, project: Project): string[] {
+  const { browser } = project.config;
+  const commands = currentChecks(baseline, project).map(({ command }) => command);
+  return browser ? [...commands, browserCheckName(browser)] : commands;
 }
 
 /** The task's requirements and the user's latest wish, with the ids by which the reviewer answers them. */
@@ -91,7 +102,8 @@ function caveats({ checks, unverifiable }: Assignment, plan: Plan | undefined): 
     plan?.review?.outcome === 'below-threshold' &&
       `${plan.path} fell short of its gate, at ${formatScore(plan.review.score)}.`,
     checks.length === 0 && 'No checks were found. Name them under "verify" in .lemnos/config.json.',
-    unverifiable && 'The task changes a user interface, and no "browserCheck" is configured, so that is unverified.',
+    unverifiable &&
+      'The task changes a user interface, and neither "browser" nor "browserCheck" is configured, so that is unverified.',
     ...advisory,
     ...tolerant,
   ].filter((caveat) => typeof caveat === 'string');

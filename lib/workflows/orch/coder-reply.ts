@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { cleanText } from '../../base/files.ts';
 import { truncate } from '../../base/text.ts';
+import { readPath, type Step } from '../../evidence/browser/path.ts';
 import { OBJECT_START, objectAt, tryJson } from '../find-json.ts';
 import { choice, OptionalList, REASONING, Text } from '../replies.ts';
 
@@ -17,6 +18,9 @@ export interface CoderReply {
   options?: string[];
   /** Its objections to the issues that it was asked to fix. */
   disputes?: string[];
+  /** The way to its change in the served app, or why the one that it gave is refused. */
+  browse?: Step[];
+  browseProblem?: string;
 }
 
 /** A dispute is text, or an object such as `{ issue, reason }`. */
@@ -31,6 +35,7 @@ const ClosingBlock = z.object({
   question: Text.optional().catch(undefined),
   options: OptionalList.catch([]),
   disputes: z.array(Dispute).catch([]),
+  browse: z.unknown().optional(),
 });
 
 /** Reads the closing JSON block. A reply without one is `done`, and is its own summary: no coder is paid to restate. */
@@ -47,7 +52,8 @@ export function readCoderReply(reply: string): CoderReply {
   );
   if (!block) return { status: 'done', summary };
   const [options, disputes] = [block.options, block.disputes].map((list) => list.slice(0, MAX_ITEMS).map(short));
-  return { status: block.status, summary, question: block.question && short(block.question), options, disputes };
+  const question = block.question && short(block.question);
+  return { status: block.status, summary, question, options, disputes, ...readPath(block.browse) };
 }
 
 /** The last JSON object with a known status that begins a line or ends the reply. */

@@ -70,6 +70,7 @@ async function promptFor(context: OrchContext, values: { guidance: Guidance[]; c
     ...values,
     checks: currentChecks(assignment, run.project),
     skill: skillFor(run, 'implementation'),
+    browses: run.project.config.browser !== undefined,
     followsUp: input.followsUp,
     assumedSmall: input.assumedSmall,
   };

@@ -8,11 +8,14 @@ import type { CodeRound } from './records.ts';
 import type { Submission } from './review.ts';
 
 /** A fingerprint of all that a review depends on, apart from the tree. */
-export function basisOf({ run, assignment }: OrchContext, { findings, settings, disputes }: Submission): string {
+export function basisOf(
+  { run, assignment }: OrchContext,
+  { findings, settings, disputes, browse }: Submission,
+): string {
   const { task, plan, architecture } = assignment;
   const { name, model } = run.agentsByRole.reviewer ?? {};
   // A dispute earns one more review of the same tree, and a second dispute earns none.
-  const heard = [guidanceOf(run), disputes.length > 0];
+  const heard = [guidanceOf(run), disputes.length > 0, ...(browse && run.project.config.browser ? [browse] : [])];
   const parts = [task, withTicks(plan?.text ?? '', []), architecture, findings, settings.panel, name, model, heard];
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 }

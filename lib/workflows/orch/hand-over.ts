@@ -5,6 +5,7 @@ import { formatScore } from '../../runs/describe.ts';
 import type { EvidenceSummary, WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
 import { isRefactoring } from './assignment.ts';
+import { runFolderOf, screenshotsIn } from './browser.ts';
 import type { OrchContext } from './context.ts';
 import { isEmptyTwice, isStuck } from './progress.ts';
 import { type CodeRound, type OrchInput, REVISED_PLAN } from './records.ts';
@@ -17,12 +18,15 @@ export async function handOver(context: OrchContext, kept: CodeRound): Promise<W
   const { verdict, files, results, requirements, summary } = kept;
   const isCurrent = !kept.unsettled && (workingTree.work.outsideEdits === kept.outsideEdits || verdict.passed);
   const isGreen = isCurrent && (files.length > 0 || verdict.passed) && failedGates(results).length === 0;
-  const verified = isGreen && canVerify(results) && !assignment.unverifiable;
+  const isUiUnseen = assignment.unverifiable || (assignment.changesUi && !results.some(({ evidence }) => evidence));
+  const verified = isGreen && canVerify(results) && !isUiUnseen;
   const evidence = evidenceOf(context, kept, isGreen);
   const report = reportOn(context, kept, evidence);
 
   const file = run.context.journal.files.report;
-  await writeAtomic(file, `${report}\n`);
+  const screenshots = screenshotsIn(results);
+  const gallery = screenshots.length ? `\n${run.render('templates/gallery', { screenshots })}` : '';
+  await writeAtomic(file, `${report}\n${gallery}`);
   const reportFile = run.context.ticket ? undefined : portablePath(run.project.root, file);
   const diff =
     REVISED_PLAN.all(run.state)
@@ -103,6 +107,8 @@ function reportOn({ run, rounds, ticks }: OrchContext, kept: CodeRound, evidence
     hasMoreTests: evidence.provingTests.length > MAX_TESTS_SHOWN,
     summary,
     results,
+    screenshots: screenshotsIn(results, runFolderOf(run)),
+    browserRemarks: results.flatMap(({ browser }) => browser?.remarks ?? []),
     untestedNote: kept.evidence?.untestedNote,
     requirements: requirements.map((each) => ({
       ...each,

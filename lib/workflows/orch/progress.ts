@@ -11,7 +11,8 @@ export function bestOf(rounds: CodeRound[]): CodeRound | undefined {
 
 /** The commands of the round's checks, if it ended on red ones. */
 export function failedChecksOf(round: CodeRound | undefined): string[] | undefined {
-  return round && isRed(round) ? round.results.map(({ command }) => command) : undefined;
+  if (!round || !isRed(round)) return undefined;
+  return round.verdict.settings?.checks ?? round.results.map(({ command }) => command);
 }
 
 /** Whether the last two rounds both ended with no file changed. */

@@ -3,7 +3,7 @@ import type { Check } from '../../evidence/checks.ts';
 import { canVerify } from '../../evidence/checks.ts';
 import { type Evidence, gatherEvidence } from '../../evidence/gather.ts';
 import type { Issue } from '../../runs/events.ts';
-import { isRefactoring } from './assignment.ts';
+import { currentCommands, isRefactoring } from './assignment.ts';
 import type { OrchContext } from './context.ts';
 import type { Work } from './records.ts';
 
@@ -19,12 +19,12 @@ const NO_CHANGE: Evidence = {
 
 /** Gathers the evidence on a tree, unless an earlier round has. */
 export async function evidenceOn(
-  { run, workingTree, rounds, cache }: OrchContext,
+  { run, assignment, workingTree, rounds, cache }: OrchContext,
   { base, tree }: Work,
   checks: Check[],
 ): Promise<Evidence> {
   if (await workingTree.isSame(base, tree)) return { ...NO_CHANGE, level: canVerify(checks) ? 'checked' : 'unchecked' };
-  const commands = checks.map(({ command }) => command);
+  const commands = currentCommands(assignment, run.project);
   for (const earlier of rounds) {
     const isComparable = earlier.base === base && isDeepStrictEqual(earlier.verdict.settings?.checks, commands);
     if (earlier.evidence && isComparable && (await workingTree.isSame(earlier.tree, tree))) return earlier.evidence;

@@ -1,4 +1,5 @@
 // What /orch keeps in its journal.
+import type { Step } from '../../evidence/browser/path.ts';
 import type { Check, CheckResult } from '../../evidence/checks.ts';
 import type { Evidence } from '../../evidence/gather.ts';
 import type { Issue, RequirementVerdict, Round, RuledFinding } from '../../runs/events.ts';
@@ -33,6 +34,8 @@ export interface EarlierWork {
   mergedWork?: string;
   /** The commands of the checks, if the last round ended on red ones. */
   failedChecks?: string[];
+  /** The coder's latest path through the app. */
+  browse?: Step[];
   /** The coder has been asked once for a test that needs the change. */
   askedForProof?: boolean;
 }
@@ -68,6 +71,7 @@ export interface Assignment extends Baseline {
   planRemarks?: string[];
   /** The files that the task says it will change, if it says. */
   expectedFiles?: string[];
+  changesUi?: boolean;
   /** The task changes a user interface, and nothing can check one. */
   unverifiable: boolean;
 }
@@ -96,6 +100,10 @@ export interface CodeRound extends Pick<Work, 'tree' | 'base' | 'outsideEdits' |
   coded: boolean;
   /** The coder's latest account of its work. */
   summary?: string;
+  /** The coder's latest valid path through the app. */
+  browse?: Step[];
+  /** Why the path in its latest reply was refused. */
+  browseProblem?: string;
   /** The coder says that nothing had to change. */
   claimsNoChange?: boolean;
   /** Why the coder holds the plan to be wrong. It stays until a reviewer has ruled on it. */

@@ -9,6 +9,7 @@ import { CODE_GATE, type Review } from '../gate.ts';
 import { askReviewers } from '../panel.ts';
 import { relevantFiles } from '../relevant-files.ts';
 import { requirementsOf } from './assignment.ts';
+import { runFolderOf, screenshotsIn, shareScreenshots } from './browser.ts';
 import type { OrchContext } from './context.ts';
 import { conversationName } from './conversation-name.ts';
 import { guidanceOf } from './guidance.ts';
@@ -26,6 +27,7 @@ export interface Submission {
   summary: string | undefined;
   claimsNoChange: boolean | undefined;
   disputes: string[];
+  browse: CodeRound['browse'];
   results: CheckResult[];
   evidence: Evidence;
   findings: Pick<RuledFinding, 'id' | 'kind' | 'text'>[];
@@ -39,6 +41,7 @@ export async function reviewWork(
 ): Promise<{ review: Review; remarks: Issue[] }> {
   const { round, settings, findings } = submission;
   const run = await scopeFor(context, submission);
+  await shareScreenshots(run, submission.results);
   const last = context.rounds.findLast(({ review }) => review);
   const prompt = async (values: { lens: string | undefined; continued?: boolean }) => {
     const { architecture } = context.assignment;
@@ -124,6 +127,7 @@ async function promptData(context: OrchContext, submission: Submission, last: Co
     // Older templates list these. Findings have taken their place.
     weakened: [],
     results: results.map((result) => ({ ...result, shown: result.evidence || !result.passed })),
+    screenshots: screenshotsIn(results, runFolderOf(context.run)),
     isProven: evidence.proof === 'proven',
     requirements: requirementsOf(assignment, input),
     isReReview: since !== undefined,

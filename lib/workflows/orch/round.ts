@@ -5,7 +5,8 @@ import type { Finding } from '../../evidence/gather.ts';
 import type { Issue } from '../../runs/events.ts';
 import { CODE_GATE, judge, settingsOf, unreviewed } from '../gate.ts';
 import { obstaclesIn, withRulings, withVerdicts } from './answers.ts';
-import { currentChecks } from './assignment.ts';
+import { currentChecks, currentCommands } from './assignment.ts';
+import { checkInBrowser } from './browser.ts';
 import { checkWork } from './checking.ts';
 import { askCoder } from './coder.ts';
 import type { CoderReply } from './coder-reply.ts';
@@ -13,7 +14,7 @@ import type { OrchContext } from './context.ts';
 import { basisOf, earlierReview } from './earlier-review.ts';
 import { objectionFinding } from './plan-objection.ts';
 import { demandForProof, evidenceOn, missingProof } from './proof.ts';
-import type { CodeRound } from './records.ts';
+import type { CodeRound, Work } from './records.ts';
 import { isUnderReview, reviewWork, type Submission } from './review.ts';
 import { tamperingFindings } from './tampering.ts';
 
@@ -29,11 +30,13 @@ export async function playRound(
   const { disputes = [], ...claims } = claimsOf(context, coded ? await askCoder(context) : undefined);
 
   const checks = currentChecks(assignment, run.project);
-  const settings = { ...settingsOf(CODE_GATE, run.project.config), checks: checks.map(({ command }) => command) };
+  const settings = { ...settingsOf(CODE_GATE, run.project.config), checks: currentCommands(assignment, run.project) };
   const isEmpty = (await workingTree.files(await workingTree.look())).length === 0;
   claims.claimsNoChange ||= isEmpty && context.input.onlyVerifies;
   const isWorthJudging = !isEmpty || claims.claimsNoChange || claims.planObjection;
-  const { results, checked, unsettled } = await checkWork(context, isWorthJudging ? checks : [], round);
+  const inBrowser =
+    isWorthJudging && run.project.config.browser ? (work: Work) => checkInBrowser(context, work, claims) : undefined;
+  const { results, checked, unsettled } = await checkWork(context, isWorthJudging ? checks : [], round, inBrowser);
   const { work } = workingTree;
   const { tree, base, outsideEdits, mixedEdits } = work;
   const files = await workingTree.files(work);
@@ -83,12 +86,15 @@ export async function playRound(
 /** What the coder says of the work. A round without a turn keeps what it said before. */
 function claimsOf({ rounds, input, assignment }: OrchContext, reply: CoderReply | undefined) {
   const { summary, claimsNoChange, planObjection } = rounds.at(-1) ?? input.earlier?.reviewed ?? {};
-  if (!reply) return { summary, claimsNoChange, planObjection, disputes: [] };
+  const { browse } = rounds.at(-1) ?? input.earlier ?? {};
+  if (!reply) return { summary, claimsNoChange, planObjection, browse, disputes: [] };
   return {
     summary: reply.summary,
     claimsNoChange: reply.status === 'no-change',
     planObjection: reply.status === 'plan-wrong' && assignment.plan ? reply.summary : planObjection,
     needsPlan: reply.status === 'plan-wrong' && input.assumedSmall,
+    browse: reply.browse ?? browse,
+    browseProblem: reply.browseProblem,
     disputes: reply.disputes,
   };
 }

@@ -65,6 +65,7 @@ export async function unfinishedWork(
     issues: isRevisedSince(project, last) ? [] : openIssuesOf(last),
     failedChecks: rounds.length ? failedChecksOf(rounds.at(-1)) : carried?.failedChecks,
     reviewed: rounds.findLast(({ review }) => review) ?? carried?.reviewed,
+    browse: rounds.at(-1)?.browse ?? carried?.browse,
     askedForProof: carried?.askedForProof || rounds.some(({ askedForProof }) => askedForProof),
   };
   return { earlier, tampered };

@@ -4,7 +4,7 @@ import { openCheckout } from '../../repo/git.ts';
 import { settleTampering } from '../../runs/tampering.ts';
 import { createDocuments } from '../saving.ts';
 import type { Workflow } from '../workflow.ts';
-import { checkCacheOf, currentChecks, takeAssignment } from './assignment.ts';
+import { checkCacheOf, currentCommands, takeAssignment } from './assignment.ts';
 import { coderStep, restoreTicks } from './coder.ts';
 import type { OrchContext } from './context.ts';
 import { filesSoFar } from './files-so-far.ts';
@@ -89,7 +89,7 @@ async function nextStep(context: OrchContext): Promise<'code' | 'judge' | 'end'>
   const last = rounds.at(-1);
   const turns = run.turnsOf(coderStep(context));
   // When the checks that failed have been corrected since, the coder may have nothing to fix.
-  const commands = currentChecks(assignment, run.project).map(({ command }) => command);
+  const commands = currentCommands(assignment, run.project);
   const areCorrected = (failed: string[] | undefined) =>
     failed && !isDeepStrictEqual(failed, commands) && !turns.some(({ reply }) => reply !== undefined);
   if (!last && input.judgeFirst) return 'judge';
