@@ -1,5 +1,7 @@
 // The engines' contract for single turns: what each real program makes of a provider that behaves as real ones do.
 import { describe, expect, onTestFinished, test } from 'vitest';
+import * as z from 'zod';
+import { jsonReply } from '../../lib/workflows/replies.ts';
 import { isAlive } from '../support/agent.ts';
 import { ENGINES, sharedEngine } from '../support/engines.ts';
 import { withMcpServer } from '../support/mcp-server.ts';
@@ -35,6 +37,23 @@ describe.each(Object.entries(ENGINES))('%s', (name, program) => {
       [['task'], false],
     ]);
     expect(box.exists('by-shell')).toBe(false);
+  });
+
+  test('a reply of the wrong form is restated in its conversation, and read amid chatter', async () => {
+    const { model, step } = shared;
+    model.answerWith([{ content: 'It is called Login.' }, { content: 'Sorry! {"title": "Login"}' }]);
+
+    const { outcome } = await step(
+      agentOn('scripted/standard'),
+      { maxAttempts: 2 },
+      jsonReply(z.object({ title: z.string() })),
+    );
+
+    expect(outcome).toEqual({ title: 'Login' });
+    expect(model.requests.at(-1)).toMatchObject({
+      earlierSteps: ['task'],
+      prompt: expect.stringContaining('# Restate'),
+    });
   });
 
   test("an hour's quota window goes to the fallback at once, and says when it ends", async () => {

@@ -43,11 +43,11 @@ export function sharedEngine({ install, engine: settings }) {
   const own = { ...process.env };
   const shared = {
     /** Asks for one step as a run does, with one attempt, and gives its reply or error and the turns that it took. */
-    async step(agent, settings = {}) {
+    async step(agent, settings = {}, read = String) {
       const engine = { ...shared.engine, pauses: undefined };
       const id = crypto.randomUUID();
       const run = await openRun(shared.box, engine, { agent }, { maxAttempts: 1, ...settings }, { id });
-      const step = { step: 'task', role: 'agent', access: 'read', prompt: () => '# Write a task', read: String };
+      const step = { step: 'task', role: 'agent', access: 'read', prompt: () => '# Write a task', read };
       return { outcome: await run.ask(step).catch((error) => error), turns: run.state.turns };
     },
 
