@@ -82,14 +82,18 @@ function proxyVariables({ hosts }: Policy): Record<string, string> {
 
 /** Connects ports of the sandbox's own loopback to the proxy, waits until each listens, and becomes the command. */
 function bridgeScript(hostPorts: number[], proxySocket: string): string {
-  const bridge = (port: number, target: string) => {
-    const listening = `0100007F:${port.toString(16).toUpperCase().padStart(4, '0')} 00000000:0000 0A`;
-    return `(socat -t 600 TCP-LISTEN:${port},bind=127.0.0.1,fork,backlog=128 ${target} </dev/null >/dev/null 2>&1 &
-      until grep -q '${listening}' /proc/net/tcp; do kill -0 $! || exit; done) || exit 125`;
-  };
-  return [
+  const bridge = (port: number, target: string) =>
+    `socat -d -d -t 600 TCP-LISTEN:${port},bind=127.0.0.1,fork,backlog=128 ${target} 2>&1 >/dev/null &`;
+  const bridges = [
     bridge(PROXY_PORT, `UNIX-CONNECT:${proxySocket}`),
     ...hostPorts.map((port) => bridge(port, `PROXY:127.0.0.1:localhost:${port},proxyport=${PROXY_PORT}`)),
-    'exec "$@"',
-  ].join('\n');
+  ];
+  // Each socat logs that it listens, or an error. Nobody reads what it logs later, which must not end it.
+  return `{ trap '' PIPE; ${bridges.join(' ')} } | {
+  waiting=${bridges.length}
+  while [ $waiting != 0 ] && read -r line; do
+    case $line in *'listening on'*) waiting=$((waiting - 1));; *' E '*) break;; esac
+  done
+  [ $waiting = 0 ] || { echo "bwrap: $line" >&2; false; }
+} && exec "$@"`;
 }
