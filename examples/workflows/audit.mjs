@@ -15,7 +15,9 @@ export default async function audit({ text, z, ask, askPerson, orch }) {
       lines.push(`- Left: ${problem}`);
       continue;
     }
-    const { passed } = await orch(`fix ${index + 1}`, { text: `Fix a bug in ${file}: ${problem} The user adds: ${answer}` });
+    const { passed } = await orch(`fix ${index + 1}`, {
+      text: `Fix a bug in ${file}: ${problem} The user adds: ${answer}`,
+    });
     lines.push(`- ${passed ? 'Fixed' : 'Not fixed'}: ${problem}`);
   }
   return { report: lines.join('\n') || 'No bug was found.', passed: !lines.some((line) => line.startsWith('- Not')) };

@@ -1,7 +1,7 @@
 import type { Command } from '../base/processes.ts';
 import { eventReader } from './claude-events.ts';
 import { claudeSandboxArguments } from './claude-sandbox.ts';
-import type { Access, Engine, Turn } from './engine.ts';
+import type { Access, Engine } from './engine.ts';
 import { GIT_WRITES } from './git-writes.ts';
 import { headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
 import { RETRIES_BEFORE_FALLBACK } from './provider-failure.ts';

@@ -26,7 +26,7 @@ test("a fleet waits out a quota without blocking a ticket, and a finished job's 
   await expect.poll(() => progress).toMatch(/T-001 waiting \d s for the provider/);
   model.play({ 'T-002 implement': { run: LIST_LIVE_SERVERS } });
 
-  const { exitCode, stdout } = await running;
+  const { exitCode } = await running;
   expect([exitCode, landed(box).length]).toEqual([0, 2]);
   // The second job knows of the first one's quota window.
   expect(model.requests.filter((request) => request.model === 'grok-code')).toEqual([]);

@@ -20,7 +20,8 @@ export async function withAgent<Result>(
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
     stderr = (stderr + chunk).slice(-400);
   });
-  const connection = client.connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)));
+  const output = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
+  const connection = client.connect(ndJsonStream(Writable.toWeb(child.stdin), output));
   // A daemon that it started may hold its pipes open.
   void finished.then(() => connection.close());
   try {
