@@ -4,7 +4,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { Config } from './config-schema.ts';
 import { describeIssues, UsageError } from './errors.ts';
 import { cleanText, type FileReader, readRaw, writeAtomic } from './files.ts';
-import { isObject, parseJsonc, withJsoncValue } from './jsonc.ts';
+import { isObject, parseJsonc } from './jsonc.ts';
+import { withJsoncValue } from './jsonc-edit.ts';
 import { hasSandboxFlag, tightened, withSandboxRequired } from './sandbox-settings.ts';
 
 type Settings = Record<string, unknown>;

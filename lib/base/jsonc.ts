@@ -1,4 +1,4 @@
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { UsageError } from './errors.ts';
 import { cleanText } from './files.ts';
 
@@ -11,12 +11,6 @@ export function parseJsonc(raw: string, path: string): unknown {
   const line = text.slice(0, errors[0].offset).split('\n').length;
   const cause = printParseErrorCode(errors[0].error);
   throw new UsageError('bad-config', `${path} is not valid JSON: ${cause} on line ${line}. Correct that line.`);
-}
-
-/** Changes one key, and leaves comments and layout as they are. */
-export function withJsoncValue(raw: string, key: (string | number)[], value: unknown): string {
-  const [, bom = '', text = ''] = /^(\uFEFF?)(.*)$/s.exec(raw || '{}\n') ?? [];
-  return bom + applyEdits(text, modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

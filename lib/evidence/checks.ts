@@ -54,7 +54,9 @@ export function checkCommands({ root, config }: Project): string[] {
 }
 
 export function gating(entries: NonNullable<Config['verify']>): Check[] {
-  return entries.map((entry) => ({ ...(typeof entry === 'string' ? { command: entry } : entry), gates: true }));
+  const checks = entries.map((entry) => ({ ...(typeof entry === 'string' ? { command: entry } : entry), gates: true }));
+  // A shell exits with 0 on a blank command, which would make any work look checked.
+  return checks.filter(({ command }) => command.trim());
 }
 
 /** Runs the checks in order. A gate that is red gets a second run, so that no turn is paid for a flaky test. */

@@ -23,14 +23,17 @@ interface BoardQuery extends Filters {
   project?: string;
   columns: 'status' | 'stage';
   limit: number;
+  archived?: boolean;
 }
 
 export type Card = ReturnType<typeof cardOf>;
 
-export function readBoard(project: Project, { project: name, columns: key, limit, ...filters }: BoardQuery) {
+export function readBoard(project: Project, { project: name, columns: key, limit, archived, ...filters }: BoardQuery) {
   const warnings: string[] = [];
   const store = openStore(project, { name, warn: (message) => warnings.push(message) });
-  const all = liveTickets(store);
+  const all = archived
+    ? store.folder.readAll({ archived }).filter(({ fields }) => fields.archived)
+    : liveTickets(store);
   const matching = inBoardOrder(all.filter(matcher(filters)));
   const columns = new Map<string, TicketFile[]>((key === 'stage' ? STAGES : STATUSES).map((each) => [each, []]));
   for (const file of matching) {
@@ -56,13 +59,12 @@ export function readBoard(project: Project, { project: name, columns: key, limit
   };
 }
 
-function needsPerson(ticket: TicketFields): boolean {
+export function needsPerson(ticket: TicketFields): boolean {
   return (ticket.blocked && !isDone(ticket)) || ticket.stale !== null;
 }
 
 function matcher({ search = '', label, attention, ...exact }: Filters) {
-  const words = search.match(/\S+/g) ?? [];
-  const patterns = words.map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'));
+  const words = folded(search).match(/\S+/g) ?? [];
   const wanted = Object.entries(exact).filter(([, value]) => value);
   return (file: TicketFile) => {
     const { fields } = file;
@@ -70,7 +72,7 @@ function matcher({ search = '', label, attention, ...exact }: Filters) {
       wanted.every(([key, value]) => fields[key as keyof typeof exact] === value) &&
       (!label || fields.labels.includes(label)) &&
       (!attention || needsPerson(fields)) &&
-      patterns.every((pattern) => pattern.test(textOf(file)))
+      words.every((word) => textOf(file).includes(word))
     );
   };
 }
@@ -81,13 +83,23 @@ const texts = new WeakMap<TicketFile, string>();
 function textOf(file: TicketFile): string {
   let text = texts.get(file);
   if (text === undefined) {
-    const { id, title, description, labels, assignee, epic, blocker, acceptance_criteria, todos, comments } =
-      file.ticket;
-    const notes = [...todos, ...comments].map((note) => note.text);
-    text = [id, title, description, labels, assignee, epic, blocker, acceptance_criteria, notes].join('\n');
+    const { id, title, description, labels, assignee, epic, blocker, acceptance_criteria, ...rest } = file.ticket;
+    const notes = [...rest.todos, ...rest.comments, ...rest.sections].map((note) => note.text);
+    const byHand = [...rest.sections.map((section) => section.title), ...rest.quarantined];
+    text = folded(
+      [id, title, description, labels, assignee, epic, blocker, acceptance_criteria, notes, byHand].join('\n'),
+    );
     texts.set(file, text);
   }
   return text;
+}
+
+/** Without case and accents, which people leave out when they search: "е" finds "ё". */
+function folded(text: string): string {
+  return text
+    .toLowerCase()
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '');
 }
 
 function inBoardOrder(files: TicketFile[]): TicketFile[] {
@@ -102,10 +114,11 @@ function firstCards(files: TicketFile[], limit: number) {
   return { total: files.length, cards: files.slice(0, limit).map(cardOf) };
 }
 
-function cardOf(file: TicketFile) {
+export function cardOf(file: TicketFile) {
   const { id, title, type, status, stage, priority, labels, assignee, sprint, story_points, ...ticket } = file.ticket;
   return {
     ...{ id, title, type, status, stage, priority, labels, assignee, sprint, story_points },
+    depends_on: ticket.depends_on,
     revision: revisionOf(file.raw),
     /** Why the ticket needs a person. */
     trouble: needsPerson(file.fields)

@@ -11,7 +11,7 @@ import { revision } from '../repo/git.ts';
 import { readRun } from '../runs/history.ts';
 import { openStore } from '../tickets/store.ts';
 import { projectsBeside } from './live-tickets.ts';
-import { budgetOf, rowOf } from './runs.ts';
+import { budgetOf, rowOf, withTicketState } from './runs.ts';
 
 export async function fleetOverview(project: Project) {
   const { root, config } = project;
@@ -29,10 +29,14 @@ export async function fleetOverview(project: Project) {
     shutdown: readText(fleetFiles(home).maintenance) ?? null,
     fleets: shown.map((state) => ({
       ...rowOf(root, state),
-      budgetUsd: budgetOf(project, state),
+      budgetUsd: budgetOf(state),
       message: state.result?.message ?? null,
+      issues: state.result?.issues ?? [],
     })),
-    jobs: listJobRecords(home).map((job) => ({ ...job, hasWorktree: existsSync(job.worktree) })),
+    jobs: listJobRecords(home).map((job) => ({
+      ...withTicketState(project, job),
+      hasWorktree: existsSync(job.worktree),
+    })),
   };
 }
 
@@ -44,4 +48,9 @@ export async function landedWork(project: Project, name: string | undefined) {
   let patch = '';
   for (const range of ranges) patch += await reviewablePatch(checkout, range, MAX_PATCH_CHARS / ranges.length);
   return { ...report, patch };
+}
+
+export async function landedPatch(project: Project, commit: string) {
+  const { checkout } = await openRepository(project);
+  return { patch: await reviewablePatch(checkout, { from: `${commit}^`, to: commit, ignoring: [] }) };
 }

@@ -1,10 +1,12 @@
+import { join } from 'node:path';
 import { UsageError } from '../base/errors.ts';
-import { readText } from '../base/files.ts';
+import { listFolder, readText } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { Documents } from '../documents/documents.ts';
 import type { Named } from '../documents/names.ts';
-import { JOB } from '../fleet/job/keys.ts';
-import { listJobRecords } from '../fleet/job/records.ts';
+import type { Report } from '../eval/report/report.ts';
+import { CODE_VERDICT, JOB } from '../fleet/job/keys.ts';
+import { type JobRecord, listJobRecords } from '../fleet/job/records.ts';
 import { homeOf } from '../fleet/repository.ts';
 import { registrationOf } from '../registry.ts';
 import { reviewablePatch } from '../repo/diff.ts';
@@ -13,11 +15,17 @@ import { NO_LIMIT } from '../runs/budget.ts';
 import type { RunEvent } from '../runs/events.ts';
 import { findRun, readRunOrWarn, runIds } from '../runs/history.ts';
 import { readEvents, runFiles } from '../runs/journal.ts';
+import { openQuestions } from '../runs/questions.ts';
 import type { RunState } from '../runs/state.ts';
+import { openStore } from '../tickets/store.ts';
+import { isDone } from '../tickets/ticket.ts';
 import { bookkeepingFolders } from '../workflows/bookkeeping.ts';
-import { ASSIGNMENT, CHECKS, WORK } from '../workflows/orch/records.ts';
+import { screenshotsIn } from '../workflows/orch/browser.ts';
+import { ASSIGNMENT, CHECKS, keptRounds, WORK } from '../workflows/orch/records.ts';
+import { isSettled, latestTry } from '../workflows/orch/unfinished.ts';
 import { inputOf } from '../workflows/workflow.ts';
 import { runOverview } from './overview.ts';
+import { sessionsOf } from './sessions.ts';
 
 const MAX_PROMPT_BYTES = 16 * 1024 * 1024;
 const LOG_LINES = 300;
@@ -41,19 +49,43 @@ export function runDetails(project: Project, id: string) {
   const { events } = readEvents(root, state.id);
   const jobs = listJobRecords(homeOf(project));
   const { message = null, issues = [], files = [], next = [] } = state.result ?? {};
+  const { summary, report, evidence, requirements = [] } = CODE_VERDICT.in(state) ?? state.result ?? {};
+  const row = rowOf(root, state);
+  const isOver = row.status !== 'running';
+  const standsInTree = isOver && row.decision !== 'undone' && registrationOf(state).resume === 'here';
+  const isLatestTry = standsInTree && latestTry(root, state.start.subject)?.id === state.id;
+  const jobsOfRun = jobs
+    .filter(({ run_id, fleet_run_id }) => [run_id, fleet_run_id].includes(state.id))
+    .map((job) => withTicketState(project, job));
   return {
-    ...rowOf(root, state),
+    ...row,
     ...{ message, issues, files, next },
+    ...{ summary, report, evidence, requirements },
+    screenshots: screenshotsIn(keptRounds(state).at(-1)?.results ?? []),
+    /** The scores of an eval. */
+    arms: (state.result as Partial<Report> | undefined)?.arms,
+    questions: isOver && !row.decision ? openQuestions(state) : [],
+    /** What a person can decide about the run now. */
+    can: {
+      steer: isLatestTry,
+      accept: isLatestTry && !isSettled(root, state) && WORK.all(state).length > 0,
+      undo: standsInTree && files.length > 0,
+      redo: row.decision === 'undone',
+    },
+    hasPlan: ASSIGNMENT.in(state)?.plan !== undefined,
+    sessions: sessionsOf(events),
+    /** The diff lacks the edits of a turn that is going on, or that a kill cut short. */
+    isDiffBehind: WORK.all(state).at(-1)?.isCoding === true,
     lastEventAt: events.at(-1)?.at ?? state.startedAt,
-    budgetUsd: budgetOf(project, state),
+    budgetUsd: budgetOf(state),
     threshold: ([...state.rounds.values()].at(-1)?.settings ?? project.config.review).threshold,
     turns: state.turns.map(({ reply, ...turn }) => ({ ...turn, replied: reply !== undefined })),
     checks: events.flatMap(checksIn),
     rounds: [...state.rounds.values()],
     notes: state.notes,
     log: events.flatMap((event) => (event.type === 'log' ? { at: event.at, text: event.text } : [])).slice(-LOG_LINES),
-    job: jobs.find(({ run_id }) => run_id === state.id) ?? null,
-    jobs: jobs.filter(({ fleet_run_id }) => fleet_run_id === state.id),
+    job: jobsOfRun.find(({ run_id }) => run_id === state.id) ?? null,
+    jobs: jobsOfRun.filter(({ fleet_run_id }) => fleet_run_id === state.id),
     /** A key that changes whenever the diff does. */
     work: rangeOf(state)?.to ?? (state.result?.diff ? 'documents' : null),
   };
@@ -83,10 +115,24 @@ export function runRoots(project: Project): string[] {
   return [...new Set([project.root, homeOf(project)])];
 }
 
-/** A run's budget in dollars. Null for a job, which spends its fleet's, and for a run without a limit. */
-export function budgetOf({ config }: Project, state: RunState): number | null {
+/** The budget that a run last had. Null for a job, which spends its fleet's, without a limit, and where none was recorded. */
+export function budgetOf(state: RunState): number | null {
   if (inputOf(JOB, state) || state.budgetUsd === NO_LIMIT) return null;
-  return state.budgetUsd ?? (registrationOf(state).resume === 'as-fleet' ? config.fleet : config).budgetUsd;
+  return state.budgetUsd ?? state.configuredUsd ?? null;
+}
+
+/** A failed job's record stays as it is when a person unblocks its ticket, which is then ready again. */
+export function withTicketState(project: Project, job: JobRecord) {
+  const ticket = job.state === 'FAILED' ? openStore(project, { name: job.project }).find(job.ticket_id) : undefined;
+  return { ...job, isReady: ticket !== undefined && !ticket.blocked && !isDone(ticket) && !ticket.archived };
+}
+
+/** The file of a screenshot that a run took. Both names are looked up, so neither reaches the disk unchecked. */
+export function screenshotFile(project: Project, id: string, name: string): string {
+  const { root, state } = locate(project, id);
+  const folder = join(runFiles(root, state.id).folder, 'screenshots');
+  if (listFolder(folder).includes(name)) return join(folder, name);
+  throw new UsageError('no-route', `${state.id} has no such screenshot.`);
 }
 
 /** A run's overview, under the title of the ticket or the document that it is about. */
@@ -99,8 +145,9 @@ export function rowOf(root: string, state: RunState, documents = new Documents(r
     if (documents.taskNames.some(isSubject)) return documents.findTask(subject);
     return documents.featureNames.some(isSubject) ? documents.findFeature(subject) : undefined;
   });
+  const isIdle = state.result?.outcome === 'passed' && state.result.jobs?.length === 0;
   // A fleet's phase begins with a progress bar for terminals.
-  return { ...overview, title: ticket?.title ?? document?.title ?? null, phase: phase.replace(/[█░]+ ?/, '') };
+  return { ...overview, isIdle, title: ticket?.title ?? document?.title ?? null, phase: phase.replace(/[█░]+ ?/, '') };
 }
 
 function locate(project: Project, id: string) {

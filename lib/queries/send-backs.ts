@@ -1,5 +1,5 @@
 import { readMove } from '../tickets/moves.ts';
-import { pairOf, STAGES, type Stage, stageNumber } from '../tickets/stages.ts';
+import { nextStage, pairOf, type Stage } from '../tickets/stages.ts';
 import type { TicketFile } from '../tickets/ticket-file.ts';
 
 export interface SendBack {
@@ -14,7 +14,7 @@ export function sendBacksOf(file: TicketFile): SendBack[] {
   const sendBacks: SendBack[] = [];
   let here: Stage | undefined;
   for (const { kind, to } of file.ticket.history.flatMap(({ action }) => readMove(action) ?? [])) {
-    const from = kind === 'reported' ? pairOf(to) : (here ?? STAGES[stageNumber(to)]);
+    const from = kind === 'reported' ? pairOf(to) : (here ?? nextStage({ ...file.ticket, stage: to }));
     if ((kind === 'sent back' || kind === 'reported') && from && from !== to) sendBacks.push({ from, to });
     here = to;
   }

@@ -10,6 +10,7 @@ export function ticketDetails(store: TicketStore, id: string) {
     ...ticket,
     revision: revisionOf(raw),
     stages: ticket.stage ? stagesOnRoute(ticket) : [],
+    sprints: store.sprints().flatMap(({ id, status }) => (status === 'active' ? id : [])),
     usage: readActuals(ticket.comments) ?? null,
     job: readJobRecord(store.root, store.name, ticket.id) ?? null,
   };

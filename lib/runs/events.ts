@@ -21,6 +21,8 @@ export interface RunStart {
   currentModel?: string;
   /** Only when given with --budget; otherwise the config decides, at each start. */
   budgetUsd?: number;
+  /** What the config allowed at the time, so that a later change to it does not rewrite the past. */
+  configuredUsd?: number;
   /** Whether it was begun with --sandbox, which then holds at every start. */
   requiresSandbox?: boolean;
   /** What an agent of an earlier run on the same work did to the files that judge it. */
@@ -204,7 +206,7 @@ export interface Alert {
 
 export type NewEvent =
   | ({ type: 'started'; version: number } & RunStart)
-  | { type: 'resumed'; budgetUsd?: number }
+  | { type: 'resumed'; budgetUsd?: number; configuredUsd?: number }
   | ({ type: 'turn-started' } & TurnStart)
   | ({ type: 'usage'; turn: number } & Usage)
   | ({ type: 'turn-ended'; turn: number } & TurnEnd)

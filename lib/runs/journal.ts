@@ -113,7 +113,7 @@ export class Journal {
       const journal = new Journal(root, state, bytes, release);
       journal.append(
         earlier
-          ? { type: 'resumed', budgetUsd: start.budgetUsd }
+          ? { type: 'resumed', budgetUsd: start.budgetUsd, configuredUsd: start.configuredUsd }
           : { type: 'started', ...start, version: JOURNAL_VERSION },
       );
       return journal;

@@ -68,7 +68,7 @@ export async function recordAnswer(root: string, state: RunState, text: string):
   const { id, start } = state;
   const [question] = openQuestions(state);
   if (!question) throw new UsageError('no-question', `Run ${id} has had its answer. Resume it to go on.`);
-  const journal = await Journal.open(root, id, { ...start, budgetUsd: undefined });
+  const journal = await Journal.open(root, id, { ...start, budgetUsd: undefined, configuredUsd: undefined });
   try {
     const exchange = openExchange(journal.state);
     if (exchange) journal.append(EXCHANGE.event(withAnswers(exchange, [text]), exchange.scope));

@@ -26,6 +26,7 @@ export class RunState {
   /** The alerts since the run was last started or resumed. */
   alerts: Alert[] = [];
   budgetUsd: number | undefined;
+  configuredUsd: number | undefined;
   /** What the run is doing now. */
   phase = 'starting';
   /** Undefined while the run goes on, and after it was killed. */
@@ -37,6 +38,7 @@ export class RunState {
     this.start = start;
     this.startedAt = start.at;
     this.budgetUsd = start.budgetUsd;
+    this.configuredUsd = start.configuredUsd;
   }
 
   /** Every turn that this run pays for. */
@@ -52,6 +54,7 @@ export class RunState {
     switch (event.type) {
       case 'resumed':
         this.budgetUsd = event.budgetUsd ?? this.budgetUsd;
+        this.configuredUsd = event.configuredUsd ?? this.configuredUsd;
         this.result = undefined;
         this.alerts = [];
         break;

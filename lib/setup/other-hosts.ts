@@ -4,7 +4,8 @@ import { parseDocument, stringify } from 'yaml';
 import * as z from 'zod';
 import { UsageError } from '../base/errors.ts';
 import { readRaw, writeAtomic } from '../base/files.ts';
-import { parseJsonc, withJsoncValue } from '../base/jsonc.ts';
+import { parseJsonc } from '../base/jsonc.ts';
+import { withJsoncValue } from '../base/jsonc-edit.ts';
 import { packageRoot } from '../base/package.ts';
 
 export const Host = z.enum(['hermes', 'claude', 'codex']);

@@ -1,10 +1,11 @@
 import { loadConfig, parseSettings, projectConfigPath } from '../base/config.ts';
-import type { Config } from '../base/config-schema.ts';
-import { messageOf } from '../base/errors.ts';
+import { Config } from '../base/config-schema.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { cleanText, portablePath, readRaw, writeAtomic } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { findRoot } from '../base/project.ts';
 import { requireCurrent, revisionOf } from '../base/revision.ts';
+import { gating } from '../evidence/checks.ts';
 import { projectLock } from '../runs/journal.ts';
 
 // Reading and writing the settings never opens the project, so that a config that does not load can be fixed.
@@ -26,7 +27,12 @@ export function readSettings(directory: string) {
 
 export async function writeSettings(directory: string, text: string, seen: string, { dryRun = false } = {}) {
   const root = findRoot(directory);
-  parseSettings(text, configFile(root).name);
+  const { verify = [] } = Config.parse(parseSettings(text, configFile(root).name));
+  if (gating(verify).length < verify.length)
+    throw new UsageError(
+      'bad-config',
+      `${configFile(root).name}: a check in "verify" is blank. Give it a command, or delete it.`,
+    );
   if (dryRun) return { saved: false };
   await withLock(projectLock(root, 'config'), async () => {
     const { path, name, raw } = configFile(root);

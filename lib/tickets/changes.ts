@@ -10,6 +10,7 @@ export function log(ticket: Ticket, action: string): void {
 /** Sets the fields, and names them in the history. */
 export function update(ticket: Ticket, fields: Partial<Ticket>): void {
   const keys = Object.keys(fields);
+  if (fields.stage && fields.stage !== ticket.stage) log(ticket, `moved to ${fields.stage}`);
   Object.assign(ticket, fields);
   if (keys.length) log(ticket, `updated:${keys.join(',')}`);
 }

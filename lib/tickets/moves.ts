@@ -61,13 +61,13 @@ export function retryStage(ticket: Ticket, reason: string): void {
 }
 
 export interface PastMove {
-  kind: 'advanced' | 'passed' | 'sent back' | 'reported' | 'retried';
+  kind: 'advanced' | 'passed' | 'sent back' | 'reported' | 'retried' | 'moved';
   to: Stage;
 }
 
-/** Reads back a line of history that one of the moves above wrote. */
+/** Reads back a line of history that a change of stage wrote. */
 export function readMove(action: string): PastMove | undefined {
-  const [, kind, named] = /^(advanced|sent back|reported) to ([a-z-]+)/.exec(action) ?? [];
+  const [, kind, named] = /^(advanced|sent back|reported|moved) to ([a-z-]+)/.exec(action) ?? [];
   const retried = /^review doubt retry .*? for stage ([a-z-]+)/.exec(action)?.[1];
   const to = named ?? retried ?? STAGES[Number(/^stage (\d+) passed:/.exec(action)?.[1])] ?? null;
   return isStage(to) ? { kind: (kind ?? (retried ? 'retried' : 'passed')) as PastMove['kind'], to } : undefined;

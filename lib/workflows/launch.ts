@@ -54,9 +54,11 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
       if (error instanceof UsageError) throw error;
     });
 
+    const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const journal = await Journal.open(project.root, runId, {
       ...start,
       workflowVersion: workflow.version,
+      configuredUsd: budgetUsd,
       requiresSandbox: hasSandboxFlag() || undefined,
     });
     const { state } = journal;
@@ -66,7 +68,6 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const askPermission = withAlert(journal, 'permission', options.askPermission);
     const askPerson = withAlert(journal, 'question', options.askPerson);
     const stop = watchForStop(options.signal, [journal.files.stop, ...(workflow.stopFiles?.(project) ?? [])]);
-    const { budgetUsd, maxTokens } = workflow.limits?.(project.config) ?? project.config;
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const context = { project, journal, engine, budget, signal: stop.signal, askPermission, askPerson };
     const work = async () => {

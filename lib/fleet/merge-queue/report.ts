@@ -10,7 +10,7 @@ import { reportOn } from '../job/report-comment.ts';
 import { INTEGRATION_BRANCH, openRepository } from '../repository.ts';
 import { trailerIn } from './commit-message.ts';
 import { integrationTip } from './integration.ts';
-import { describeTaken, unacceptedWork } from './unaccepted.ts';
+import { currentBranch, describeTaken, unacceptedWork } from './unaccepted.ts';
 
 export interface LandedTicket extends Spend {
   id: string;
@@ -35,6 +35,8 @@ export function assuranceOf({ verified, acceptedByPerson }: LandedTicket): strin
 /** What the integration branch holds that the user's branch does not. */
 export interface IntegrationReport extends Spend {
   branch: string;
+  /** The user's branch. It is null on a detached HEAD. */
+  target: string | null;
   /** Null before the fleet's first start. */
   tip: string | null;
   /** The branch also holds what the user has taken or rewritten, so it must not be merged as it is. */
@@ -82,6 +84,7 @@ export async function integrationReport(project: Project, ticketProject?: string
   });
   return {
     branch: INTEGRATION_BRANCH,
+    target: (await currentBranch(checkout.top)) || null,
     ...span,
     notes: describeTaken(taken),
     tickets,

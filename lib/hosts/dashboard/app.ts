@@ -6,6 +6,7 @@ import { LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { packageRoot } from '../../base/package.ts';
 import { createContext } from '../../operations/context.ts';
 import { type Operation, parseInput, runOperation } from '../../operations/operation.ts';
+import { screenshotFile } from '../../queries/runs.ts';
 import type { Credentials } from './credentials.ts';
 import { changeStream } from './events.ts';
 import { guards } from './guards.ts';
@@ -22,7 +23,7 @@ export interface AppOptions {
   tools: Operation[];
 }
 
-/** Every file that is served. No path from a request ever reaches the disk. */
+/** The page's files. No path from a request ever reaches the disk. */
 const FILES = [
   { route: '/', file: 'index.html', type: 'text/html' },
   { route: '/main.js', file: 'main.js', type: 'text/javascript' },
@@ -51,6 +52,11 @@ export function createApp({ directory, signal, warn, credentials, hostNames, ope
       c.body(await readFile(join(packageRoot, 'dist/dashboard', file), 'utf8'), 200, headers),
     );
   }
+
+  app.get('/runs/:run/screenshots/:name', async (c) => {
+    const file = screenshotFile(createContext({ directory }).project, c.req.param('run'), c.req.param('name'));
+    return c.body(await readFile(file), 200, { 'content-type': 'image/png' });
+  });
 
   app.get('/api/openapi.json', (c) => c.json(openApiDocument(operations)));
   app.get('/api/events', changeStream(directory, warn));

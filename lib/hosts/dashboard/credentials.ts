@@ -35,11 +35,13 @@ export class Credentials {
     this.#sessionKey = sessionKey;
   }
 
-  isSecret(given: string): boolean {
+  isLockedOut(): boolean {
     this.#failures = this.#failures.filter((at) => at > Date.now() - 60_000);
-    if (this.#failures.length >= WRONG_PASSWORDS_A_MINUTE) {
-      throw new LemnosError('too-many-tries', 'Too many wrong passwords. Wait a minute.');
-    }
+    return this.#failures.length >= WRONG_PASSWORDS_A_MINUTE;
+  }
+
+  isSecret(given: string): boolean {
+    if (this.isLockedOut()) throw new LemnosError('too-many-tries', 'Too many wrong passwords. Wait a minute.');
     const right = equal(given, this.#secret);
     // A token cannot be guessed, so nobody is locked out over one.
     if (!right && !this.token) this.#failures.push(Date.now());

@@ -4,7 +4,7 @@ import { getCookie, setCookie } from 'hono/cookie';
 import { secureHeaders } from 'hono/secure-headers';
 import { LemnosError } from '../../base/errors.ts';
 import { type Credentials, SESSION_SECONDS } from './credentials.ts';
-import { SIGN_IN_STYLE_HASH, signInPage } from './sign-in-page.ts';
+import { SIGN_IN_STYLE_HASH, type SignInProblem, signInPage } from './sign-in-page.ts';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -61,6 +61,8 @@ function signedIn(credentials: Credentials): MiddlewareHandler {
     // Browsers share cookies between ports, and each project has a dashboard of its own.
     const cookie = `lemnos-${new URL(c.req.url).port}`;
     const offered = await secretOffered(c);
+    const page = (problem?: SignInProblem) => signInPage(c.req.header('accept-language'), problem);
+    if (offered !== undefined && credentials.isLockedOut()) return c.html(page('lockedOut'), 429);
     if (offered !== undefined && credentials.isSecret(offered)) {
       setCookie(c, cookie, credentials.newSession(), { httpOnly: true, sameSite: 'Lax', maxAge: SESSION_SECONDS });
       // Takes the token out of the address bar.
@@ -68,7 +70,7 @@ function signedIn(credentials: Credentials): MiddlewareHandler {
     }
     const bearer = /^Bearer (.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
     if (bearer ? credentials.isSecret(bearer) : credentials.isSession(getCookie(c, cookie) ?? '')) return next();
-    if (c.req.path === '/') return c.html(signInPage(c.req.header('accept-language'), offered !== undefined), 401);
+    if (c.req.path === '/') return c.html(page(offered === undefined ? undefined : 'wrong'), 401);
     throw new LemnosError(
       'unauthorized',
       'Send the token that `lemnos dashboard` printed, or the password, as "Authorization: Bearer …".',

@@ -16,29 +16,34 @@ const WORDS = {
   en: {
     hint: 'Open the link that <code>lemnos dashboard</code> printed, or enter its token or your password.',
     wrong: 'That is not the current token or password.',
+    lockedOut: 'There were too many wrong passwords. Wait a minute.',
     submit: 'Sign in',
   },
   ru: {
     hint: 'Откройте ссылку, которую вывела команда <code>lemnos dashboard</code>, или введите токен либо пароль.',
     wrong: 'Токен или пароль не подходит.',
+    lockedOut: 'Слишком много неверных паролей. Подождите минуту.',
     submit: 'Войти',
   },
 };
 
-export function signInPage(acceptLanguage: string | undefined, wasWrong: boolean): string {
+export type SignInProblem = 'wrong' | 'lockedOut';
+
+/** The form has no action, so that the browser keeps the part of the address that names the view. */
+export function signInPage(acceptLanguage: string | undefined, problem?: SignInProblem): string {
   const language = acceptLanguage?.startsWith('ru') ? 'ru' : 'en';
-  const { hint, wrong, submit } = WORDS[language];
+  const { hint, submit } = WORDS[language];
   return `<!doctype html>
 <html lang="${language}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Lemnos</title>
 <style>${STYLE}</style>
-<form method="post" action="/">
+<form method="post">
   <h1>Lemnos</h1>
   <label for="secret">${hint}</label>
   <input id="secret" name="secret" type="password" autocomplete="current-password" autofocus required>
-  ${wasWrong ? `<p role="alert">${wrong}</p>` : ''}
+  ${problem ? `<p role="alert">${WORDS[language][problem]}</p>` : ''}
   <button>${submit}</button>
 </form>
 </html>`;

@@ -21,6 +21,7 @@ export const board = uiOperation('board', {
   input: Filters.extend({
     project: ticketProject,
     columns: z.enum(['status', 'stage']).default('status').describe('by stage, finished tickets are left out'),
+    archived: z.boolean().optional().describe('the archived tickets instead'),
     limit: z.int().min(1).default(30).describe('tickets in a column'),
   }),
   handler: (query, { project }) => readBoard(project, query),

@@ -2,8 +2,10 @@ import * as z from 'zod';
 import { requireCurrent } from '../../base/revision.ts';
 import { acceptIntegration } from '../../fleet/merge-queue/accept.ts';
 import { integrationTip } from '../../fleet/merge-queue/integration.ts';
+import { integrationReport } from '../../fleet/merge-queue/report.ts';
 import { INTEGRATION_BRANCH, openRepository } from '../../fleet/repository.ts';
-import { fleetOverview, landedWork } from '../../queries/fleet.ts';
+import { fleetOverview, landedPatch, landedWork } from '../../queries/fleet.ts';
+import { tickAccepted } from '../../tickets/mapping/tick-backlogs.ts';
 import { ticketProject } from '../ticket-project.ts';
 
 import { uiOperation } from './define.ts';
@@ -20,6 +22,13 @@ export const landed = uiOperation('landed', {
   handler: ({ project: name }, { project }) => landedWork(project, name),
 });
 
+export const landedDiff = uiOperation('landed_diff', {
+  description: 'What one landed ticket changed, as a unified diff.',
+  input: z.object({ commit: z.string().regex(/^[0-9a-f]{7,64}$/) }),
+  positional: ['commit'],
+  handler: ({ commit }, { project }) => landedPatch(project, commit),
+});
+
 export const accept = uiOperation('accept', {
   description: 'Merge what has landed into your branch, unless more has landed since you read it.',
   input: z.object({ tip: z.string().describe('the commit that was read') }),
@@ -28,7 +37,8 @@ export const accept = uiOperation('accept', {
   async handler({ tip }, { project, signal }) {
     const repository = await openRepository(project);
     requireCurrent(INTEGRATION_BRANCH, tip, (await integrationTip(repository)) ?? null);
+    const { tickets } = await integrationReport(project);
     await acceptIntegration(repository, tip, signal);
-    return { merged: tip };
+    return { merged: tip, notes: await tickAccepted(project, tickets) };
   },
 });

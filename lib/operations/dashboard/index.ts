@@ -1,17 +1,17 @@
 import type { Operation } from '../operation.ts';
 import { board } from './board.ts';
 import { document, documents, trace } from './documents.ts';
-import { accept, fleet, landed } from './fleet.ts';
+import { accept, fleet, landed, landedDiff } from './fleet.ts';
 import { run, runDiff, runs, turn } from './runs.ts';
 import { catalog, saveSettings, settings } from './settings.ts';
-import { summary } from './summary.ts';
+import { inbox, summary } from './summary.ts';
 import { editTicket, planSprint, ticket } from './ticket.ts';
 
 const all = [
-  ...[summary, board, ticket, editTicket, planSprint],
+  ...[summary, inbox, board, ticket, editTicket, planSprint],
   ...[documents, document, trace],
   ...[runs, run, turn, runDiff],
-  ...[fleet, landed, accept],
+  ...[fleet, landed, landedDiff, accept],
   ...[settings, saveSettings, catalog],
 ];
 

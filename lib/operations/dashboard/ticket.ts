@@ -33,6 +33,7 @@ const Edit = z
     depends_on: z.array(text),
     toggle_todo: z.int().min(0),
     remove_todo: z.int().min(0),
+    todo: z.object({ text, make: z.enum(['done', 'open', 'gone']) }),
     block: text.describe('the reason'),
     unblock: z.boolean(),
     advance: z.boolean(),
@@ -43,10 +44,18 @@ const Edit = z
 
 export const editTicket = uiOperation('edit_ticket', {
   description: 'Change a ticket, unless someone else has since it was read.',
-  input: Edit.extend({ ...oneTicket, revision, by: z.string().optional() }),
+  input: Edit.extend({
+    ...oneTicket,
+    revision,
+    seen: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe('fields as they were read; only a change to one of these then refuses the edit'),
+    by: z.string().optional(),
+  }),
   positional: ['ticket_id'],
-  handler: ({ project: name, ticket_id, revision, by, ...edit }, { project, warn }) =>
-    editIfCurrent(openStore(project, { name, warn }), ticket_id, revision, edit, by),
+  handler: ({ project: name, ticket_id, revision, seen, by, ...edit }, { project, warn }) =>
+    editIfCurrent(openStore(project, { name, warn }), ticket_id, seen ?? revision, edit, by),
 });
 
 export const planSprint = uiOperation('plan_sprint', {

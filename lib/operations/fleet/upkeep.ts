@@ -9,7 +9,7 @@ import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/schedu
 import { findJob } from '../../queries/jobs.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
-import { tickBacklogs } from '../../tickets/mapping/tick-backlogs.ts';
+import { tickAccepted } from '../../tickets/mapping/tick-backlogs.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { recoverStore, storeStatus, syncStore } from '../../tickets/store-sync.ts';
 import { defineOperation, type Operation } from '../operation.ts';
@@ -29,9 +29,7 @@ const accept = defineOperation({
     const { tip, tickets, files } = report;
     const merged = !dry_run && tip !== null && tickets.length + files.length > 0;
     if (merged) await acceptIntegration(await openRepository(project), tip, signal);
-    const stores = new Set(tickets.length ? tickets.map((ticket) => ticket.project) : [name]);
-    for (const each of dry_run || tip === null ? [] : stores)
-      report.notes.push(...(await tickBacklogs(openStore(project, { name: each }))));
+    if (!dry_run && tip !== null) report.notes.push(...(await tickAccepted(project, tickets, name)));
     return { merged, ...report };
   },
   present: presentAcceptance,
@@ -113,6 +111,7 @@ function storeOperation(
 function presentAcceptance({
   merged,
   branch,
+  target,
   tickets,
   files,
   insertions,
@@ -145,7 +144,9 @@ function presentAcceptance({
     `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}.`,
     ...notes,
     ...(manifests.length ? [`${listed(manifests)} changed, so install your packages again.`] : []),
-    merged ? 'Merged into your branch. Nothing was pushed.' : `Not merged. To read it first: ${read}`,
+    merged
+      ? `Merged into your ${target ? `branch ${target}` : 'detached HEAD, which is on no branch'}. Nothing was pushed.`
+      : `Not merged. To read it first: ${read}`,
   ].join('\n\n');
 }
 

@@ -69,4 +69,10 @@ export const workOperations = [
     },
     present: summary,
   }),
+  ticketOperation('restore', {
+    description: 'Take a ticket out of the archive.',
+    input: oneTicket,
+    run: (store, { ticket_id, by }) => store.transact((transaction) => transaction.restore(ticket_id), { by }),
+    present: summary,
+  }),
 ];

@@ -1,6 +1,6 @@
 // Task Master's tasks.json: one list of tasks, or one under each tag.
 import * as z from 'zod';
-import { withJsoncValue } from '../../base/jsonc.ts';
+import { withJsoncValue } from '../../base/jsonc-edit.ts';
 import {
   type BacklogTask,
   labelled,

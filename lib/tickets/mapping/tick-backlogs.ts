@@ -1,14 +1,27 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { readRaw, writeAtomic } from '../../base/files.ts';
+import type { Project } from '../../base/project.ts';
 import { listed } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { backlogOf } from '../sources.ts';
-import type { TicketStore } from '../store.ts';
+import { openStore, type TicketStore } from '../store.ts';
 import { isDone, type Ticket } from '../ticket.ts';
 import { Merge } from './merge.ts';
 import type { WorkItem } from './outline.ts';
 import { MAX_DATA_BYTES, readOutline } from './read-outline.ts';
+
+/** Ticks the backlogs of the ticket projects of `accepted`, or of `otherwise` when no ticket was left to accept. */
+export async function tickAccepted(
+  project: Project,
+  accepted: { project: string }[],
+  otherwise?: string,
+): Promise<string[]> {
+  const notes: string[] = [];
+  for (const name of new Set(accepted.length ? accepted.map((ticket) => ticket.project) : [otherwise]))
+    notes.push(...(await tickBacklogs(openStore(project, { name }))));
+  return notes;
+}
 
 /**
  * Marks the items of done tickets as done in the backlogs that they came from, and returns what to tell the user. Call

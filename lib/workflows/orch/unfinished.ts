@@ -6,7 +6,7 @@ import { decisionOn } from '../../runs/decisions.ts';
 import type { Issue, Tampered } from '../../runs/events.ts';
 import { readRun } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
-import { listRunSummaries, standsAsWork } from '../../runs/summaries.ts';
+import { listRunSummaries, type RunSummary, standsAsWork } from '../../runs/summaries.ts';
 import { tamperedFiles } from '../../runs/tampering.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
 import { saveCodeChanges } from '../undo/code-changes.ts';
@@ -17,14 +17,18 @@ import { isRevisedSince } from './revised.ts';
 import { orchWorkflow } from './workflow.ts';
 
 /** The last /orch on each task that took a turn and was not undone, newest first. */
-export function latestTries(root: string, task?: string): RunState[] {
-  const latest = new Map<string, string>();
-  for (const run of listRunSummaries(root)) {
+export function latestTrySummaries(root: string, runs: RunSummary[]): RunSummary[] {
+  const latest = new Map<string, RunSummary>();
+  for (const run of runs) {
     const { workflow, subject } = run.start;
-    const isWanted = workflow === orchWorkflow.name && subject === (task ?? subject) && !latest.has(subject);
-    if (isWanted && standsAsWork(root, run)) latest.set(subject, run.id);
+    if (workflow === orchWorkflow.name && !latest.has(subject) && standsAsWork(root, run)) latest.set(subject, run);
   }
-  return [...latest.values()].flatMap((id) => readRun(root, id) ?? []);
+  return [...latest.values()];
+}
+
+export function latestTries(root: string, task?: string): RunState[] {
+  const runs = listRunSummaries(root).filter(({ start: { subject } }) => subject === (task ?? subject));
+  return latestTrySummaries(root, runs).flatMap(({ id }) => readRun(root, id) ?? []);
 }
 
 export function latestTry(root: string, task: string): RunState | undefined {

@@ -100,7 +100,9 @@ describe.skipIf(lacks('chromium'))('the board in Chromium', () => {
     await shows(form.getByRole('alert'), 'Someone changed this');
     expect(await form.getByLabel('Title').inputValue()).toBe('Mine');
     expect(store.get('T-001').title).toBe('Theirs');
-    await button('Cancel').click();
+    await shows(form.getByRole('alert'), 'Title: Theirs');
+    await button('Save').click();
+    await shows(card('T-001'), 'Mine');
     await button('Close').click();
 
     await server.stop();
@@ -148,13 +150,14 @@ describe.skipIf(lacks('chromium'))('the board in Chromium', () => {
     const server = await dashboard(box);
     const page = await newPage(server.origin, { locale: 'ru-RU', colorScheme: 'dark' });
     const ground = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
-    await page.goto(server.origin);
+    await page.goto(`${server.origin}/#/documents`);
     await page.getByLabel('токен').fill(server.token);
     await page.getByRole('button', { name: 'Войти' }).click();
     await shows(page.locator('main'), 'Начните с первой задачи');
+    await shows(page.locator('h1'), 'Документы');
     const dark = await ground();
 
-    await page.keyboard.press('5');
+    await page.keyboard.press('6');
     await page.getByLabel('Язык').selectOption('en');
     await page.getByRole('button', { name: 'Switch the theme' }).click();
     await page.reload();

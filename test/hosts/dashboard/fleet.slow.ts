@@ -2,7 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fleetProject, waitFor } from '../../fleet/fixture.ts';
+import { useTemporal } from '../../fleet/temporal/fixture.ts';
 import { scriptAgent } from '../../support/agent.ts';
+import { withPlan } from '../../support/documents.ts';
 import { addTickets, filesOn } from '../../support/fleet.ts';
 import { sandbox } from '../../support/index.ts';
 import { opencodeSandbox } from '../../support/opencode.ts';
@@ -53,7 +55,7 @@ describe.skipIf(lacks('chromium'))('the fleet in Chromium', () => {
     expect(store.all().map(({ status }) => status)).toEqual(['done', 'done']);
 
     await page.getByRole('link', { name: 'T-001' }).click();
-    await shows(page.getByRole('dialog'), /Cost\s+\$0\.50/);
+    await shows(page.getByRole('dialog'), /Cost of all tries\s+\$0\.50/);
     await page.getByRole('dialog').getByRole('link', { name: 'Landed' }).click();
     await shows(region('Diff'), '+export default "T-001";');
   });
@@ -88,9 +90,38 @@ describe.skipIf(lacks('chromium'))('the fleet in Chromium', () => {
     await shows(page.locator('.toasts'), 'The fleet has taken T-001');
     await button('Close').click();
     await shows(region('Permission requests'), /T-001 asks for shell\s+touch allowed\.js/);
+    expect(await page.title()).toMatch(/^\(1\) /);
     await button('Allow once').click();
     await shows(region('Done'), 'Part 1');
     expect(filesOn(box)).toEqual(['allowed.js']);
     expect(await region('Permission requests').count()).toBe(0);
+  });
+
+  test('the cost of a turn on real opencode shows while the turn goes on', async () => {
+    const { box } = await opencodeSandbox(withPlan, { implement: { run: waitFor('never') } });
+    const { page } = await openDashboard(box, 'runs');
+    const run = box.lemnos('orch', '0010');
+    await shows(page.locator('.sheet'), /Running.*Spend\s+\$0\.00[1-9]/s);
+    await box.lemnos('stop');
+    await run;
+  });
+
+  describe.skipIf(lacks('temporal'))('on Temporal', () => {
+    const clusterOf = useTemporal();
+
+    test("a worker's job is shown under the worker's name, with its turns and its diff", async () => {
+      const { box } = await fleetProject([{}], { 'review-code': { run: waitFor('go') } });
+      const cluster = clusterOf(box);
+      const worker = await cluster.addWorker('north');
+      const { page, region } = await openDashboard(box, 'fleet');
+      const fleet = cluster.start();
+      await shows(region('Jobs'), /T-001.*on north.*Running/s);
+      await page.getByRole('link', { name: 'Details' }).click();
+      await shows(region('Timeline'), /implement.*review-code/s);
+      writeFileSync(join(worker.clone.home, 'go'), '');
+      expect(await fleet).toMatchObject({ exitCode: 0 });
+      await shows(region('Evidence'), 'Checked');
+      await shows(region('Diff'), 'export const login');
+    });
   });
 });

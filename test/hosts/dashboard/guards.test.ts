@@ -135,6 +135,6 @@ test('a password stands in for the token, is kept from agents, and cannot be gue
   expect(box.read('seen')).not.toContain(PASSWORD);
 
   for (let guess = 0; guess < 10; guess++) expect((await signIn(`guess ${guess}`)).status).toBe(401);
-  expect((await signIn(PASSWORD)).status).toBe(429);
+  expect(await signIn(PASSWORD)).toMatchObject({ status: 429, text: expect.stringMatching(/<form.*Wait a minute/s) });
   expect(await statusOf(server, '/', session)).toBe(200);
 });

@@ -104,6 +104,7 @@ describe.skipIf(lacks('chromium'))('documents, runs and settings in Chromium', (
 
     await page.getByRole('link', { name: 'Board' }).click();
     await page.getByRole('link', { name: 'Open the settings' }).click();
+    await button('Discard').click();
     await page.getByLabel(file).fill('{ "engine": { "type": "command", "command": ["true"] } }');
     await button('Save').click();
     await shows(region('Set-up'), 'Engine');

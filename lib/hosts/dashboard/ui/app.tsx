@@ -2,30 +2,36 @@ import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { BoardView } from './board/board-view.tsx';
 import { TicketDrawer } from './board/ticket-drawer.tsx';
 import { explain, toasts } from './core/actions.ts';
+import { connection } from './core/api.ts';
 import { type Phrase, t } from './core/i18n.ts';
 import { useKeys } from './core/keys.ts';
-import { connection, useQuery } from './core/live.ts';
+import { useQuery } from './core/live.ts';
 import { language, theme } from './core/preferences.ts';
-import { go, href, useRoute } from './core/route.ts';
+import { go, href, lastProject, useRoute } from './core/route.ts';
 import { useStore } from './core/store.ts';
 import { DocumentsView } from './documents/documents-view.tsx';
 import { FleetView } from './fleet/fleet-view.tsx';
 import { Permissions } from './fleet/permissions.tsx';
+import { InboxView, useInbox } from './inbox/inbox-view.tsx';
 import { Button } from './parts/controls.tsx';
 import { modal } from './parts/dialog.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Notice, Spacer } from './parts/layout.tsx';
+import { ReferenceView } from './reference/reference-view.tsx';
 import { RunsView } from './runs/runs-view.tsx';
 import { openStartForm } from './runs/start-form.tsx';
 import { SettingsView } from './settings/settings-view.tsx';
 import { Shortcuts } from './shortcuts.tsx';
 
+const BOARD = { name: 'board', title: 'Board', icon: 'board', View: BoardView } as const;
 const VIEWS = [
-  { name: 'board', title: 'Board', icon: 'board', View: BoardView },
+  { name: 'inbox', title: 'Inbox', icon: 'inbox', View: InboxView },
+  BOARD,
   { name: 'documents', title: 'Documents', icon: 'document', View: DocumentsView },
   { name: 'runs', title: 'Runs', icon: 'runs', View: RunsView },
   { name: 'fleet', title: 'Fleet', icon: 'fleet', View: FleetView },
   { name: 'settings', title: 'Settings', icon: 'settings', View: SettingsView },
+  { name: 'api', title: 'API reference', icon: 'terminal', View: ReferenceView },
 ] as const;
 
 const CONNECTION: Record<typeof connection.value, Phrase> = {
@@ -41,9 +47,10 @@ export function App() {
   const state = useStore(connection);
   const dialog = useStore(modal);
   const { data: summary } = useQuery('ui_summary', {}, ['runs', 'documents']);
-  const { name, title, View } = VIEWS.find(({ name }) => name === view) ?? VIEWS[0];
+  const { name, title, View } = VIEWS.find(({ name }) => name === view) ?? BOARD;
   const permissions = summary?.permissions ?? [];
-  const going: Record<string, number | undefined> = { runs: summary?.running, fleet: summary?.jobs };
+  const waiting = permissions.length + (useInbox().data?.total ?? 0);
+  const going: Record<string, number | undefined> = { inbox: waiting, runs: summary?.running, fleet: summary?.jobs };
   const showShortcuts = () => modal.set(<Shortcuts />);
 
   useKeys({
@@ -52,7 +59,7 @@ export function App() {
     '?': showShortcuts,
   });
   useLayoutEffect(() => {
-    document.title = `${permissions.length ? `(${permissions.length}) ` : ''}${t(title)} · ${summary?.name ?? 'Lemnos'}`;
+    document.title = `${waiting ? `(${waiting}) ` : ''}${t(title)} · ${summary?.name ?? 'Lemnos'}`;
   });
 
   return (
@@ -69,7 +76,9 @@ export function App() {
           <a key={each.name} href={href(each.name)} aria-current={each.name === name} title={t(each.title)}>
             <Icon name={each.icon} />
             <span>{t(each.title)}</span>
-            {going[each.name] ? <span class="badge busy">{going[each.name]}</span> : null}
+            {going[each.name] ? (
+              <span class={`badge ${each.name === 'inbox' ? 'warn' : 'busy'}`}>{going[each.name]}</span>
+            ) : null}
           </a>
         ))}
         <Spacer />
@@ -88,13 +97,16 @@ export function App() {
         )}
         {state === 'signed-out' && (
           <Notice tone="warn">
-            {t('Your session has ended.')} <a href="/">{t('Sign in')}</a>
+            <p>{t('Your session has ended.')}</p>
+            <Button onClick={() => location.reload()}>{t('Sign in')}</Button>
           </Notice>
         )}
         <Permissions requests={permissions} />
         <ErrorBoundary key={name} View={View} />
       </main>
-      {params.ticket && <TicketDrawer key={params.ticket} id={params.ticket} project={params.project} />}
+      {params.ticket && (
+        <TicketDrawer key={params.ticket} id={params.ticket} project={params.project ?? lastProject.value} />
+      )}
       {dialog}
       <Toasts />
     </>

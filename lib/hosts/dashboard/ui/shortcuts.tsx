@@ -4,7 +4,7 @@ import { Dialog, modal } from './parts/dialog.tsx';
 import { Spacer } from './parts/layout.tsx';
 
 const SHORTCUTS: [keys: string, does: Phrase][] = [
-  ['1 2 3 4 5', 'Go to a view'],
+  ['1 … 7', 'Go to a view'],
   ['N', 'Start a run'],
   ['C', 'New ticket'],
   ['/', 'Search tickets'],

@@ -3,7 +3,7 @@ import { PRIORITIES, TYPES } from '../../../../tickets/ticket.ts';
 import { t, word } from '../core/i18n.ts';
 import { useKeys } from '../core/keys.ts';
 import { useQuery } from '../core/live.ts';
-import { go, href, hrefWith, type Params, setParams, useRoute } from '../core/route.ts';
+import { go, href, hrefWith, lastProject, type Params, setParams, useRoute } from '../core/route.ts';
 import { Button, Select, Tabs } from '../parts/controls.tsx';
 import { modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -20,12 +20,15 @@ const FILTERS = ['search', 'sprint', 'stage', 'priority', 'type', 'role', 'label
 
 export function BoardView() {
   const { params } = useRoute();
-  const { project, mode, search, sprint, stage, priority, type, role, label, attention } = params;
+  const { project = lastProject.value, mode, search, sprint, stage, priority, type, role, label, attention } = params;
   const [limit, setLimit] = useState(PAGE);
   const filters = { search, sprint, stage, priority, type, role, label, attention: Boolean(attention) };
-  const query = useQuery('ui_board', { project, ...filters, columns: mode === 'v' ? 'stage' : 'status', limit }, [
-    'tickets',
-  ]);
+  const archived = mode === 'archive';
+  const query = useQuery(
+    'ui_board',
+    { project, ...filters, columns: mode === 'v' ? 'stage' : 'status', archived, limit },
+    ['tickets'],
+  );
   const board = query.data;
   const create = () => modal.set(<TicketForm project={board?.project} />);
   useKeys({ KeyC: create, KeyV: () => setParams({ mode: mode === 'v' ? undefined : 'v' }) });
@@ -44,8 +47,9 @@ export function BoardView() {
         )}
         <Tabs
           tabs={[
-            { label: t('Kanban'), icon: 'board', href: hrefWith({ mode: undefined }), current: mode !== 'v' },
+            { label: t('Kanban'), icon: 'board', href: hrefWith({ mode: undefined }), current: !mode },
             { label: t('Pipeline'), icon: 'pipeline', href: hrefWith({ mode: 'v' }), current: mode === 'v' },
+            { label: t('Archived'), icon: 'archive', href: hrefWith({ mode: 'archive' }), current: archived },
           ]}
         />
         <Spacer />
@@ -61,7 +65,7 @@ export function BoardView() {
       ) : (
         <>
           <Warnings warnings={board.warnings} />
-          {board.total === 0 ? (
+          {board.total === 0 && !archived ? (
             <NoTickets />
           ) : (
             <>

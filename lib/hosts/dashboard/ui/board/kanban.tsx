@@ -73,6 +73,12 @@ function TicketCard({ card, moving }: { card: Card; moving: Moving }) {
       <div class="chips">
         {type === 'bug' && <span class="chip tinted bad">{word(type)}</span>}
         {stage && status !== 'done' && <span class={`chip stage ${legOf(stage)}`}>{word(stage)}</span>}
+        {card.depends_on.length > 0 && status !== 'done' && (
+          <span class="chip" title={card.depends_on.join(', ')}>
+            {t('after {ids}', { ids: card.depends_on.slice(0, 2).join(', ') })}
+            {card.depends_on.length > 2 && ` +${card.depends_on.length - 2}`}
+          </span>
+        )}
         {labels.slice(0, 2).map((label) => (
           <span key={label} class="chip">
             {label}

@@ -4,11 +4,12 @@ import type { Card } from '../../../../queries/board.ts';
 import { change, orToast } from '../core/actions.ts';
 import { BY } from '../core/api.ts';
 import { useKeys } from '../core/keys.ts';
+import { useTouchDrag } from './touch-drag.ts';
 import type { Board } from './types.ts';
 
 export type Moving = ReturnType<typeof useMoving>;
 
-/** Moves tickets between the board's columns, by dragging and by keys. */
+/** Moves tickets between the board's columns, by mouse, by touch and by keys. */
 export function useMoving({ project, by, columns }: Board) {
   // The card is kept as it was when picked up, so that a change during the drag is noticed.
   const dragged = useRef<Card | null>(null);
@@ -19,7 +20,16 @@ export function useMoving({ project, by, columns }: Board) {
   const move = async ({ id, revision, ...card }: Card, column: string) => {
     if (column === (card[by] ?? '')) return;
     setSaving(id);
-    await orToast(() => change('ui_edit_ticket', { project, ticket_id: id, revision, by: BY, [by]: column || null }));
+    await orToast(() =>
+      change('ui_edit_ticket', {
+        project,
+        ticket_id: id,
+        revision,
+        seen: { [by]: card[by] },
+        by: BY,
+        [by]: column || null,
+      }),
+    );
     setSaving(null);
   };
 
@@ -61,6 +71,21 @@ export function useMoving({ project, by, columns }: Board) {
     focus(id);
   }, [columns]);
 
+  const drop = (column: string | null) => {
+    const card = dragged.current;
+    dragged.current = null;
+    setHovered(null);
+    if (card && column !== null) move(card, column);
+  };
+  const touchProps = useTouchDrag<Card>({
+    onLift(card) {
+      dragged.current = card;
+      setHovered(card[by] ?? null);
+    },
+    onOver: setHovered,
+    onDrop: drop,
+  });
+
   return {
     cardProps: (card: Card) => ({
       'data-ticket': card.id,
@@ -69,12 +94,11 @@ export function useMoving({ project, by, columns }: Board) {
       onDragStart() {
         dragged.current = card;
       },
-      onDragEnd() {
-        dragged.current = null;
-        setHovered(null);
-      },
+      onDragEnd: () => drop(null),
+      ...touchProps(card),
     }),
     columnProps: (column: string) => ({
+      'data-column': column,
       'data-hovered': hovered === column,
       onDragOver(event: TargetedDragEvent<HTMLElement>) {
         if (!dragged.current) return;
@@ -83,8 +107,7 @@ export function useMoving({ project, by, columns }: Board) {
       },
       onDrop(event: TargetedDragEvent<HTMLElement>) {
         event.preventDefault();
-        setHovered(null);
-        if (dragged.current) move(dragged.current, column);
+        drop(column);
       },
     }),
   };

@@ -52,7 +52,9 @@ export function Pipeline({ board }: { board: Board }) {
                 <span class="step-number">{stageNumber(name)}</span>
                 <h2 class="clipped">{word(name)}</h2>
                 <Spacer />
-                <span class="count">{count(total)}</span>
+                <span class="count nowrap">
+                  {total > cards.length ? t('{n} more', { n: total - cards.length }) : count(total)}
+                </span>
               </a>
               {cards.map((card) => (
                 <a

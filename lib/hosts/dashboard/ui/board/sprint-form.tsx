@@ -22,6 +22,7 @@ export function SprintForm({ board: { project, sprints } }: { board: Board }) {
   };
   const plan = async (values: FormValues) => {
     const [sprint_id, goal] = [values.text('sprint') || undefined, values.text('goal') || undefined];
+    if (!sprint_id && Object.keys(chosen).length === 0) throw new Error(t('Choose at least one ticket.'));
     const inSight = Object.fromEntries(
       (cards ?? []).flatMap(({ id, revision }) => (chosen[id] ? [[id, revision]] : [])),
     );
@@ -48,6 +49,7 @@ export function SprintForm({ board: { project, sprints } }: { board: Board }) {
             type="search"
             placeholder={t('Search tickets')}
             onInput={({ currentTarget }) => setSearch(currentTarget.value)}
+            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
           />
         )}
       </Field>

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { fromSpendFields } from '../../../../runs/spend.ts';
 import type { Stage } from '../../../../tickets/stages.ts';
 import { PRIORITIES, STATUSES } from '../../../../tickets/ticket.ts';
-import { change, orToast, toast } from '../core/actions.ts';
+import { change, inOrder, orToast, toast } from '../core/actions.ts';
 import { BY } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { type Phrase, t, word } from '../core/i18n.ts';
@@ -13,6 +14,7 @@ import { confirmFirst, Dialog, FormDialog, modal } from '../parts/dialog.tsx';
 import { Message, Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Badge } from '../parts/marks.tsx';
+import { editorOf } from './editing.ts';
 import { legOf } from './kanban.tsx';
 import { TicketForm } from './ticket-form.tsx';
 import { Activity, Artifacts, Todos } from './ticket-records.tsx';
@@ -23,11 +25,16 @@ export function TicketDrawer({ id, project }: { id: string; project?: string }) 
   const ticket = query.data;
   const close = () => setParams({ ticket: undefined });
   const about = { project, ticket_id: id, by: BY };
-  const shown: TicketProps | undefined = ticket && {
-    ticket,
-    edit: (edit) => change('ui_edit_ticket', { ...about, revision: ticket.revision, ...edit }),
-    run: (operation, input) => change(operation, { ...about, ...input }),
-  };
+  const shown = useMemo(
+    (): TicketProps | undefined =>
+      ticket && {
+        ticket,
+        project,
+        edit: editorOf(project, ticket),
+        run: (operation, input) => inOrder(() => change(operation, { ...about, ...input })),
+      },
+    [ticket],
+  );
   const dispatch = async () => {
     await shown?.run('fleet_dispatch');
     toast(t('The fleet has taken {id}.', { id }));
@@ -106,7 +113,7 @@ function TicketBody(shown: TicketProps) {
   );
 }
 
-function TicketFields({ ticket, edit }: TicketProps) {
+function TicketFields({ ticket, project, edit }: TicketProps) {
   const { job, usage, mapped_from: source } = ticket;
   const choice = (key: 'status' | 'priority', label: Phrase, options: readonly string[]) => (
     <Select
@@ -114,6 +121,20 @@ function TicketFields({ ticket, edit }: TicketProps) {
       value={ticket[key]}
       options={options}
       onChange={(value) => orToast(() => edit({ [key]: value }))}
+    />
+  );
+  const moveToSprint = (sprint_id: string) =>
+    sprint_id
+      ? change('task_plan_sprint', { project, sprint_id, ticket_ids: [ticket.id] })
+      : edit({ sprint: null, ...(ticket.status === 'sprint-backlog' && { status: 'product-backlog' }) });
+  const sprint = (ticket.sprint || ticket.sprints.length > 0) && (
+    <Select
+      label={t('Sprint')}
+      value={ticket.sprint}
+      options={ticket.sprints}
+      none="–"
+      show={String}
+      onChange={(id) => orToast(() => moveToSprint(id))}
     />
   );
   const ticketLink = (id: string) => (
@@ -127,13 +148,13 @@ function TicketFields({ ticket, edit }: TicketProps) {
     ['Type', word(ticket.type)],
     ['Role', word(ticket.role)],
     ['Assignee', ticket.assignee],
-    ['Sprint', ticket.sprint],
+    ['Sprint', sprint],
     ['Points', ticket.story_points],
     ['Epic', ticket.epic],
     ['Labels', ticket.labels.join(', ')],
     ['Depends on', ticket.depends_on.length && ticket.depends_on.map(ticketLink)],
     ['Model', ticket.model],
-    ['Cost', usage ? cost(usage) : job ? cost(fromSpendFields(job)) : '–'],
+    ['Cost of all tries', usage ? cost(usage) : job ? cost(fromSpendFields(job)) : '–'],
     [
       'Job',
       job && (
@@ -196,7 +217,11 @@ function TicketActions({ ticket, edit, run }: TicketProps) {
       {hasNext && withReason('pass_stage', 'Skip the stage')}
       {stage && stage !== stages[0] && withReason('send_back', 'Send back')}
       {!ticket.blocked && status !== 'done' && withReason('block', 'Block')}
-      {!ticket.archived && <Button onClick={archive}>{t('Archive')}</Button>}
+      {ticket.archived ? (
+        <Button onClick={() => run('task_restore')}>{t('Restore')}</Button>
+      ) : (
+        <Button onClick={archive}>{t('Archive')}</Button>
+      )}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { useMemo } from 'preact/hooks';
 import { isStage, roleOf, STAGES } from '../../../../tickets/stages.ts';
 import { blankTicket, PRIORITIES, TYPES } from '../../../../tickets/ticket.ts';
 import { change, toast } from '../core/actions.ts';
@@ -5,10 +6,12 @@ import { BY } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
 import { Field, Select } from '../parts/controls.tsx';
 import { FormDialog, type FormValues } from '../parts/dialog.tsx';
+import { editorOf } from './editing.ts';
 import type { Ticket } from './types.ts';
 
 /** Creates a ticket, or edits the given one as it was when the form opened. */
 export function TicketForm({ project, ticket }: { project?: string; ticket?: Ticket }) {
+  const edit = useMemo(() => ticket && editorOf(project, ticket), [ticket]);
   const start = ticket ?? blankTicket();
   const shown = {
     ...start,
@@ -32,10 +35,12 @@ export function TicketForm({ project, ticket }: { project?: string; ticket?: Tic
     };
     // Changes are judged against what the form showed, so that a field that was left alone is not rewritten.
     const isChanged = ([key]: [string, unknown]) => values.text(key) !== shown[key as keyof typeof typed].trim();
-    const fields = { project, by: BY, ...Object.fromEntries(Object.entries(typed).filter(isChanged)) };
-    if (ticket) return change('ui_edit_ticket', { ...fields, ticket_id: ticket.id, revision: ticket.revision });
+    const fields = Object.fromEntries(Object.entries(typed).filter(isChanged));
+    if (edit) return edit(fields);
     const { id = '' } = await change('task_create', {
       ...fields,
+      project,
+      by: BY,
       role: isStage(typed.stage) ? roleOf(typed.stage) : undefined,
     });
     toast(t('Created {id}.', { id }));

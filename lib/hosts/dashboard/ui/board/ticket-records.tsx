@@ -2,11 +2,12 @@ import { orToast } from '../core/actions.ts';
 import { ago } from '../core/format.ts';
 import { t } from '../core/i18n.ts';
 import { Button } from '../parts/controls.tsx';
+import { DraftField } from '../parts/draft-field.tsx';
 import { Section } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import type { TicketProps } from './types.ts';
 
-export function Todos({ ticket: { todos }, edit, run }: TicketProps) {
+export function Todos({ ticket: { id, todos }, project, edit, run }: TicketProps) {
   return (
     <Section title={t('Todos')} total={todos.length}>
       {todos.map(({ text, done }, index) => (
@@ -18,15 +19,24 @@ export function Todos({ ticket: { todos }, edit, run }: TicketProps) {
               onClick={(event) => {
                 // The box shows what the file says.
                 event.preventDefault();
-                orToast(() => edit({ toggle_todo: index }));
+                orToast(() => edit({ todo: { text, make: done ? 'open' : 'done' } }));
               }}
             />
             <span>{text}</span>
           </label>
-          <Button kind="quiet" icon="close" label={t('Remove')} onClick={() => edit({ remove_todo: index })} />
+          <Button
+            kind="quiet"
+            icon="close"
+            label={t('Remove')}
+            onClick={() => edit({ todo: { text, make: 'gone' } })}
+          />
         </div>
       ))}
-      <AddField label={t('Add a todo')} onAdd={(text) => run('task_add_todo', { text })} />
+      <DraftField
+        name={`todo ${project} ${id}`}
+        label={t('Add a todo')}
+        onSend={(text) => run('task_add_todo', { text })}
+      />
     </Section>
   );
 }
@@ -49,12 +59,24 @@ export function Artifacts({ ticket: { artifacts } }: TicketProps) {
 }
 
 /** History and comments together, newest first. */
-export function Activity({ ticket: { history, comments }, run }: TicketProps) {
+export function Activity({ ticket: { id, history, comments, quarantined }, project, run }: TicketProps) {
   const entries = [...history, ...comments].sort((a, b) => (a.ts ?? '').localeCompare(b.ts ?? '')).reverse();
   return (
     <Section title={t('History')}>
-      <AddField label={t('Add a comment')} onAdd={(comment) => run('task_add_comment', { comment })} />
+      <DraftField
+        name={`comment ${project} ${id}`}
+        label={t('Add a comment')}
+        onSend={(comment) => run('task_add_comment', { comment })}
+      />
       <ol class="activity">
+        {quarantined.length > 0 && (
+          <li>
+            <div class="panel comment">
+              <Markdown text={quarantined.map((line) => line.replace(/^Comments: /, '')).join('\n')} />
+            </div>
+            <span class="faint nowrap">{t('written in the file')}</span>
+          </li>
+        )}
         {entries.map((entry, index) => (
           <li key={entries.length - index}>
             {'text' in entry ? (
@@ -71,21 +93,5 @@ export function Activity({ ticket: { history, comments }, run }: TicketProps) {
         ))}
       </ol>
     </Section>
-  );
-}
-
-function AddField({ label, onAdd }: { label: string; onAdd(text: string): Promise<unknown> }) {
-  const add = async (input: HTMLInputElement) => {
-    await onAdd(input.value);
-    input.value = '';
-  };
-  return (
-    <input
-      placeholder={label}
-      aria-label={label}
-      onKeyDown={({ key, isComposing, currentTarget: input }) => {
-        if (key === 'Enter' && !isComposing && input.value.trim()) orToast(() => add(input));
-      }}
-    />
   );
 }

@@ -5,7 +5,7 @@ import { Store } from './store.ts';
 
 export interface Toast {
   text: string;
-  tone: 'good' | 'bad';
+  tone: 'good' | 'warn' | 'bad';
 }
 
 export const toasts = new Store<Toast[]>([]);
@@ -13,12 +13,21 @@ export const toasts = new Store<Toast[]>([]);
 export function toast(text: string, tone: Toast['tone'] = 'good'): void {
   const added = { text, tone };
   toasts.set([...toasts.value.slice(-2), added]);
-  setTimeout(() => toasts.set(toasts.value.filter((each) => each !== added)), tone === 'bad' ? 10_000 : 3500);
+  setTimeout(() => toasts.set(toasts.value.filter((each) => each !== added)), tone === 'good' ? 3500 : 10_000);
 }
 
 /** Runs an operation that changes something. Whatever comes of it, the views are read again. */
 export function change<Name extends string>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-  return call(name, input).finally(reloadEverything);
+  return call(name, input, (warning) => toast(warning, 'warn')).finally(reloadEverything);
+}
+
+let latest: Promise<unknown> = Promise.resolve();
+
+/** Starts `work` when all that was passed here before has ended, so that quick changes arrive in their order. */
+export function inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
+  const result = latest.then(work);
+  latest = result.catch(() => {});
+  return result;
 }
 
 /** Runs work that has no form to show its failure in, and shows the failure as a toast. */
@@ -34,5 +43,6 @@ export function explain(error: unknown): string {
   const code = error instanceof ApiError ? error.code : '';
   if (code === 'stale') return t('Someone changed this in the meantime, so nothing was done. Look at it again.');
   if (code === 'offline') return t('The dashboard does not answer.');
+  if (code === 'unauthorized') return t('Your session has ended.');
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { UiOperation } from '../../../../operations/dashboard/index.ts';
 import type { doctor } from '../../../../operations/setup/doctor.ts';
+import { Store } from './store.ts';
 
 /** The operations whose input and result the page knows the types of. */
 type Typed = UiOperation | (typeof doctor & { name: 'doctor' });
@@ -13,6 +14,8 @@ export type Output<Name> = Name extends UiName ? Awaited<ReturnType<Named<Name>[
 /** The name that signs the dashboard's changes in a ticket's history. */
 export const BY = 'dashboard';
 
+export const connection = new Store<'connecting' | 'live' | 'offline' | 'signed-out'>('connecting');
+
 export class ApiError extends Error {
   /** The server's error code, or `offline`. */
   readonly code: string;
@@ -23,8 +26,12 @@ export class ApiError extends Error {
   }
 }
 
-/** Runs the operation of that name. */
-export async function call<Name extends string>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+/** Runs the operation of that name. `warn` gets what a terminal would show as a warning. */
+export async function call<Name extends string>(
+  name: Name,
+  input: Input<Name>,
+  warn?: (text: string) => void,
+): Promise<Output<Name>> {
   const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(input) };
   let response: Response;
   let body: { error: ApiError };
@@ -34,6 +41,10 @@ export async function call<Name extends string>(name: Name, input: Input<Name>):
   } catch {
     throw new ApiError('offline', 'The dashboard does not answer.');
   }
+  // The stream of changes outlives a session, so only a request shows that one has ended or begun.
+  if (response.status === 401) connection.set('signed-out');
+  else if (connection.value === 'signed-out') connection.set('live');
+  for (const warning of response.headers.get('lemnos-warning')?.split(', ') ?? []) warn?.(decodeURI(warning));
   if (!response.ok) throw new ApiError(body.error.code, body.error.message);
   return body as unknown as Output<Name>;
 }

@@ -17,6 +17,8 @@ const ENGLISH_WORDS = new Map([
   ['COMPLETED', 'In merge queue'],
   ['MERGED', 'Landed'],
   ['FAILED', 'Blocked'],
+  ['nothing-ready', 'Nothing was ready'],
+  ['excused', 'Accepted by the reviewer'],
   ['pm', 'PM'],
   ['orch', 'Code'],
   ['auto', 'Goal'],

@@ -1,11 +1,9 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Topic } from '../../../../queries/changes.ts';
-import { type ApiError, call, type Input, type Output, type UiName } from './api.ts';
+import { type ApiError, call, connection, type Input, type Output, type UiName } from './api.ts';
 import { Store } from './store.ts';
 
 const RECONNECT_MS = 500;
-
-export const connection = new Store<'connecting' | 'live' | 'offline' | 'signed-out'>('connecting');
 
 /** The topics of the latest change. Every view depends on the config, so that topic reloads them all. */
 const changes = new Store<Topic[]>([]);

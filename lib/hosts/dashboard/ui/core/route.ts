@@ -5,6 +5,10 @@ export type Params = Record<string, string | undefined>;
 const hash = new Store(location.hash);
 addEventListener('hashchange', () => hash.set(location.hash));
 
+/** The ticket project that was last chosen in any view. */
+export const lastProject = new Store<string | undefined>(parse(location.hash).params.project);
+hash.subscribe((address) => lastProject.set(parse(address).params.project ?? lastProject.value));
+
 /** The address holds the view, its filters and what is open in it, so that each can be linked to and reloaded. */
 export function useRoute() {
   return parse(useStore(hash));

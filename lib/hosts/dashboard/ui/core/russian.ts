@@ -240,16 +240,10 @@ export const PHRASES = {
   'No job has a worktree.': 'Рабочих копий нет.',
   'Ready to accept': 'Готово к приёмке',
   'Your branch has all that the fleet has landed.': 'В вашей ветке уже есть всё, что влил флот.',
-  Change: 'Изменение',
-  Checks: 'Проверки',
-  Green: 'Пройдены',
-  Unverified: 'Не проверено',
   Accept: 'Принять',
   Merge: 'Влить',
-  'Merge {branch} into your branch?': 'Влить {branch} в вашу ветку?',
   'Tickets: {tickets}. Files: {files}. Nothing is pushed.':
     'Тикетов: {tickets}. Файлов: {files}. На сервер ничего не отправляется.',
-  'Merged into your branch. Nothing was pushed.': 'Влито в вашу ветку. На сервер ничего не отправлено.',
   'Permission requests': 'Запросы разрешений',
   '{id} asks for {permission}': '{id} просит разрешение на {permission}',
   'Allow once': 'Разрешить один раз',
@@ -279,6 +273,68 @@ export const PHRASES = {
   Light: 'Светлая',
   Dark: 'Тёмная',
   Language: 'Язык',
+
+  // The inbox, and decisions about a run
+  Inbox: 'Входящие',
+  'Nothing waits for your answer.': 'Ничто не ждёт вашего ответа.',
+  Questions: 'Вопросы',
+  'Blocked tickets': 'Заблокированные тикеты',
+  'Fell short': 'Не прошло ревью',
+  'Eval reports': 'Отчёты eval',
+  'Your answer': 'Ваш ответ',
+  Answer: 'Ответить',
+  'The run has your answer.': 'Ответ передан.',
+  'Tell the next agent what to do': 'Скажите следующему агенту, что делать',
+  'Send and unblock': 'Отправить и разблокировать',
+  '{id} is ready for the fleet.': '{id} готов для флота.',
+  Steer: 'Направить',
+  'What should change?': 'Что изменить?',
+  'Accept as it is': 'Принять как есть',
+  'This is recorded as your decision, and not as a pass.':
+    'Это записывается как ваше решение, а не как пройденное ревью.',
+  Undo: 'Отменить',
+  Redo: 'Вернуть',
+  'Undo this run?': 'Отменить этот запуск?',
+  'Its changes are taken back, and your own edits stay.': 'Его изменения будут отменены, а ваши правки останутся.',
+  Drop: 'Убрать',
+  'Drop {id}?': 'Убрать {id}?',
+  'It leaves the integration branch, and is blocked until you decide. Its work is kept.':
+    'Тикет уйдёт из интеграционной ветки и будет заблокирован до вашего решения. Его работа сохранится.',
+  'Merge {branch} into {target}?': 'Влить {branch} в {target}?',
+  'Merged into {target}. Nothing was pushed.': 'Влито в {target}. Ничего не отправлено.',
+  'your detached HEAD, which is on no branch': 'отсоединённый HEAD вне всякой ветки',
+  'Cost of this try': 'Стоимость попытки',
+  'Cost of all tries': 'Стоимость всех попыток',
+  '{cost} in all tries': '{cost} за все попытки',
+  Evidence: 'Доказательства',
+  Report: 'Отчёт',
+  'The coder says': 'Слова исполнителя',
+  Findings: 'Находки',
+  'These tests fail without the change: {tests}': 'Без изменения падают тесты: {tests}',
+  Screenshots: 'Снимки экрана',
+  'Before: {scene}': 'До: {scene}',
+  'After: {scene}': 'После: {scene}',
+  Arm: 'Вариант',
+  Solved: 'Решено',
+  '95% interval': '95%-й интервал',
+  Turns: 'Ходы',
+  "The coder's turn is going on, so its latest edits are not shown yet.":
+    'Ход исполнителя ещё идёт, поэтому последние правки пока не показаны.',
+  "The coder's last turn was cut short. Its edits are in the files, and not shown here.":
+    'Последний ход исполнителя был прерван. Его правки есть в файлах, но здесь не показаны.',
+  'Discard what you typed?': 'Отбросить введённый текст?',
+  'Someone changed this in the meantime. Send yours again to go ahead.':
+    'Кто-то успел это изменить. Отправьте ещё раз, чтобы применить своё.',
+  'Replace it with mine': 'Заменить моей версией',
+  Restore: 'Вернуть из архива',
+  'written in the file': 'написано в файле',
+  'Choose at least one ticket.': 'Выберите хотя бы один тикет.',
+  'after {ids}': 'после {ids}',
+  '{id} has an unresolved dependency: {dependency}': 'У {id} есть ненайденная зависимость: {dependency}',
+  'API reference': 'Справочник API',
+  Input: 'Параметр',
+  'Send each input as JSON with `POST /api/<name>`, and the token as `Authorization: Bearer <token>`.':
+    'Передавайте параметры как JSON в `POST /api/<name>`, а токен — как `Authorization: Bearer <token>`.',
 };
 
 /** The words that files and journals store. */
@@ -304,6 +360,15 @@ export const WORDS: Record<string, string> = {
   architect: 'Архитектор',
   developer: 'Разработчик',
   tester: 'Тестировщик',
+
+  // A ticket's fields
+  title: 'Название',
+  description: 'Описание',
+  status: 'Статус',
+  priority: 'Приоритет',
+  stage: 'Этап',
+  blocker: 'Блокировка',
+  labels: 'Метки',
 
   // Stages
   requirements: 'Требования',
@@ -349,6 +414,20 @@ export const WORDS: Record<string, string> = {
   WAITING: 'Ждёт ответа',
   STOPPED: 'Остановлено',
   INTERRUPTED: 'Прервано',
+  'nothing-ready': 'Нечего делать',
+  ready: 'Готов к работе',
+  undone: 'Отменён',
+  run: 'Своя команда',
+
+  // Evidence
+  proven: 'Доказано',
+  checked: 'Проверено',
+  unchecked: 'Не проверено',
+  met: 'Выполнено',
+  'not-met': 'Не выполнено',
+  unconfirmed: 'Не подтверждено',
+  excused: 'Принято ревьюером',
+  stands: 'В силе',
 
   // Criteria
   feasibility: 'Выполнимость',

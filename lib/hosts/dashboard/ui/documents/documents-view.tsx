@@ -91,7 +91,7 @@ function DocumentBrowser({ asGraph, path }: { asGraph: boolean; path?: string })
             </a>
           ))}
         </nav>
-        <Reader key={open} path={open} owner={owner} threshold={documents.threshold} />
+        <Reader key={open} path={open} owner={owner} />
       </div>
     </>
   );

@@ -1,4 +1,3 @@
-import { change, toast } from '../core/actions.ts';
 import { type Phrase, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, hrefWith } from '../core/route.ts';
@@ -6,7 +5,9 @@ import { Button, Tabs } from '../parts/controls.tsx';
 import { Notice, Pending, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Badge, Meter, Score } from '../parts/marks.tsx';
+import { canResume, Resume } from '../runs/decisions.tsx';
 import { startWorkflow } from '../runs/start-form.tsx';
+import { MakeTickets } from './make-tickets.tsx';
 import type { Entry } from './types.ts';
 
 const KINDS: [RegExp, Phrase][] = [
@@ -19,7 +20,7 @@ const KINDS: [RegExp, Phrase][] = [
   [/^\.feature\//, 'Feature'],
 ];
 
-export function Reader({ path, owner, threshold }: { path: string; owner?: Entry; threshold: number }) {
+export function Reader({ path, owner }: { path: string; owner?: Entry }) {
   const query = useQuery('ui_document', { path }, ['documents']);
   const tabs = (owner ? [owner.path, ...owner.companions] : []).map((each) => ({
     label: t(KINDS.find(([pattern]) => pattern.test(each))?.[1] ?? 'Task'),
@@ -29,7 +30,7 @@ export function Reader({ path, owner, threshold }: { path: string; owner?: Entry
   return (
     <div class="detail">
       <div class="sheet narrow">
-        {owner && <StatusBar entry={owner} threshold={threshold} />}
+        {owner && <StatusBar entry={owner} />}
         <div class="tab-row">
           <Tabs kind="underlined" tabs={tabs} />
           <span class="id clipped">{path}</span>
@@ -40,26 +41,26 @@ export function Reader({ path, owner, threshold }: { path: string; owner?: Entry
   );
 }
 
-function StatusBar({ entry, threshold }: { entry: Entry; threshold: number }) {
+function StatusBar({ entry }: { entry: Entry }) {
   const { path, state, progress } = entry;
   const task = 'plan' in entry ? entry : undefined;
   const [workflow, label] = nextStep(entry);
-  const toTickets = async () => {
-    await change('to_tickets', { file: path });
-    toast(t('The tickets are on the board.'));
-  };
+  const { data } = useQuery('ui_runs', {}, ['runs']);
+  const lastRun = data?.runs.find(({ subject }) => subject === path);
+  const stopped = lastRun && canResume(lastRun) ? lastRun : undefined;
   return (
     <>
       <div class="row wraps">
         <Badge state={entry.attention ?? state} />
         {task?.plan && (
           <span class="fact">
-            {t('Plan')} {task.score === null ? t('unscored') : <Score score={task.score} threshold={threshold} />}
+            {t('Plan')}{' '}
+            {task.score === null ? t('unscored') : <Score score={task.score} passed={state !== 'plan-short'} />}
           </span>
         )}
         {typeof task?.codeScore === 'number' && (
           <span class="fact">
-            {t('Code')} <Score score={task.codeScore} threshold={threshold} />
+            {t('Code')} <Score score={task.codeScore} />
           </span>
         )}
         {progress.total > 0 && (
@@ -74,12 +75,11 @@ function StatusBar({ entry, threshold }: { entry: Entry; threshold: number }) {
             {task.ticket}
           </a>
         ) : (
-          <Button icon="board" onClick={toTickets}>
-            {t('Make tickets')}
-          </Button>
+          <MakeTickets path={path} />
         )}
-        {state !== 'done' && (task || state === 'new') && (
-          <Button icon="play" onClick={() => startWorkflow(workflow, path)}>
+        {stopped && <Resume runId={stopped.runId} />}
+        {!stopped && state !== 'done' && (task || state === 'new') && (
+          <Button icon="play" onClick={() => startWorkflow({ workflow, target: path })}>
             {t(label)}
           </Button>
         )}

@@ -3,14 +3,14 @@ import type { Output } from '../core/api.ts';
 import { dollars } from '../core/format.ts';
 import { t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
-import { href } from '../core/route.ts';
+import { href, lastProject } from '../core/route.ts';
 import { Button, Field, Select } from '../parts/controls.tsx';
 import { FormDialog, type FormValues, modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Empty, Notice, PageHeader, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
-
 import { Badge, toneOf } from '../parts/marks.tsx';
 import { Spend } from '../parts/spend.tsx';
+import { stateOf } from '../runs/decisions.tsx';
 import { BudgetField, UnverifiedField } from '../runs/start-form.tsx';
 import { JobTable } from './job-table.tsx';
 import { Landed } from './landed.tsx';
@@ -19,7 +19,7 @@ type Fleet = Output<'ui_fleet'>;
 type Jobs = Fleet['jobs'];
 
 export function FleetView() {
-  const query = useQuery('ui_fleet', {}, ['runs', 'branches']);
+  const query = useQuery('ui_fleet', {}, ['runs', 'branches', 'tickets']);
   const fleet = query.data;
   const isRunning = fleet?.fleets.some(({ status }) => status === 'running');
   const toggle = () => change(fleet?.enabled ? 'fleet_disable' : 'fleet_enable', {});
@@ -89,20 +89,20 @@ function FleetDetails({ fleet }: { fleet: Fleet }) {
             <Worktrees jobs={jobs.filter(({ hasWorktree }) => hasWorktree)} />
           </div>
         )}
-        <Landed project={current.find(({ state }) => state === 'MERGED')?.project} />
+        <Landed project={current.find(({ state }) => state === 'MERGED')?.project} showsDiff />
       </div>
     </div>
   );
 }
 
 function RunSummary({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs }) {
-  const total = (wanted: string) => jobs.filter(({ state }) => state === wanted).length;
+  const total = (wanted: string) => jobs.filter(({ state, isReady }) => state === wanted && !isReady).length;
   return (
     <div class="stack">
       <div class="panel stats">
         <Stat label={run.subject}>
           <a href={href('runs', { run: run.runId })} title={run.phase}>
-            <Badge state={run.status} />
+            <Badge state={stateOf(run)} />
           </a>
         </Stat>
         <Spend usage={run} budgetUsd={run.budgetUsd} />
@@ -110,7 +110,9 @@ function RunSummary({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs })
         <Stat label={t('Landed')}>{total('MERGED')}</Stat>
         <Stat label={t('Blocked')}>{total('FAILED')}</Stat>
       </div>
-      {run.message && <Notice tone={toneOf(run.status)}>{run.message}</Notice>}
+      {run.message && (
+        <Notice tone={toneOf(stateOf(run))}>{[run.message, ...run.issues.map(({ text }) => text)].join('\n')}</Notice>
+      )}
     </div>
   );
 }
@@ -164,7 +166,15 @@ function RunForm({ fleet }: { fleet: Fleet }) {
     <FormDialog title={t('Run ready tickets')} submit={t('Start')} onSubmit={run}>
       {fleet.projects.length > 1 && (
         <Field label={t('Project')}>
-          {(id) => <Select id={id} name="project" value={fleet.project} options={fleet.projects} show={String} />}
+          {(id) => (
+            <Select
+              id={id}
+              name="project"
+              value={lastProject.value ?? fleet.project}
+              options={fleet.projects}
+              show={String}
+            />
+          )}
         </Field>
       )}
       <BudgetField placeholder={dollars(fleet.budgetUsd)} />

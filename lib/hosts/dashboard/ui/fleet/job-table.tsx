@@ -1,6 +1,6 @@
-import type { JobRecord } from '../../../../fleet/job/records.ts';
 import { fromSpendFields } from '../../../../runs/spend.ts';
 import { change } from '../core/actions.ts';
+import type { Output } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
 import { href, hrefWith } from '../core/route.ts';
@@ -9,12 +9,14 @@ import { confirmFirst } from '../parts/dialog.tsx';
 import { Table } from '../parts/layout.tsx';
 import { Badge, Score, Worker } from '../parts/marks.tsx';
 
+type Job = Output<'ui_run'>['jobs'][number];
+
 /** The order of the jobs: those that need a person come first, and finished ones last. */
 const ORDER = ['WAITING', 'FAILED', 'INTERRUPTED', 'RUNNING', 'COMPLETED', 'STOPPED', 'MERGED'];
 
-export function JobTable({ jobs }: { jobs: JobRecord[] }) {
+export function JobTable({ jobs }: { jobs: Job[] }) {
   return (
-    <Table columns={[t('Ticket'), t('State'), t('Stage'), t('Score'), t('Cost'), '']}>
+    <Table columns={[t('Ticket'), t('State'), t('Stage'), t('Score'), t('Cost of this try'), '']}>
       {jobs
         .toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state))
         .map((job) => (
@@ -24,10 +26,10 @@ export function JobTable({ jobs }: { jobs: JobRecord[] }) {
   );
 }
 
-function JobRow({ job }: { job: JobRecord }) {
+function JobRow({ job }: { job: Job }) {
   const { ticket_id, project, state } = job;
   const isLive = state === 'RUNNING' || state === 'COMPLETED';
-  const now = isLive ? [job.phase, job.activity].filter(Boolean).join(' · ') : job.detail;
+  const now = isLive ? [job.phase, job.activity].filter(Boolean).join(' · ') : !job.isReady && job.detail;
   const reset = () =>
     confirmFirst(
       t('Reset {id}?', { id: ticket_id }),
@@ -51,7 +53,7 @@ function JobRow({ job }: { job: JobRecord }) {
         )}
       </td>
       <td>
-        <Badge state={state} />
+        <Badge state={job.isReady ? 'ready' : state} />
       </td>
       <td class="muted">{job.stage && state !== 'MERGED' ? word(job.stage) : '–'}</td>
       <td>
@@ -62,6 +64,14 @@ function JobRow({ job }: { job: JobRecord }) {
         {isLive && (
           <Button kind="quiet" onClick={() => change('fleet_stop', { ticket_id, project })}>
             {t('Stop')}
+          </Button>
+        )}
+        {state === 'FAILED' && (
+          <Button
+            kind="quiet"
+            onClick={() => change(job.isReady ? 'fleet_dispatch' : 'task_clear_blocked', { ticket_id, project })}
+          >
+            {t(job.isReady ? 'Dispatch' : 'Unblock')}
           </Button>
         )}
         {!isLive && state !== 'MERGED' && (

@@ -1,15 +1,22 @@
+import { useState } from 'preact/hooks';
 import { change, toast } from '../core/actions.ts';
+import type { Output } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
+import { hrefWith } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
 import { Changed, Diff } from '../parts/diff.tsx';
-import { Pending, Section, Table } from '../parts/layout.tsx';
-import { Score } from '../parts/marks.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { Pending, Section, Spacer, Warnings } from '../parts/layout.tsx';
+import { Markdown } from '../parts/markdown.tsx';
+import { Badge, Score } from '../parts/marks.tsx';
 
-/** What waits on the integration branch. Its costs come from the tickets. */
-export function Landed({ project }: { project?: string }) {
+type LandedTicket = Output<'ui_landed'>['tickets'][number];
+
+/** What waits on the integration branch: each ticket with its report and diff, and with `showsDiff` all of it as one. */
+export function Landed({ project, showsDiff }: { project?: string; showsDiff?: boolean }) {
   const query = useQuery('ui_landed', { project }, ['branches', 'tickets']);
   const report = query.data;
   if (!report?.tip || report.tickets.length + report.files.length === 0) {
@@ -24,9 +31,10 @@ export function Landed({ project }: { project?: string }) {
     );
   }
   const { tip, branch, tickets, files, patch } = report;
+  const target = report.target ?? t('your detached HEAD, which is on no branch');
   const merge = async () => {
-    await change('ui_accept', { tip });
-    toast(t('Merged into your branch. Nothing was pushed.'));
+    const { notes } = await change('ui_accept', { tip });
+    toast([t('Merged into {target}. Nothing was pushed.', { target }), ...notes].join('\n'));
   };
   const summary = t('Tickets: {tickets}. Files: {files}. Nothing is pushed.', {
     tickets: tickets.length,
@@ -34,12 +42,12 @@ export function Landed({ project }: { project?: string }) {
   });
   const aside = (
     <>
-      <span class="id">{branch}</span>
+      <span class="id clipped">{branch}</span>
       <Changed {...report} />
       <Button
         kind="primary"
         icon="check"
-        onClick={() => confirmFirst(t('Merge {branch} into your branch?', { branch }), t('Merge'), summary, merge)}
+        onClick={() => confirmFirst(t('Merge {branch} into {target}?', { branch, target }), t('Merge'), summary, merge)}
       >
         {t('Accept')}
       </Button>
@@ -47,28 +55,58 @@ export function Landed({ project }: { project?: string }) {
   );
   return (
     <Section title={t('Ready to accept')} total={tickets.length} aside={aside}>
-      <Table columns={[t('Change'), t('Checks'), t('Score'), t('Cost')]}>
+      <Warnings warnings={report.notes} />
+      <div class="panel">
         {tickets.map((ticket) => (
-          <tr key={ticket.commit}>
-            <td class="wide">
-              <span class="row">
-                <span class="id">{ticket.commit.slice(0, 7)}</span>
-                <span class="clipped">{ticket.subject}</span>
-              </span>
-            </td>
-            <td>
-              <span class={`badge ${ticket.verified ? 'good' : 'warn'}`}>
-                {t(ticket.verified ? 'Green' : 'Unverified')}
-              </span>
-            </td>
-            <td>
-              <Score score={ticket.score} />
-            </td>
-            <td class="muted">{cost(ticket)}</td>
-          </tr>
+          <TicketRow key={ticket.commit} ticket={ticket} />
         ))}
-      </Table>
-      <Diff patch={patch} />
+      </div>
+      {showsDiff && <Diff patch={patch} />}
     </Section>
+  );
+}
+
+function TicketRow({ ticket }: { ticket: LandedTicket }) {
+  const [open, setOpen] = useState(false);
+  const level = ticket.acceptedByPerson ? 'accepted' : (ticket.evidence ?? (ticket.verified ? 'checked' : 'unchecked'));
+  return (
+    <details class="step landed" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <Icon name="chevron" />
+        <span class="clipped">{ticket.subject}</span>
+        <Badge state={level} />
+        <Score score={ticket.score} />
+        <span class="figure">{t('{cost} in all tries', { cost: cost(ticket) })}</span>
+      </summary>
+      {open && <TicketReport ticket={ticket} />}
+    </details>
+  );
+}
+
+function TicketReport({ ticket: { id, project, commit, report } }: { ticket: LandedTicket }) {
+  const query = useQuery('ui_landed_diff', { commit }, []);
+  const drop = () =>
+    confirmFirst(
+      t('Drop {id}?', { id }),
+      t('Drop'),
+      t('It leaves the integration branch, and is blocked until you decide. Its work is kept.'),
+      () => change('fleet_drop', { ticket_id: id, project }),
+      true,
+    );
+  return (
+    <div class="stack">
+      <div class="row">
+        <a class="chip" href={hrefWith({ ticket: id, project })}>
+          {id}
+        </a>
+        <span class="id">{commit.slice(0, 7)}</span>
+        <Spacer />
+        <Button kind="danger" onClick={drop}>
+          {t('Drop')}
+        </Button>
+      </div>
+      {report && <Markdown text={report} />}
+      {query.data ? <Diff patch={query.data.patch} /> : <Pending query={query} />}
+    </div>
   );
 }

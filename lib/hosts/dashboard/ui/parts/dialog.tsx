@@ -30,6 +30,12 @@ export function Dialog({ label, kind = 'modal', onClose = () => modal.set(null),
       class={kind}
       aria-label={label}
       onCancel={onClose}
+      // The browser lets a page refuse only the first `cancel`, but any number of keys.
+      onKeyDown={(event) => {
+        if (event.key !== 'Escape' || event.isComposing) return;
+        event.preventDefault();
+        onClose();
+      }}
       // A form is not thrown away over a stray click.
       onMouseDown={({ target }) => kind === 'drawer' && target === ref.current && onClose()}
     >
@@ -65,6 +71,7 @@ export class FormValues extends FormData {
 
 export function FormDialog({ title, submit, danger, onSubmit, children }: FormDialogProps) {
   const [state, setState] = useState<{ busy?: boolean; problem?: string }>({});
+  const isEdited = useRef(false);
   const send = async (form: HTMLFormElement) => {
     if (state.busy) return;
     setState({ busy: true });
@@ -75,12 +82,16 @@ export function FormDialog({ title, submit, danger, onSubmit, children }: FormDi
       setState({ problem: explain(error) });
     }
   };
+  const leave = () => (!isEdited.current || confirm(t('Discard what you typed?'))) && modal.set(null);
   return (
-    <Dialog label={title}>
+    <Dialog label={title} onClose={leave}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
           send(event.currentTarget);
+        }}
+        onInput={() => {
+          isEdited.current = true;
         }}
         onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
           if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.requestSubmit();

@@ -1,6 +1,8 @@
 const CIRCLE = 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2z';
 
 const PATHS = {
+  inbox: 'M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 2h3l1-2H14',
+  archive: 'M2 3h12v3H2zM3 6v7h10V6M6.5 8.5h3',
   board: 'M2.5 2.5h3v11h-3zM6.5 2.5h3v7h-3zM10.5 2.5h3v9h-3z',
   pipeline: 'M2.5 3 8 13.5 13.5 3',
   document: 'M4 2h5.5L12.5 5v9H4zM9 2v3.5h3.5M6 8.5h4.5M6 11h4.5',

@@ -58,9 +58,11 @@ export function Empty({ icon, title, text, children }: { icon: IconName; title: 
 
 /** One of Lemnos's own messages, which set commands in backticks. Paths in them would not survive as Markdown. */
 export function Message({ text }: { text: string }) {
+  // The page has controls of its own for what a terminal does with flags.
+  const reworded = text.replace(/ See `[^`]* --help`\./g, '').replace(' with --budget.', ' when you resume.');
   return (
     <p class="message">
-      {text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+      {reworded.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
     </p>
   );
 }

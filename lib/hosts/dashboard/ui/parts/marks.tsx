@@ -4,8 +4,8 @@ import { t, word } from '../core/i18n.ts';
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'info' | 'idle' | 'plain';
 
 const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
-  good: ['done', 'passed', 'MERGED', 'ok'],
-  bad: ['blocked', 'failed', 'FAILED', 'error'],
+  good: ['done', 'proven', 'met', 'passed', 'MERGED', 'ok'],
+  bad: ['blocked', 'not-met', 'stands', 'failed', 'FAILED', 'error'],
   warn: [
     'waiting',
     'WAITING',
@@ -16,10 +16,12 @@ const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
     'INTERRUPTED',
     'paused',
     'warning',
+    'unchecked',
+    'unconfirmed',
   ],
   busy: ['running', 'RUNNING', 'in-progress'],
-  info: ['landed', 'in-review', 'COMPLETED', 'planned', 'decomposed'],
-  idle: ['sprint-backlog', 'stopped', 'STOPPED'],
+  info: ['landed', 'checked', 'accepted', 'in-review', 'COMPLETED', 'planned', 'decomposed'],
+  idle: ['sprint-backlog', 'ready', 'nothing-ready', 'undone', 'stopped', 'STOPPED'],
 };
 
 /** A state's colour. One meaning has one colour, whether the state is a ticket's, a task's, a run's or a job's. */
@@ -68,9 +70,10 @@ export function Priority({ priority }: { priority: string }) {
   );
 }
 
-export function Score({ score, threshold }: { score: number | null; threshold?: number }) {
+/** `passed` is how it was judged at the time, which today's pass mark cannot tell. */
+export function Score({ score, passed }: { score: number | null; passed?: boolean }) {
   if (score === null) return <span class="faint">–</span>;
-  const tone = threshold === undefined ? '' : score >= threshold ? 'good' : 'warn';
+  const tone = passed === undefined ? '' : passed ? 'good' : 'warn';
   return <span class={`score ${tone}`}>{formatScore(score)}</span>;
 }
 

@@ -1,47 +1,44 @@
 import { change } from '../core/actions.ts';
-import { count, dollars, duration, useNow } from '../core/format.ts';
+import { count, duration, useNow } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, hrefWith } from '../core/route.ts';
 import { JobTable } from '../fleet/job-table.tsx';
 import { Button } from '../parts/controls.tsx';
-import { FormDialog, modal } from '../parts/dialog.tsx';
 import { Diff } from '../parts/diff.tsx';
 import { Message, Notice, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
 
 import { Badge, Score, toneOf } from '../parts/marks.tsx';
 import { Spend } from '../parts/spend.tsx';
+import { Answer, canResume, Decisions, Resume, stateOf } from './decisions.tsx';
+import { Evidence } from './evidence.tsx';
 import { Gates } from './gates.tsx';
-import { BudgetField, startWorkflow } from './start-form.tsx';
 import { Timeline } from './timeline.tsx';
 import type { Run } from './types.ts';
+import { workingTime } from './working-time.ts';
 
 export function RunDetail({ id }: { id: string }) {
-  const query = useQuery('ui_run', { run: id }, ['runs']);
+  const query = useQuery('ui_run', { run: id }, ['runs', 'tickets']);
   const run = query.data;
   const now = useNow(run?.status === 'running' ? 1000 : 60_000);
   if (!run) return <Pending query={query} />;
   const isRunning = run.status === 'running';
-  const end = isRunning ? now : Date.parse(run.lastEventAt);
-  const score = run.score ?? run.rounds.findLast((round) => round.score !== null)?.score ?? null;
+  const scored = run.rounds.findLast(({ score }) => score !== null && score === (run.score ?? score));
   return (
     <div class="detail">
       <div class="sheet">
         <header>
-          <div class="row">
+          <div class="row wraps">
             <h2 class="clipped">{run.title ?? run.subject}</h2>
-            <Badge state={run.status} />
+            <Badge state={stateOf(run)} />
             <Spacer />
             {isRunning && (
               <Button kind="danger" icon="stop" onClick={() => stop(run)}>
                 {t('Stop')}
               </Button>
             )}
-            {run.workflow !== 'job' && ['stopped', 'interrupted', 'failed'].includes(run.status) && (
-              <Button icon="play" onClick={() => askToResume(run)}>
-                {t('Resume')}
-              </Button>
-            )}
+            {canResume(run) && run.questions.length === 0 && <Resume runId={id} budgetUsd={run.budgetUsd} />}
+            <Decisions run={run} />
           </div>
           <p class="faint">
             {word(run.workflow)} <Subject run={run} /> · <span class="id">{id}</span>
@@ -49,22 +46,30 @@ export function RunDetail({ id }: { id: string }) {
           </p>
         </header>
         <Outcome run={run} />
+        {run.questions.length > 0 && (
+          <Section title={t('Questions')}>
+            <div class="panel padded">
+              <Answer runId={id} questions={run.questions} />
+            </div>
+          </Section>
+        )}
         <div class="panel stats">
           <Stat label={t('Score')}>
-            <Score score={score} threshold={run.threshold} />
+            <Score score={run.score ?? scored?.score ?? null} passed={scored?.passed} />
           </Stat>
           <Spend usage={run} budgetUsd={run.budgetUsd} />
           <Stat label={t('Tokens')}>{count(run.tokens)}</Stat>
-          <Stat label={t('Time')}>{duration(end - Date.parse(run.startedAt))}</Stat>
+          <Stat label={t('Time')}>{duration(workingTime(run, now)(now))}</Stat>
         </div>
-        <Gates rounds={run.rounds} threshold={run.threshold} />
+        <Evidence run={run} />
+        <Gates rounds={run.rounds} />
         {run.jobs.length > 0 && (
           <Section title={t('Jobs')} total={run.jobs.length}>
             <JobTable jobs={run.jobs} />
           </Section>
         )}
-        <Timeline run={run} end={end} />
-        {run.work && <Changes key={run.work} id={id} />}
+        <Timeline run={run} now={now} />
+        {run.work && <Changes key={run.work} run={run} />}
         {run.log.length > 0 && (
           <Section title={t('Log')}>
             <pre class="output">
@@ -88,12 +93,15 @@ function Subject({ run: { title, subject, workflow, job } }: { run: Run }) {
   );
 }
 
-function Outcome({ run: { status, message, notes, files } }: { run: Run }) {
+function Outcome({ run }: { run: Run }) {
+  const { message, notes, files, issues, rounds } = run;
+  // A gate shows its own issues.
+  const reasons = rounds.length ? [] : issues.map(({ text }) => text);
   const documents = files.filter((path) => /^\.(?:task|plan|feature)\//.test(path));
   if (!message && notes.length === 0) return null;
   return (
-    <Notice tone={message ? toneOf(status) : 'plain'}>
-      <Message text={[message ?? [], notes].flat().join('\n')} />
+    <Notice tone={message ? toneOf(stateOf(run)) : 'plain'}>
+      <Message text={[message ?? [], reasons, notes].flat().join('\n')} />
       {documents.map((path) => (
         <a key={path} class="chip" href={href('documents', { path })}>
           {path}
@@ -103,10 +111,17 @@ function Outcome({ run: { status, message, notes, files } }: { run: Run }) {
   );
 }
 
-function Changes({ id }: { id: string }) {
-  const query = useQuery('ui_run_diff', { run: id }, []);
+function Changes({ run: { runId, isDiffBehind, status } }: { run: Run }) {
+  const query = useQuery('ui_run_diff', { run: runId }, []);
+  const why =
+    status === 'running'
+      ? "The coder's turn is going on, so its latest edits are not shown yet."
+      : "The coder's last turn was cut short. Its edits are in the files, and not shown here.";
   return (
-    <Section title={t('Diff')}>{query.data ? <Diff patch={query.data.patch} /> : <Pending query={query} />}</Section>
+    <Section title={t('Diff')}>
+      {isDiffBehind && <Notice tone="warn">{t(why)}</Notice>}
+      {query.data ? <Diff patch={query.data.patch} /> : <Pending query={query} />}
+    </Section>
   );
 }
 
@@ -115,17 +130,4 @@ function stop({ runId, job }: Run): Promise<unknown> {
   return job
     ? change('fleet_stop', { ticket_id: job.ticket_id, project: job.project })
     : change('workflow_stop', { run: runId });
-}
-
-function askToResume({ runId, budgetUsd }: Run): void {
-  modal.set(
-    <FormDialog
-      title={t('Resume the run')}
-      submit={t('Resume')}
-      onSubmit={(values) => startWorkflow('resume', runId, values.number('budget'))}
-    >
-      <p class="muted">{t('No finished turn is paid for again.')}</p>
-      <BudgetField placeholder={budgetUsd === null ? undefined : dollars(budgetUsd)} />
-    </FormDialog>,
-  );
 }

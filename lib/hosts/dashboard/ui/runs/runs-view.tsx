@@ -6,6 +6,7 @@ import { href, setParams, useRoute } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { Empty, PageHeader, Pending, Spacer, Warnings } from '../parts/layout.tsx';
 import { Dot, Score } from '../parts/marks.tsx';
+import { stateOf } from './decisions.tsx';
 import { RunDetail } from './run-detail.tsx';
 import { openStartForm } from './start-form.tsx';
 
@@ -56,7 +57,7 @@ function RunList() {
               href={href('runs', { run: run.runId })}
               aria-current={run.runId === params.run}
             >
-              <Dot state={run.status} />
+              <Dot state={stateOf(run)} />
               <span class="clipped">{run.title ?? run.subject}</span>
               {run.score === null ? <span /> : <Score score={run.score} />}
               <small class="clipped">

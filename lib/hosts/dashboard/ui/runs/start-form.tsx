@@ -19,8 +19,12 @@ export function openStartForm(kind: Kind = 'goal'): void {
 }
 
 /** Starts a run in a process of its own, and shows it. */
-export async function startWorkflow(workflow: string, target: string, budget?: number): Promise<void> {
-  const { runId } = await change('workflow_start', { workflow, target, budget });
+export async function startWorkflow(input: {
+  workflow: string;
+  target: string;
+  [flag: string]: unknown;
+}): Promise<void> {
+  const { runId } = await change('workflow_start', input);
   go(href('runs', { run: runId }));
 }
 
@@ -28,7 +32,7 @@ function StartForm({ first }: { first: Kind }) {
   const [kind, setKind] = useState(first);
   const start = async (values: FormValues) => {
     const [text, budget] = [values.text('text'), values.number('budget')];
-    if (kind !== 'goal') return startWorkflow(kind, text, budget);
+    if (kind !== 'goal') return startWorkflow({ workflow: kind, target: text, budget });
     const { runId } = await change('auto_run', { goal: text, budget, allow_unverified: values.has('unverified') });
     go(href('runs', { run: runId }));
   };

@@ -7,6 +7,7 @@ import { Icon } from '../parts/icon.tsx';
 import { Notice, Pending, Section } from '../parts/layout.tsx';
 import { Dot, toneOf } from '../parts/marks.tsx';
 import type { Run } from './types.ts';
+import { workingTime } from './working-time.ts';
 
 interface Step {
   key: string;
@@ -19,12 +20,14 @@ interface Step {
   body: ComponentChildren;
 }
 
-/** Turns and checks in order, each with a bar for when it ran. `end` is the run's, or now. */
-export function Timeline({ run, end }: { run: Run; end: number }) {
-  const steps = [...run.turns.map((turn) => turnStep(run, turn, end)), ...run.checks.flatMap(checkSteps)];
+/** Turns and checks in order, each with a bar for when it ran. */
+export function Timeline({ run, now }: { run: Run; now: number }) {
+  const workedBy = workingTime(run, now);
+  const steps = [...run.turns.map((turn) => turnStep(run, turn, now)), ...run.checks.flatMap(checkSteps)].map(
+    (step) => ({ ...step, start: workedBy(step.start), end: workedBy(step.end) }),
+  );
   if (steps.length === 0) return null;
-  const start = Date.parse(run.startedAt);
-  const share = (time: number) => `${(100 * time) / Math.max(1, end - start)}%`;
+  const share = (time: number) => `${(100 * time) / Math.max(1, workedBy(now))}%`;
   return (
     <Section title={t('Timeline')} total={steps.length}>
       <div class="panel">
@@ -34,7 +37,7 @@ export function Timeline({ run, end }: { run: Run; end: number }) {
             <StepRow
               key={step.key}
               step={step}
-              bar={{ left: share(step.start - start), width: share(step.end - step.start) }}
+              bar={{ left: share(step.start), width: share(step.end - step.start) }}
             />
           ))}
       </div>
@@ -62,18 +65,19 @@ function StepRow({ step, bar }: { step: Step; bar: { left: string; width: string
   );
 }
 
-function turnStep(run: Run, turn: Run['turns'][number], end: number): Step {
+function turnStep(run: Run, turn: Run['turns'][number], now: number): Step {
   const problem = turn.error ?? turn.problem;
-  const next = run.turns[turn.turn];
-  const isGoing = !turn.endedAt && !next && run.status === 'running';
-  const endedAt = turn.endedAt ?? next?.startedAt;
+  // A turn without an end is going on while its session is. A panel has several such turns at once.
+  const session = run.sessions.findLast(({ from }) => from <= turn.startedAt);
+  const isGoing = !turn.endedAt && run.status === 'running' && session === run.sessions.at(-1);
+  const endedAt = turn.endedAt ?? (isGoing ? undefined : session?.to);
   return {
     key: `turn ${turn.turn}`,
     label: turn.attempt > 1 ? `${turn.label} · ${t('attempt {n}', { n: turn.attempt })}` : turn.label,
     who: [turn.agent, turn.model].filter(Boolean).join(' · '),
     state: problem ? 'failed' : turn.replied ? 'passed' : isGoing ? 'running' : 'interrupted',
     start: Date.parse(turn.startedAt),
-    end: endedAt ? Date.parse(endedAt) : end,
+    end: endedAt ? Date.parse(endedAt) : now,
     cost: cost(turn),
     body: (
       <>

@@ -1,7 +1,9 @@
-import { applyEdits, modify, parse } from 'jsonc-parser';
+import { parse } from 'jsonc-parser';
 import { useEffect, useState } from 'preact/hooks';
+import { withJsoncValue } from '../../../../base/jsonc-edit.ts';
 import { change, explain, toast } from '../core/actions.ts';
-import { call, type Output } from '../core/api.ts';
+import { ApiError, call, type Output } from '../core/api.ts';
+import { useDraft } from '../core/drafts.ts';
 import { type Phrase, t } from '../core/i18n.ts';
 import { Button, Field } from '../parts/controls.tsx';
 import { Notice, Section } from '../parts/layout.tsx';
@@ -21,16 +23,21 @@ const NUMBERS: [label: Phrase, key: string[]][] = [
 /** An editor for the config. Its fields edit the text in place, so that comments and layout stay. */
 export function ConfigEditor({ settings }: { settings: Output<'ui_settings'> }) {
   // The draft keeps the revision that the editing began on.
-  const [draft, setDraft] = useState<{ text: string; revision: string }>();
+  const stored = useDraft<{ text: string; revision: string }>('settings');
+  const draft = stored.value;
   const [problem, setProblem] = useState<string>();
   const { text, revision } = draft ?? settings;
-  const edit = (edited: string) => setDraft(edited === settings.text ? undefined : { text: edited, revision });
+  const edit = (edited: string) => stored.set(edited === settings.text ? undefined : { text: edited, revision });
 
   useEffect(() => {
     if (!draft) return setProblem(undefined);
     let wanted = true;
     const validate = async () => {
-      const refusal = await call('ui_save_settings', { ...draft, dry_run: true }).then(() => undefined, explain);
+      const refusal = await call('ui_save_settings', { ...draft, dry_run: true }).then(
+        () => undefined,
+        // Only the server's verdict on the text may keep it from being saved.
+        (error) => (error instanceof ApiError && error.code === 'bad-config' ? explain(error) : undefined),
+      );
       if (wanted) setProblem(refusal);
     };
     const timer = setTimeout(validate, VALIDATE_AFTER_MS);
@@ -40,24 +47,20 @@ export function ConfigEditor({ settings }: { settings: Output<'ui_settings'> }) 
     };
   }, [draft]);
 
-  const save = async () => {
-    await change('ui_save_settings', { text, revision });
-    setDraft(undefined);
+  const save = async (over = revision) => {
+    await change('ui_save_settings', { text, revision: over });
+    stored.set(undefined);
     toast(t('Saved.'));
-  };
-  const setNumber = (key: string[], typed: string) => {
-    const [before, formattingOptions] = [text || '{}\n', { insertSpaces: true, tabSize: 2 }];
-    edit(applyEdits(before, modify(before, key, typed ? Number(typed) : undefined, { formattingOptions })));
   };
   const written = parse(text);
   const shownProblem = draft ? problem : settings.problem;
   const aside = (
     <>
       <span class="id">{settings.path}</span>
-      <Button disabled={!draft} onClick={() => setDraft(undefined)}>
+      <Button disabled={!draft} onClick={() => stored.set(undefined)}>
         {t('Discard')}
       </Button>
-      <Button kind="primary" disabled={!draft || problem !== undefined} onClick={save}>
+      <Button kind="primary" disabled={!draft || problem !== undefined} onClick={() => save()}>
         {t('Save')}
       </Button>
     </>
@@ -73,7 +76,8 @@ export function ConfigEditor({ settings }: { settings: Output<'ui_settings'> }) 
                   id={id}
                   value={valueAt(written, key)}
                   placeholder={valueAt(settings.config, key)}
-                  onChange={(typed) => setNumber(key, typed)}
+                  text={text}
+                  onChange={(before, typed) => edit(withJsoncValue(before, key, typed ? Number(typed) : undefined))}
                 />
               )}
             </Field>
@@ -90,7 +94,12 @@ export function ConfigEditor({ settings }: { settings: Output<'ui_settings'> }) 
       </div>
       {shownProblem && <Notice tone="bad">{shownProblem}</Notice>}
       {revision !== settings.revision && (
-        <Notice tone="warn">{t('The file has changed since you began. Discard your edit to see it.')}</Notice>
+        <Notice tone="warn">
+          <p>{t('The file has changed since you began. Discard your edit to see it.')}</p>
+          <Button disabled={problem !== undefined} onClick={() => save(settings.revision)}>
+            {t('Replace it with mine')}
+          </Button>
+        </Notice>
       )}
     </Section>
   );
@@ -100,23 +109,27 @@ interface NumberInputProps {
   id: string;
   value: string;
   placeholder: string;
-  onChange(typed: string): void;
+  /** The config's text. */
+  text: string;
+  /** Gets the text as it was when the typing began, so that a key keeps its place while its field is empty. */
+  onChange(before: string, typed: string): void;
 }
 
 /** Shows what is typed while it has the focus, since "1.0" on the way to "1.05" would be written back as "1". */
-function NumberInput({ value, onChange, ...rest }: NumberInputProps) {
-  const [typed, setTyped] = useState<string>();
+function NumberInput({ value, text, onChange, ...rest }: NumberInputProps) {
+  const [typing, setTyping] = useState<{ before: string; typed: string }>();
   return (
     <input
       {...rest}
       type="number"
       step="any"
-      value={typed ?? value}
+      value={typing?.typed ?? value}
       onInput={({ currentTarget }) => {
-        setTyped(currentTarget.value);
-        onChange(currentTarget.value);
+        const before = typing?.before ?? text;
+        setTyping({ before, typed: currentTarget.value });
+        onChange(before, currentTarget.value);
       }}
-      onBlur={() => setTyped(undefined)}
+      onBlur={() => setTyping(undefined)}
     />
   );
 }
