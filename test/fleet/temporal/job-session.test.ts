@@ -53,7 +53,7 @@ test('across a restart, a report that comes twice counts once, and the turn in f
   const start = await coordinatorOfOneJob();
   const first = await start();
   await first.call(1, 'join');
-  expect(await first.call(1, 'admit')).toEqual({ admitted: true });
+  expect(await first.call(1, 'admit')).toEqual({ admitted: true, remainingUsd: 5 });
   await first.call(1, 'report', { offset: 0, events: [started, usage(2)] });
 
   const { call, costs, budget } = await start();

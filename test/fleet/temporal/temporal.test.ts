@@ -18,7 +18,7 @@ const ADDRESS = 'temporal.invalid:7233';
 test('without the SDK the fleet works, and --temporal says what to install', async () => {
   const { box } = await fleetProject([{}]);
   const installed = join(box.base, 'lemnos');
-  for (const part of ['package.json', 'dist', 'agents', 'commands', 'templates'])
+  for (const part of ['package.json', 'dist', 'agents', 'commands', 'skills', 'templates'])
     cpSync(join(packageRoot, part), join(installed, part), { recursive: true });
   box.write({ '../lemnos/node_modules/.keep': '' });
   const addon = 'node_modules/fs-native-extensions';
@@ -30,7 +30,8 @@ test('without the SDK the fleet works, and --temporal says what to install', asy
     const { exitCode, stderr } = await lemnos(...command, '--temporal', ADDRESS);
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining('npm install @temporalio/activity')]);
   }
-  expect([(await lemnos('fleet', 'run')).exitCode, landed(box).length]).toEqual([0, 1]);
+  const local = await lemnos('fleet', 'run');
+  expect([local.exitCode, landed(box).length], local.stdout + local.stderr).toEqual([0, 1]);
 });
 
 test.each([

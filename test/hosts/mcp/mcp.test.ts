@@ -33,7 +33,7 @@ test('the official client takes a mapped ticket from claim to done', async () =>
 test('the tool list is small, and each kind of failure has its own form', async () => {
   const client = await connect(shop({ [`${FOLDER}/T-009.md`]: 'damaged' }).box);
   const { tools } = await client.listTools();
-  expect(tools).toHaveLength(26);
+  expect(tools).toHaveLength(27);
   expect(JSON.stringify(tools).length).toBeLessThan(12_000);
 
   await expect(client.callTool({ name: 'task_create', arguments: { title: 5 } })).rejects.toMatchObject({
