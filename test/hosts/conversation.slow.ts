@@ -62,7 +62,8 @@ tuiTest('a whole exchange: a question, an answer, a run that falls short, steeri
   tui.press('Down');
   tui.press('Enter');
   await tui.look('6-passed', /The code passed.*Next +git status/s);
-  expect(model.turns().map((turn) => [turn.model, turn.prompt.includes(steering)])).toEqual([
+  const isSteered = ({ sent }) => JSON.stringify(sent.messages).includes(JSON.stringify(steering).slice(1, -1));
+  expect(model.turns().map((turn) => [turn.model, isSteered(turn)])).toEqual([
     ['grok-code', true],
     ['grok-code', true],
     ['claude-sonnet', true],

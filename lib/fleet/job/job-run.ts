@@ -216,7 +216,7 @@ export class JobRun {
     // Tickets are committed, so the worktree's path on this machine stays out.
     const next = `See the work on ${branch}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
     await ticketSync.release(
-      `${cause} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`,
+      `${cause.replace(/(?<![.!?…])$/, '.')} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`,
       result.report,
     );
     return { ...result, message: cause };

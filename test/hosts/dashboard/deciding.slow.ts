@@ -25,9 +25,9 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     await box.lemnos('fleet', 'run');
     const { page, button, region, form } = await openDashboard(box, 'inbox');
     await expect.poll(() => page.title()).toMatch(/^\(2\) Inbox/);
+    await shows(region('Blocked tickets'), /Untested\. After 2 turns, .* See the work on \S+\s+Send and unblock/s);
     await region('Ready to accept').getByText('Part 3').click();
     await shows(region('Ready to accept'), /Checked.*Evidence: checked.*\+export const login/s);
-    await page.screenshot({ path: '/tmp/shots/inbox.png' });
 
     await button('Drop').click();
     await button('Drop', form).click();
@@ -72,7 +72,6 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     await shows(region('Evidence'), 'I added the login.');
     await shows(region('Requirements'), /R1.*No lockout\s+Not met/s);
     await button('Accept as it is').waitFor();
-    await page.screenshot({ path: '/tmp/shots/run.png' });
 
     await button('Steer').click();
     await form.getByLabel('What should change?').fill('Lock after five tries');

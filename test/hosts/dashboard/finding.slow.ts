@@ -104,7 +104,6 @@ describe.skipIf(lacks('chromium'))('finding tickets in Chromium', () => {
       await shows(page.locator('main'), text);
       const overflow = '[...document.querySelectorAll("main, .detail")].map((it) => it.scrollWidth - it.clientWidth)';
       expect([view, Math.max(...(await page.evaluate(overflow)))]).toEqual([view, 0]);
-      await page.screenshot({ path: `/tmp/shots/phone-${view}.png` });
     }
     expect((await page.locator('.config textarea').boundingBox()).width).toBeGreaterThan(300);
   });

@@ -29,6 +29,7 @@ export const PHRASES = {
   Cost: 'Стоимость',
   Score: 'Оценка',
   Spend: 'Расходы',
+  Unknown: 'Неизвестно',
   'of {budget}': 'из {budget}',
   'just now': 'только что',
   '{n} more': 'Ещё {n}',
