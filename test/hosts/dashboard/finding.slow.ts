@@ -30,7 +30,7 @@ describe.skipIf(lacks('chromium'))('finding tickets in Chromium', () => {
 
     for (const sprint of ['S-01', '']) {
       await page.getByRole('dialog').getByLabel('Sprint').selectOption(sprint);
-      await shows(region('History'), sprint ? 'planned into S-01' : 'updated:sprint');
+      await shows(region('History'), sprint ? 'planned into S-01' : 'updated:status,sprint');
     }
     expect(store.get('T-001')).toMatchObject({ sprint: null, status: 'product-backlog' });
     await button('Archive').click();

@@ -98,7 +98,9 @@ describe.skipIf(lacks('chromium'))('the fleet in Chromium', () => {
   });
 
   test('the cost of a turn on real opencode shows while the turn goes on', async () => {
-    const { box } = await opencodeSandbox(withPlan, { implement: { run: waitFor('never') } });
+    // opencode reports a request's cost once its tools have ended, so one comes before the tool that waits.
+    const implement = { write: { 'login.js': '1' }, run: waitFor('never') };
+    const { box } = await opencodeSandbox(withPlan, { implement });
     const { page } = await openDashboard(box, 'runs');
     const run = box.lemnos('orch', '0010');
     await shows(page.locator('.sheet'), /Running.*Spend\s+\$0\.00[1-9]/s);

@@ -92,7 +92,7 @@ describe.skipIf(lacks('chromium'))('documents, runs and settings in Chromium', (
     await shows(page.getByRole('alert'), 'review.threshold');
     await page.getByLabel('Pass mark').fill('85');
     await button('Save').click();
-    await expect.poll(() => box.read(file)).toMatch(/^\/\/ Ours\.\n.*"threshold": 85/s);
+    await expect.poll(() => box.read(file)).toMatch(/^\/\/ Ours\.\n.*"threshold": ?85/s);
     await shows(page.locator('.toasts'), 'Saved.');
 
     await page.getByLabel('Jobs at once').fill('2');

@@ -7,20 +7,15 @@ import { Meter } from './marks.tsx';
 const NEARLY_SPENT = 0.8;
 
 export function Spend({ usage, budgetUsd }: { usage: Usage; budgetUsd: number | null }) {
+  const { costUsd } = usage;
   // A meter at zero would say that nothing was spent.
-  if (hasUnknownCost(usage) && usage.costUsd === 0) return <Stat label={t('Spend')}>{t('Unknown')}</Stat>;
+  const isKnown = costUsd > 0 || !hasUnknownCost(usage);
   return (
     <Stat label={t('Spend')}>
-      {cost(usage)}
-      {budgetUsd !== null && (
-        <>
-          <small>{t('of {budget}', { budget: dollars(budgetUsd) })}</small>
-          <Meter
-            value={usage.costUsd}
-            max={budgetUsd}
-            tone={usage.costUsd >= NEARLY_SPENT * budgetUsd ? 'warn' : 'busy'}
-          />
-        </>
+      {isKnown ? cost(usage) : t('Unknown')}
+      {budgetUsd !== null && <small>{t('of {budget}', { budget: dollars(budgetUsd) })}</small>}
+      {budgetUsd !== null && isKnown && (
+        <Meter value={costUsd} max={budgetUsd} tone={costUsd >= NEARLY_SPENT * budgetUsd ? 'warn' : 'busy'} />
       )}
     </Stat>
   );
