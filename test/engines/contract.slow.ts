@@ -15,7 +15,7 @@ async function setUp(engines, script, settings = {}) {
   return { box, model };
 }
 
-describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
+describe.each(Object.entries(ENGINES))('%s', (name, engine) => {
   test('replies, edits, cannot write in a read-only step, and reports cost', async () => {
     const review = { write: { 'by-reviewer': '1' }, run: 'touch by-shell', reply: codeReview(96) };
     const { box, model } = await setUp([engine], { 'review-code': review }, { verify: ['test -f login.js'] });
@@ -51,9 +51,10 @@ describe.each(Object.entries(ENGINES))('%s', (_, engine) => {
 
   test.each([
     [429, 'rate limit was reached'],
-    // opencode v1 retries it, and does not say why.
-    [402, '(credit is used up|is not answering)'],
-  ])('a %i moves on to the next model, and uses no attempt', async (status, cause) => {
+    [402, 'credit is used up'],
+  ])('a %i moves on to the next model, and uses no attempt', async (status, stated) => {
+    // opencode v1 retries both, and passes on the provider's words without their status.
+    const cause = name === 'opencode v1' ? 'is not answering' : stated;
     const settings = { maxAttempts: 1, agents: { writer: ['scripted/grok-code', 'scripted/standard'] } };
     const { box, model } = await setUp([engine], { task: { status, onlyFor: 'grok-code', reply: task() } }, settings);
     const { stderr, exitCode } = await box.lemnos('task', 'x');
