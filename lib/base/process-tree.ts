@@ -45,20 +45,28 @@ function liveProcesses(): { pid: number; parent: number; group: number }[] {
 function processTable(): string {
   if (process.platform !== 'linux')
     return spawnSync('ps', ['-A', '-o', 'pid=,stat=,ppid=,pgid='], { encoding: 'utf8' }).stdout ?? '';
-  return readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .map(statOf)
+  // The program's name, in brackets, may hold any character.
+  return procFiles('stat')
+    .map(({ text }) => text.replace(/\(.*\)/s, ''))
     .join('\n');
 }
 
-function statOf(pid: string): string {
-  try {
-    // The program's name, in brackets, may hold any character.
-    return readFileSync(`/proc/${pid}/stat`, 'latin1').replace(/\(.*\)/s, '');
-  } catch {
-    // It has ended since the listing.
-    return '';
-  }
+/** The processes that were started with `text` in their environment. Only Linux tells. */
+export function processesMarked(text: string): number[] {
+  if (process.platform !== 'linux') return [];
+  return procFiles('environ').flatMap((file) => (file.text.includes(text) ? file.pid : []));
+}
+
+function procFiles(name: string): { pid: number; text: string }[] {
+  const pids = readdirSync('/proc').filter((entry) => /^\d+$/.test(entry));
+  return pids.flatMap((pid) => {
+    try {
+      return { pid: Number(pid), text: readFileSync(`/proc/${pid}/${name}`, 'latin1') };
+    } catch {
+      // It has ended since the listing, or is another user's.
+      return [];
+    }
+  });
 }
 
 function send(target: Target, signal: NodeJS.Signals | 0): boolean {

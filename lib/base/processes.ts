@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { setImmediate as afterPendingIo, setTimeout as sleep } from 'node:timers/promises';
 import { execa, type Options, type ResultPromise } from 'execa';
@@ -44,11 +45,14 @@ export function startProgram(command: Command, options: ProgramOptions): Program
   const { cwd, env, shell, signal, foreground } = options;
   signal?.throwIfAborted();
   reaper ??= startReaper();
+  // This process may be killed before it learns the program's id, so the reaper is first told how to recognise it.
+  const mark = randomUUID();
+  reaper.stdin?.write(`?${mark}\n`);
   const child = execa(file, args, {
     cwd,
     shell,
     // Some programs trust $PWD over the real working directory.
-    env: { ...env, PWD: cwd },
+    env: { ...env, PWD: cwd, LEMNOS_PROGRAM: mark },
     detached: !foreground && process.platform !== 'win32',
     reject: false,
     buffer: false,

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { timeoutSignal } from '../../lib/base/clock.ts';
@@ -123,4 +124,15 @@ describe('time spent suspended', () => {
       .toEqual([true, expect.stringContaining('no progress')]);
     watchdog.stop();
   });
+});
+
+test('a program is ended although Lemnos was killed in the moment of starting it', async () => {
+  const box = sandbox(withPlan);
+  box.configure({ engine: { type: 'command', command: ['sh', '-c', 'sleep 100', 'the-agent'] } });
+  const NODE_OPTIONS = `--require "${join(import.meta.dirname, '../support/kill-at-spawn.cjs')}"`;
+
+  const { signal } = await box.start(['orch', '10'], { env: { ...box.env, NODE_OPTIONS } });
+
+  expect(signal).toBe('SIGKILL');
+  await expect.poll(() => box.processes(), { timeout: 15_000 }).toEqual([]);
 });
