@@ -42,10 +42,17 @@ export function finishedTurns(box: Sandbox) {
   );
 }
 
-/** A file without what may differ between releases: dates, a log's wording, and the fields of a report's JSON. */
+/** The decision that today's log takes from the architecture, and the entry that it no longer makes. */
+const CHANGED_DECISIONS = /Keep sessions in memory|Work from these tickets/;
+
+/**
+ * A file without what may differ between releases: dates, a log's wording, the fields of a report's JSON, and the user's
+ * words, which a feature now quotes.
+ */
 function gistOf(file: string, text: string) {
-  if (/progress|decisions/.test(file)) return text.match(/^### Decision.*|\d+%/gm);
-  return text.replace(/\d{4}-\d\d-\d\d|```json[^`]*```/g, '');
+  if (/progress|decisions/.test(file))
+    return text.match(/(?<=^### Decision #\d+: ).*|\d+%/gm)?.filter((entry) => !CHANGED_DECISIONS.test(entry));
+  return text.replace(/\d{4}-\d\d-\d\d|```json[^`]*```|\n## Original Request\n[^`]*```text\n[^`]*```\n/g, '');
 }
 
 /** All that a user has of a run, without its times, ids and wording. */
@@ -86,7 +93,8 @@ export async function expectSameEnding(name: string, point: Point) {
   // The release landed a repaired conflict without a review, so that one turn is added to its run.
   const isOld = (entry: unknown) => !/\brepair-1\/gate\/(?:review-)?code-1\b/.test(String(entry));
   const comparable = { ...after, turns: after.turns.filter(isOld), rounds: after.rounds.filter(isOld) };
-  expect(comparable, message).toEqual(endings.get(name));
+  // The release kept the worktree and the branch of a ticket that a replan had replaced.
+  expect(comparable, message).toEqual({ ...endings.get(name), ...(after.leftovers && { leftovers: [] }) });
   expect(agent.calls()).toHaveLength(after.turns.length - before.length);
 }
 
