@@ -35,8 +35,9 @@ const EDITS: Record<string, Record<string, Edit>> = {
   'passing orch': {
     'adds a file': { file: 'mine.js', moreReviews: 1 },
     'breaks the check': { file: 'broken.js', moreReviews: 0 },
+    // The config is part of the tree, so an edit to it after the last review has the tree judged again.
     'lowers the pass mark': { review: { threshold: 80 }, moreReviews: 1 },
-    'lowers the cap': { review: { maxRefinements: 1 }, moreReviews: 0 },
+    'lowers the cap': { review: { maxRefinements: 1 }, moreReviews: 1 },
     'adds a panel': { review: { panels: { code: panel } }, moreReviews: 4 },
   },
   fleet: {
