@@ -47,7 +47,13 @@ const require = __createRequire(import.meta.url), __filename = import.meta.filen
 });
 
 // On its own, because Temporal's sandbox would refuse the banner.
-await build({ entryPoints: ['lib/fleet/executors/temporal/workflows.ts'], outfile: 'dist/lib/temporal-workflows.js' });
+await build({
+  entryPoints: ['lib/fleet/executors/temporal/workflows.ts'],
+  outfile: 'dist/lib/temporal-workflows.js',
+  bundle: true,
+  format: 'esm',
+  packages: 'external',
+});
 
 // On their own, because they run inside the user's test runners.
 const reporters = 'lib/evidence/reports/javascript';

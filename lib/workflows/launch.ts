@@ -48,7 +48,10 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree?.(start.input) ? lockTree(project) : undefined;
   try {
-    const resolving = prepareAgents(start.roles, project, engine, start.currentModel);
+    const resolving =
+      workflow.needsEngine?.(start.input) === false
+        ? Promise.resolve({})
+        : prepareAgents(start.roles, project, engine, start.currentModel);
     // An engine that fails here fails the run below, which can then be resumed once the engine works.
     await resolving.catch((error) => {
       if (error instanceof UsageError) throw error;

@@ -4,6 +4,7 @@ import type { Check } from '../../evidence/checks.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
 import type { RunContext } from '../../runs/turn.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
+import type { Checker } from '../merge-queue/checker.ts';
 
 /** All that one job needs to know. Plain JSON with no secret in it, so that it can travel. */
 export interface JobSpec {
@@ -60,5 +61,7 @@ export interface TemporalOptions {
 export interface Executor {
   /** Goes on from what `journal` holds. Throws what would stop every job alike: a stop, the budget, a wrong key. */
   run(spec: JobSpec, context: JobContext): Promise<JobResult>;
+  /** Runs the merge queue's checks, if they are not to run on this machine. */
+  checker?: Checker;
   close(): Promise<void>;
 }

@@ -93,7 +93,11 @@ async function land(
       code,
       `${ticket.id} stays blocked. ${cause} Mend it ${place} and accept again, or have the fleet go on with \`lemnos ticket clear-blocked ${ticket.id}\`.`,
     );
-  const queue = await MergeQueue.open(repository, { signal, note: (text) => notes.push(text) }, true);
+  const queue = await MergeQueue.open(
+    repository,
+    { signal, note: (text) => notes.push(text) },
+    { allowUnverified: true },
+  );
   try {
     const leftOut = await rebaseJob(repository, record, await queue.tip(), signal);
     if (leftOut) throw refusal('left-out', leftOut);

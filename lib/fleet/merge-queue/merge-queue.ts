@@ -2,18 +2,17 @@ import { LemnosError } from '../../base/errors.ts';
 import { settleAll } from '../../base/settle-all.ts';
 import { withStopSignal } from '../../base/stop-scope.ts';
 import { pausingOtherChecks } from '../../evidence/check-limit.ts';
-import { type Check, type CheckResult, failedGates, tryChecks } from '../../evidence/checks.ts';
+import { type Check, type CheckResult, failedGates } from '../../evidence/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { git, nulSeparated } from '../../repo/git.ts';
-import { untrackedPaths } from '../../repo/worktrees.ts';
 import type { Run } from '../../runs/run.ts';
 import type { JobResult, JobSpec } from '../executors/executor.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
 import { type Layer, type Misfit, stackBatch } from './batch.ts';
 import { greenCount, nextStep, type Verdict } from './bisect.ts';
+import { type Checker, localChecker, type Trial } from './checker.ts';
 import { commitMessage, jobTrailer } from './commit-message.ts';
 import { holdingIntegration, integrationTip, moveIntegration } from './integration.ts';
-import { localMergeCheck } from './merge-check.ts';
 import { Rejected, type Rejection } from './rejection.ts';
 import { Scratch } from './scratch.ts';
 import { requireUsableChecks } from './starting-checks.ts';
@@ -27,6 +26,13 @@ export interface Candidate {
   spec: Pick<JobSpec, 'ticket' | 'base'>;
   result: JobResult & { commit: string };
   signal: AbortSignal;
+}
+
+interface QueueOptions {
+  allowUnverified?: boolean;
+  concurrency?: number;
+  /** Runs the checks in place of this machine. */
+  checker?: Checker;
 }
 
 interface Entry {
@@ -52,7 +58,7 @@ export class MergeQueue {
   readonly byproducts: string[];
   readonly #repository: Repository;
   readonly #scratch: Scratch;
-  readonly #mergeCheck: ReturnType<typeof localMergeCheck>;
+  readonly #checker: Checker;
   readonly #width: number;
   /** In order of arrival. An entry stays here while its batch is checked. */
   readonly #waiting = new Set<Entry>();
@@ -67,41 +73,36 @@ export class MergeQueue {
   static async open(
     repository: Repository,
     run: Pick<Run, 'note' | 'signal'>,
-    allowUnverified: boolean,
-    concurrency = 1,
+    { allowUnverified = false, concurrency = 1, checker: elsewhere }: QueueOptions,
   ): Promise<MergeQueue> {
     const start = await startingPoint(repository);
     await Scratch.removeAbandoned(repository);
-    const scratch = await Scratch.open(repository, start.commit, run.signal);
+    const scratch = await Scratch.open(elsewhere ? withoutSetUp(repository) : repository, start.commit, run.signal);
+    const checker = elsewhere ?? localChecker(repository, scratch);
     try {
-      const tried = await tryChecks(scratch.project, run.signal);
-      await requireUsableChecks(
-        tried,
-        { checkout: repository.project, worktree: scratch.project },
-        run,
-        allowUnverified,
-      );
+      const trial = await checker.tryOn(start.commit, run.signal);
+      const places = {
+        checkout: repository.project,
+        worktree: elsewhere ? undefined : scratch.project,
+        inWorktree: (check: Check) => checker.check(start.commit, { checks: [check] }, run.signal),
+      };
+      await requireUsableChecks(trial.tried, places, run, allowUnverified);
       await moveToStart(repository, start, run);
-      return new MergeQueue(
-        repository,
-        scratch,
-        tried.map(({ check }) => check),
-        await untrackedPaths(scratch.checkout),
-        Math.min(Math.ceil(concurrency / JOBS_PER_WORKTREE), MAX_WORKTREES),
-      );
+      const width = Math.min(Math.ceil(concurrency / JOBS_PER_WORKTREE), MAX_WORKTREES);
+      return new MergeQueue(repository, scratch, checker, trial, width);
     } catch (error) {
       await scratch.close();
       throw error;
     }
   }
 
-  private constructor(repository: Repository, scratch: Scratch, checks: Check[], byproducts: string[], width: number) {
+  private constructor(repository: Repository, scratch: Scratch, checker: Checker, trial: Trial, width: number) {
     this.#repository = repository;
     this.#scratch = scratch;
-    this.#mergeCheck = localMergeCheck(repository, scratch, checks);
+    this.#checker = checker;
     this.#width = width;
-    this.checks = checks;
-    this.byproducts = byproducts;
+    this.checks = trial.tried.map(({ check }) => check);
+    this.byproducts = trial.byproducts;
   }
 
   async tip(): Promise<string> {
@@ -145,7 +146,7 @@ export class MergeQueue {
 
   async close(): Promise<void> {
     await this.#draining;
-    await settleAll([this.#mergeCheck.close(), this.#scratch.close()]);
+    await settleAll([this.#checker.close(), this.#scratch.close()]);
   }
 
   /** A stopped job leaves at once, unless the branch may be about to take its work. */
@@ -195,7 +196,8 @@ export class MergeQueue {
     const results = new Map<number, CheckResult[]>();
     const check = async (position: number) => {
       const earlier = results.get(position);
-      const latest = await this.#mergeCheck.check((layers[position] as Layer<Entry>).commit, signal, earlier);
+      const { commit } = layers[position] as Layer<Entry>;
+      const latest = await this.#checker.check(commit, { checks: this.checks, earlier }, signal);
       results.set(position, latest);
       verdicts[position] = failedGates(latest).length === 0 ? 'green' : earlier ? 'red-alone' : 'red';
     };
@@ -283,4 +285,10 @@ export class MergeQueue {
     this.#waiting.delete(entry);
     entry.reject(error);
   }
+}
+
+/** A worktree in which nothing is run needs no dependencies. */
+function withoutSetUp({ project, ...repository }: Repository): Repository {
+  const fleet = { ...project.config.fleet, setup: '', copy: [] };
+  return { ...repository, project: { ...project, config: { ...project.config, fleet } } };
 }

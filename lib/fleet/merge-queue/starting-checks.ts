@@ -10,20 +10,19 @@ import { sortIgnored } from '../../evidence/scratch/ignored-files.ts';
 import { git, nulSeparated } from '../../repo/git.ts';
 import type { Run } from '../../runs/run.ts';
 import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
+import type { Trial } from './checker.ts';
 
 const ERROR = /error(?:\[\w+\]| \[?\w+\]?)?: .*\w/i;
 const SOMETHING_MISSING = /cannot find|: (?:command )?not found|no such file/i;
 
-/** A check as it will judge the work, and its result in a fresh worktree. */
-interface Tried {
-  check: Check;
-  result: CheckResult;
-}
+type Tried = Trial['tried'][number];
 
 interface Places {
   /** The project in the user's own checkout. */
   checkout: Project;
-  worktree: Project;
+  /** Absent when the worktree is on another machine. */
+  worktree?: Project;
+  inWorktree(check: Check): Promise<CheckResult[]>;
 }
 
 /** Refuses checks that would block every ticket, or let broken work land. With `allowUnverified` it only warns. */
@@ -58,7 +57,7 @@ export async function requireUsableChecks(
 /** The red result of a detected check that would be dropped, or have tests excused, although they pass for the user. */
 async function failureInWorktreeAlone(
   { check: { command, gates, knownFailures = [] }, result }: Tried,
-  { checkout, worktree }: Places,
+  { checkout, inWorktree }: Places,
   signal: AbortSignal,
 ): Promise<CheckResult | undefined> {
   if (gates && knownFailures.length === 0) return undefined;
@@ -66,11 +65,10 @@ async function failureInWorktreeAlone(
   const { passed, tests, cases = [] } = await runCheck(checkout, strict, signal);
   if (!gates) return passed || (tests?.passed ?? 0) > (result.tests?.passed ?? 0) ? result : undefined;
 
-  const failsForUser = (id: string) => cases.some((each) => each.id === id && each.status === 'failed');
-  if (knownFailures.every(failsForUser)) return undefined;
+  const failForUser = cases.flatMap(({ id, status }) => (status === 'failed' ? id : []));
+  if (knownFailures.every((id) => failForUser.includes(id))) return undefined;
   // A second run keeps a flaky test from being taken for a fault of the worktree.
-  const again = await runCheck(worktree, strict, signal);
-  return again.cases?.some(({ id, status }) => status === 'failed' && !failsForUser(id)) ? again : undefined;
+  return (await inWorktree({ ...strict, knownFailures: failForUser })).find((again) => !again.passed);
 }
 
 async function refusal(result: CheckResult, places: Places, colour: string): Promise<UsageError> {
@@ -94,6 +92,7 @@ function errorLine({ diagnostics, failedTests, output, timedOut }: CheckResult):
 
 /** What git ignores in the checkout and the worktree does not have, without caches. Those that `output` names come first. */
 async function lackingFiles({ checkout, worktree }: Places, output: string): Promise<string[]> {
+  if (!worktree) return [];
   const args = ['ls-files', '--others', '--ignored', '--exclude-standard', '--directory', '-z'];
   const own = [RUNS_FOLDER, ...bookkeepingFolders(checkout)];
   const absent = nulSeparated(await git(checkout.root, args)).filter(

@@ -50,6 +50,7 @@ export const fleetWorkflow: Workflow<FleetInput> = {
   name: 'fleet',
   version: 1,
   ...UNDER_FLEET_RULES,
+  needsEngine: ({ temporal }) => !temporal,
   run: (run, input) =>
     withFleet(run, input, async (scheduler, repository) => {
       await refuseUncommittedWork(repository, input.scope);
@@ -72,14 +73,16 @@ export async function withFleet(
   });
   const { temporal, model } = options;
   const executor = temporal
-    ? await (await loadCoordinator()).Coordinator.open(repository, temporal, run)
+    ? await (await loadCoordinator()).openCoordinator(repository, temporal, run)
     : localExecutor(repository, context.engine);
   let queue: MergeQueue | undefined;
   try {
-    run.showPhase('trying the checks in a fresh worktree');
+    run.showPhase(`trying the checks ${temporal ? 'on a worker, once there is one' : 'in a fresh worktree'}`);
     const settings = await uncommittedSettings(repository);
     const config = configFor(project.config, options);
-    queue = await MergeQueue.open(repository, run, options.allowUnverified ?? false, config.fleet.concurrency);
+    const { concurrency } = config.fleet;
+    const { allowUnverified } = options;
+    queue = await MergeQueue.open(repository, run, { allowUnverified, concurrency, checker: executor.checker });
     await reconcileTickets(repository, await queue.tip(), run);
     const { roles, currentModel } = run.state.start;
     const { checks, byproducts } = queue;
@@ -88,7 +91,7 @@ export async function withFleet(
     const limit = new CheckLimit(config.fleet.checksAtOnce, (text) => run.note(text));
     return await withCheckLimit(limit, () => use(scheduler, repository));
   } finally {
-    await Promise.all([executor.close(), queue?.close()]);
+    await Promise.resolve(queue?.close()).finally(() => executor.close());
     // A failure to tidy up must not take the place of the fleet's own result.
     if (!run.signal.aborted)
       await removeLeftovers(project, { signal: run.signal, warn: (text) => run.note(text) }).catch(printStack);

@@ -9,16 +9,30 @@ import { Sandbox } from '../../support/sandbox.ts';
 
 const HOST = '127.0.0.1';
 
-/** A real Temporal server on loopback, which keeps everything in memory. */
-export async function startTemporal() {
+async function freePort() {
   const probe = createServer().listen(0, HOST);
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), 'close');
+  return port;
+}
 
+/** A real Temporal server on loopback, which keeps everything in memory. */
+export async function startTemporal(...more: string[]) {
+  const [port, metricsPort] = await Promise.all([freePort(), freePort()]);
   const address = `${HOST}:${port}`;
-  const flags = ['--ip', HOST, '--port', `${port}`, '--headless', '--log-level', 'error'];
-  const server = execa('temporal', ['server', 'start-dev', ...flags], {
+  const flags = [
+    '--ip',
+    HOST,
+    '--port',
+    `${port}`,
+    '--metrics-port',
+    `${metricsPort}`,
+    '--headless',
+    '--log-level',
+    'error',
+  ];
+  const server = execa('temporal', ['server', 'start-dev', ...flags, ...more], {
     env: { PATH: process.env.PATH },
     extendEnv: false,
     reject: false,
@@ -32,6 +46,14 @@ export async function startTemporal() {
   return {
     address,
     client: new Client({ connection }),
+    /** How many requests of one kind the server has had. */
+    async requests(operation: string) {
+      const lines = (await (await fetch(`http://${HOST}:${metricsPort}/metrics`)).text()).split('\n');
+      const parts = ['service_requests{', `operation="${operation}"`, 'service_name="frontend"'];
+      const counters = lines.filter((line) => parts.every((part) => line.includes(part)));
+      if (counters.length === 0) throw new Error(`The server has no count of ${operation}.`);
+      return counters.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+    },
     async stop() {
       await connection.close();
       server.kill('SIGKILL');
@@ -78,6 +100,7 @@ export function formCluster(box: Sandbox, address: string, settings: object = {}
 
   return {
     addWorker,
+    queue,
     stop,
     run: ['fleet', 'run', '--temporal', address],
     hub: (...args: string[]) => box.git('-C', hub, ...args),

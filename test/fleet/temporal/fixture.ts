@@ -6,15 +6,15 @@ import type { Sandbox } from '../../support/sandbox.ts';
 import { formCluster, startTemporal } from './cluster.ts';
 
 /** One server for the tests of a file, and a cluster on it for each. */
-export function useTemporal() {
+export function useTemporal(...flags: string[]) {
   let temporal: Awaited<ReturnType<typeof startTemporal>>;
   beforeAll(async () => {
-    temporal = await startTemporal();
+    temporal = await startTemporal(...flags);
   });
   afterAll(() => temporal.stop());
 
   return (box: Sandbox, settings = {}) => {
-    const cluster = formCluster(box, temporal.address, { heartbeatSeconds: 5, ...settings });
+    const cluster = formCluster(box, temporal.address, { heartbeatSeconds: 7, ...settings });
     onTestFinished(cluster.stop);
     const { client, address } = temporal;
     const workflows = async (query = '') => {
@@ -26,6 +26,7 @@ export function useTemporal() {
     return {
       ...cluster,
       address,
+      client,
       /** Starts a coordinator that the test may leave running. */
       start(...flags: string[]) {
         const coordinator = box.lemnos(...cluster.run, ...flags);
@@ -35,7 +36,7 @@ export function useTemporal() {
         });
         return coordinator;
       },
-      jobs: (query = '') => workflows(`AND WorkflowType = 'lemnosJob' ${query}`),
+      jobs: (query = '') => workflows(`AND WorkflowType = 'lemnosRoute' ${query}`),
       /** All that Temporal has recorded of this project, with its payloads as text. */
       async history() {
         const histories = (await workflows()).map(({ workflowId, runId }) =>

@@ -7,7 +7,8 @@ import { fleetProject, waitFor } from '../fixture.ts';
 import { jobOf, release, useTemporal } from './fixture.ts';
 
 describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
-  const clusterOf = useTemporal();
+  // Every history counts as long here, so each job continues as new between its stages.
+  const clusterOf = useTemporal('--dynamic-config-value', 'limit.historyCount.suggestContinueAsNew=10');
 
   test("a coder's question holds its ticket alone, and a worker goes on with the answer", async () => {
     const blocked = closing({ status: 'blocked', question: 'Which table?' });
@@ -85,7 +86,7 @@ describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
     victim.process.kill('SIGKILL');
 
     await inReview('T-015');
-    const { run_id, worker } = jobOf(box, 'T-015');
+    const { run_id } = jobOf(box, 'T-015');
     first.kill('SIGKILL');
     await first;
     const second = cluster.start();
@@ -103,7 +104,7 @@ describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
     expect(steps('T-008')).toEqual(['implement', 'review-code', 'review-code', 'review-stage']);
     expect(jobOf(box, 'T-008').worker).not.toBe(victim.name);
     expect(steps('T-015')).toEqual(['implement', 'review-code', 'review-stage']);
-    expect(jobOf(box, 'T-015')).toMatchObject({ run_id, worker });
+    expect(jobOf(box, 'T-015')).toMatchObject({ run_id });
     expect(agent.calls().length).toBeLessThanOrEqual(24 * 3 + 2);
 
     expect(new Set(listJobRecords(box.root).map((job) => job.worker))).toEqual(new Set(['a', 'b', 'c']));
@@ -111,5 +112,6 @@ describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
     expect(cluster.hub('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
     expect([leftovers(box), box.git('for-each-ref', 'refs/lemnos')]).toEqual([[], '']);
     await expect.poll(() => cluster.jobs("AND ExecutionStatus = 'Running'")).toEqual([]);
+    expect((await cluster.jobs("AND ExecutionStatus = 'ContinuedAsNew'")).length).toBeGreaterThanOrEqual(24);
   });
 });

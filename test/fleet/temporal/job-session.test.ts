@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openProject } from '../../../lib/base/project.ts';
 import { JobSession } from '../../../lib/fleet/executors/temporal/coordinator/job-session.ts';
+import { commitPayload } from '../../../lib/fleet/executors/temporal/payload.ts';
 import { Remote } from '../../../lib/fleet/executors/temporal/remote.ts';
 import { openFleetRepository } from '../../../lib/fleet/repository.ts';
 import { LocalBudget } from '../../../lib/runs/budget.ts';
@@ -9,69 +10,87 @@ import { sandbox } from '../../support/index.ts';
 
 const started = { type: 'turn-started', turn: 1, key: 'k', step: 's', label: 's', attempt: 1, agent: 'coder' };
 const usage = (costUsd: number) => ({ type: 'usage', turn: 1, costUsd, tokens: 0 });
+const ended = { type: 'turn-ended', turn: 1 };
+const { signal } = new AbortController();
+const progress = (ref: string, events = [], pushed = 0) => ({ ref, worker: 'w', pushed, events });
 
-/** Returns a function that starts the coordinator's side of one job, or starts it again. */
+/** `start` starts the coordinator's side of one job, or starts it again. */
 async function coordinatorOfOneJob() {
   const box = sandbox();
   box.git('clone', '--quiet', '--bare', '.', '../hub.git');
   box.git('remote', 'add', 'hub', '../hub.git');
   const repository = await openFleetRepository(openProject(box.root));
-  const coordinator = { repository, remote: await Remote.open(repository.checkout, 'hub') };
-  const spec = { branch: 'lemnos/job/p/T-001', base: box.git('rev-parse', 'HEAD'), bring: [] };
-  const jobRef = { job: 'job', coordinator: 'c' };
+  const remote = await Remote.open(repository.checkout, 'hub');
+  const coordinator = { repository, remote, name: 'c', dispatch: { heartbeatSeconds: 30 } };
+  const spec = { ticket: { id: 'T-001' }, branch: 'lemnos/job/p/T-001', base: box.git('rev-parse', 'HEAD'), bring: [] };
   let journal: Journal | undefined;
   onTestFinished(() => journal.close());
 
-  return async () => {
-    journal?.close();
-    journal = await Journal.open(box.root, 'job', { workflow: 'job', subject: 'T-001', input: spec, roles: {} });
-    const budget = new LocalBudget({ budgetUsd: 5, maxTokens: 1000 }, structuredClone(journal.state.spending));
-    const context = { journal, budget, config: repository.project.config, signal: new AbortController().signal };
-    const session = new JobSession(coordinator, { jobRef, execution: 'now', spec, context });
-    return {
-      budget,
-      costs: () => readEvents(box.root, 'job').events.flatMap((event) => (event.type === 'usage' ? event.costUsd : [])),
-      call: (attempt: number, method: string, argument = null, execution = 'now') =>
-        session.answer({ jobRef, lease: { execution, attempt, worker: `w${attempt}` }, method, argument }),
-    };
+  return {
+    costs: () => readEvents(box.root, 'job').events.flatMap((event) => (event.type === 'usage' ? event.costUsd : [])),
+    async pushCheckpoint(ref: string, events, ending?) {
+      const content = { ref, events, ending, work: spec.base };
+      await remote.push(await commitPayload(repository, { content, commits: [spec.base] }), ref);
+    },
+    async start() {
+      journal?.close();
+      journal = await Journal.open(box.root, 'job', { workflow: 'job', subject: 'T-001', input: spec, roles: {} });
+      const budget = new LocalBudget({ budgetUsd: 5, maxTokens: 1000 }, structuredClone(journal.state.spending));
+      const session = new JobSession(coordinator, spec, { journal, budget, config: repository.project.config, signal });
+      return { budget, session, advance: async (previous?) => (await session.advance(previous))?.attempt.ref };
+    },
   };
 }
 
-test("only the latest worker's calls are accepted", async () => {
-  const { call, costs } = await (await coordinatorOfOneJob())();
-  await call(1, 'join');
-  expect(await call(2, 'join')).toHaveProperty('brief');
+test('what an attempt pushed is kept, and nothing is taken from it once another has begun', async () => {
+  const { start, costs, pushCheckpoint } = await coordinatorOfOneJob();
+  const { session, advance } = await start();
+  const first = await advance();
+  await pushCheckpoint(first, [started, usage(1), ended]);
+  const second = await advance(first);
 
-  const report = { offset: 0, events: [started, usage(1)] };
-  const late = [call(1, 'report', report), call(1, 'admit'), call(1, 'join'), call(3, 'join', null, 'earlier')];
-  expect([await Promise.all(late), costs()]).toEqual([[null, null, null, null], []]);
-  await call(2, 'report', report);
-  expect(costs()).toEqual([1]);
+  await pushCheckpoint(first, [started, usage(1), ended, usage(2)], { result: {} });
+  await expect(session.receive(progress(first, [], 4))).rejects.toThrow('no longer wants');
+  await expect(session.admit(progress(first), { id: 'a' }, signal)).rejects.toThrow('no longer wants');
+  expect([await advance(second), costs()]).toEqual([expect.any(String), [1]]);
+});
+
+test('only the ending of the attempt before ends the job', async () => {
+  const { start, pushCheckpoint } = await coordinatorOfOneJob();
+  const first = await start();
+  const ref = await first.advance();
+  await pushCheckpoint(ref, [], { failure: { kind: 'stopped' } });
+  expect(await first.advance(ref)).toBeUndefined();
+
+  const { advance } = await start();
+  expect(await advance(await advance())).toEqual(expect.any(String));
 });
 
 test('across a restart, a report that comes twice counts once, and the turn in flight stays under the budget', async () => {
-  const start = await coordinatorOfOneJob();
+  const { start, costs, pushCheckpoint } = await coordinatorOfOneJob();
   const first = await start();
-  await first.call(1, 'join');
-  expect(await first.call(1, 'admit')).toEqual({ admitted: true, remainingUsd: 5 });
-  await first.call(1, 'report', { offset: 0, events: [started, usage(2)] });
+  const ref = await first.advance();
+  expect(await first.session.admit(progress(ref), { id: 'a' }, signal)).toEqual({ result: { remainingUsd: 5 } });
+  await first.session.receive(progress(ref, [started, usage(2)]));
 
-  const { call, costs, budget } = await start();
-  expect(await call(1, 'report', { offset: 0, events: [started, usage(2), usage(3)] })).toEqual({});
-  expect([costs(), budget.spent.costUsd]).toEqual([[2, 3], 3]);
-  expect(await call(1, 'report', { offset: 3, events: [usage(5), { type: 'turn-ended', turn: 1 }] })).toMatchObject({
-    exhausted: { code: 'budget' },
-  });
-  expect(await call(1, 'admit')).toMatchObject({ refused: { code: 'budget' } });
-  expect(await call(1, 'report', { offset: 9, events: [usage(6)] })).toBeNull();
+  const { session, budget } = await start();
+  await session.receive(progress(ref, [started, usage(2), usage(3)]));
+  await session.receive(progress(ref, [started]));
+  expect([costs(), budget.spent.costUsd, session.overspending()]).toEqual([[2, 3], 3, undefined]);
+  await session.receive(progress(ref, [started, usage(2), usage(3), usage(5)]));
+  expect(session.overspending()).toMatchObject({ code: 'budget' });
+
+  await pushCheckpoint(ref, [started, usage(2), usage(3), usage(5), ended]);
+  expect(await session.admit(progress(ref, [], 5), { id: 'b' }, signal)).toMatchObject({ failure: { code: 'budget' } });
+  expect([costs(), session.overspending()]).toEqual([[2, 3, 5], undefined]);
 });
 
-test("a panel's turns, side by side, each count against the budget", async () => {
-  const { call, budget } = await (await coordinatorOfOneJob())();
-  await call(1, 'join');
+test("a panel's turns each count against the budget, and one that is admitted twice counts once", async () => {
+  const { session, advance, budget } = await (await coordinatorOfOneJob()).start();
+  const ref = await advance();
   const turns = [1, 2, 3];
-  for (const turn of turns) await call(1, 'admit', turn);
+  for (const turn of [...turns, ...turns]) await session.admit(progress(ref), { id: `${turn}` }, signal);
   const events = [...turns.map((turn) => ({ ...started, turn })), ...turns.map((turn) => ({ ...usage(2), turn }))];
-  expect(await call(1, 'report', { offset: 0, events })).toMatchObject({ exhausted: { code: 'budget' } });
-  expect(budget.spent.costUsd).toBe(6);
+  await session.receive(progress(ref, events));
+  expect([budget.spent.costUsd, session.overspending()]).toMatchObject([6, { code: 'budget' }]);
 });

@@ -113,7 +113,7 @@ describe.skipIf(lacks('temporal'))('workers', () => {
     release(second.clone, 'go');
 
     expect(await fleet).toMatchObject({ exitCode: 0 });
-    expect([filesOn(box), jobOf(box, 'T-001').worker]).toEqual([['login.js'], 'b']);
+    expect([filesOn(box), second.log()]).toEqual([['login.js'], expect.stringContaining('T-001 review-code')]);
     expect(agent.steps()).toEqual(['implement', 'implement', 'review-code', 'review-stage']);
   });
 

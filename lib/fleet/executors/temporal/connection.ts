@@ -12,24 +12,33 @@ import {
 } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, type WorkerOptions } from '@temporalio/worker';
 import { messageOf, UsageError } from '../../../base/errors.ts';
+import { packageVersion } from '../../../base/package.ts';
 import type { Project } from '../../../base/project.ts';
 import { oneLine } from '../../../base/text.ts';
 
-/** A cancellation arrives with the answer to a heartbeat, so this is also how soon a stop is noticed. */
-const HEARTBEAT_MS = 1000;
+/** Temporal Cloud bills each heartbeat, so there are few. At this share of the timeout, one may be lost. */
+const HEARTBEAT_SHARE = 0.4;
+/** A poller that has been silent for longer has gone, though Temporal still lists it. */
+const POLL_MS = 70_000;
 const RETRY_MS = 2000;
+/** TASK_QUEUE_TYPE_ACTIVITY in Temporal's API. */
+const ACTIVITY_QUEUE = 2;
 
 export interface Temporal {
   /** Sends a request to Temporal. Rejects with the reason of `signal` as soon as that fires. */
   request<T>(signal: AbortSignal, send: (workflows: WorkflowClient) => Promise<T>): Promise<T>;
   /** The options that every Temporal worker on this connection shares. */
   workerOptions: Partial<WorkerOptions>;
+  /** The names of the workers on a task queue that run another version. */
+  otherVersionsOn(queue: string): Promise<string[]>;
   close(): Promise<void>;
 }
 
 let hasRuntime = false;
 
-export async function connect(project: Project, address: string, identity: string): Promise<Temporal> {
+export async function connect(project: Project, address: string, name: string): Promise<Temporal> {
+  const version = ` (Lemnos ${packageVersion()})`;
+  const identity = name + version;
   const { namespace, waitMinutes } = project.config.fleet.temporal;
   const security = { tls: tlsOptions(project), apiKey: process.env.TEMPORAL_API_KEY || undefined };
   if (!hasRuntime) installRuntime();
@@ -49,7 +58,14 @@ export async function connect(project: Project, address: string, identity: strin
   const client = new Client({ connection: requests.connection, namespace, identity });
   return {
     request: (signal, send) => request(client, signal, send),
-    workerOptions: { connection, namespace, identity, maxHeartbeatThrottleInterval: HEARTBEAT_MS },
+    workerOptions: { connection, namespace, identity, maxHeartbeatThrottleInterval: '1 second' },
+    async otherVersionsOn(queue) {
+      const question = { namespace, taskQueue: { name: queue }, taskQueueType: ACTIVITY_QUEUE };
+      const { pollers } = await connection.workflowService.describeTaskQueue(question);
+      return pollers
+        .filter(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds) * 1000 < POLL_MS)
+        .flatMap(({ identity }) => (identity && !identity.endsWith(version) ? identity : []));
+    },
     async close() {
       requests.close();
       await connection.close();
@@ -88,11 +104,24 @@ async function request<T>(client: Client, signal: AbortSignal, send: (workflows:
   }
 }
 
-/** Tells Temporal that the current activity is alive, for as long as `work` takes. */
-export async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
+/** A cancellation arrives with the answer to a heartbeat, so this is also how soon a stop is noticed. */
+export function heartbeatMs({ heartbeatSeconds }: { heartbeatSeconds: number }): number {
+  return heartbeatSeconds * 1000 * HEARTBEAT_SHARE;
+}
+
+/** Tells Temporal that the current activity is alive, for as long as `work` takes. `beat` brings the next one forward. */
+export async function withHeartbeat<T>(
+  settings: { heartbeatSeconds: number },
+  work: (beat: () => void) => Promise<T>,
+  details?: () => unknown,
+): Promise<T> {
   const context = Context.current();
-  const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS / 2);
-  return work().finally(() => clearInterval(timer));
+  const beat = () => {
+    context.heartbeat(details?.());
+    timer.refresh();
+  };
+  const timer = setInterval(beat, heartbeatMs(settings));
+  return work(beat).finally(() => clearInterval(timer));
 }
 
 function installRuntime(): void {

@@ -1,19 +1,53 @@
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  CancelledFailure,
+  TerminatedFailure,
+  WorkflowFailedError,
+} from '@temporalio/client';
 import { LemnosError, messageOf } from '../../../base/errors.ts';
+import { packageVersion } from '../../../base/package.ts';
 import { EngineError } from '../../../engines/engine.ts';
 import { Stopped } from '../../../runs/stop.ts';
-import type { Failure } from './protocol.ts';
+import { type Ending, type Failure, OTHER_VERSION } from './protocol.ts';
 
 export function failureOf(error: unknown): Failure {
   const kind = error instanceof Stopped ? 'stopped' : error instanceof EngineError ? 'engine' : 'job';
   return { kind, code: error instanceof LemnosError ? error.code : 'unexpected', message: messageOf(error) };
 }
 
-export function errorOf({ kind, code, message }: Failure): LemnosError {
-  if (kind === 'engine') return new EngineError('set-up', message);
-  return new (kind === 'stopped' ? Stopped : LemnosError)(code, message);
+/** Returns the ending's result, or throws its failure. */
+export function resultOf<Result>(ending: Ending<Result>): Result {
+  if ('result' in ending) return ending.result;
+  const { kind, code, message } = ending.failure;
+  if (kind === 'engine') throw new EngineError('set-up', message);
+  throw new (kind === 'stopped' ? Stopped : LemnosError)(code, message);
 }
 
 /** Temporal wraps an error once for each layer that it passes. */
 export function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootCause(error.cause) : error;
+}
+
+export function hasType(error: unknown, ...types: readonly string[]): boolean {
+  const cause = rootCause(error);
+  return cause instanceof ApplicationFailure && types.includes(cause.type ?? '');
+}
+
+export function otherVersion(worker: string): string {
+  return `The worker ${worker} runs another version of Lemnos. Install ${packageVersion()} there, from the same package as here.`;
+}
+
+/** Says why a workflow gave no result. Only a `Stopped` leaves the ticket unblocked. */
+export function explain(error: unknown): Error {
+  const cause = rootCause(error);
+  if (cause instanceof CancelledFailure || cause instanceof TerminatedFailure)
+    return new Stopped('stopped', 'The job was ended in Temporal.');
+  if (error instanceof WorkflowFailedError) {
+    if (error.cause instanceof ActivityFailure && hasType(error, ...OTHER_VERSION))
+      return new Stopped('other-version', otherVersion(error.cause.identity ?? ''));
+    return new LemnosError('no-worker-finished', `No worker could finish the job. The last: ${messageOf(cause)}`);
+  }
+  if (error instanceof LemnosError) return error;
+  return new Stopped('temporal-failed', `Temporal failed: ${messageOf(cause)}. Check the server, then resume.`);
 }

@@ -1,28 +1,54 @@
 import type { Config } from '../../../base/config-schema.ts';
 import type { Activity, PermissionAnswer, PermissionRequest } from '../../../engines/engine.ts';
 import type { NewEvent, RunEvent } from '../../../runs/events.ts';
+import type { CheckRequest } from '../../merge-queue/checker.ts';
 import type { JobResult, JobSpec } from '../executor.ts';
 
-// These messages are small, and go through Temporal.
+// These messages are small, and go through Temporal. Workflows import this file, so it imports only types.
 
-/** Identifies a job. Its Temporal workflow knows nothing else about it. */
-export interface JobRef {
+/** The type of the failure with which either side leaves work that the other no longer wants. */
+export const ABANDONED = 'Abandoned';
+/** The type of the failure with which a worker of another version refuses work. Temporal's SDK has its own. */
+export const OTHER_VERSION = ['OtherVersion', 'NotFoundError'] as const;
+
+/** The task queue of the merge queue's checks, which must not wait behind jobs. */
+export const checksQueue = (queue: string) => `${queue}-checks`;
+
+/** What every workflow is told. */
+export interface Dispatch {
+  /** The workers' task queue. */
+  queue: string;
+  heartbeatSeconds: number;
+}
+
+export interface JobRef extends Dispatch {
   /** The id of the job's run. */
   job: string;
   ticket: string;
-  /** The task queue of the job's coordinator, and that of the workers. */
-  coordinator: string;
-  queue: string;
-  heartbeatSeconds: number;
-  waitMinutes: number;
 }
 
-/** One worker's claim on a job. The coordinator accepts calls only under the latest lease. */
-export interface Lease {
-  /** Temporal's id for one execution of the job's workflow, and its count of attempts within that. */
-  execution: string;
-  attempt: number;
+/** Where a worker finds its payload, and puts what it makes of it. */
+export interface Assignment {
+  ref: string;
+  payload: string;
+  heartbeatSeconds: number;
+}
+
+/** One worker's go at a stage of a job. Its `ref` is its own, and so identifies it. */
+export interface Attempt extends Assignment {
+  job: string;
+  ticket: string;
+}
+
+/** How far an attempt has come. Each report holds all that the earlier ones did, so any may be lost or come twice. */
+export interface Progress {
+  ref: string;
   worker: string;
+  /** How many of the attempt's events are in the checkpoint on the remote. */
+  pushed: number;
+  /** The events after those, as far as they need no files. */
+  events: NewEvent[];
+  activity?: Activity;
 }
 
 /** An error in serialisable form, which keeps its kind between machines. */
@@ -32,59 +58,51 @@ export interface Failure {
   message: string;
 }
 
-export interface Report {
-  /** How many events of this lease came before, so that a report can safely arrive twice. */
-  offset: number;
-  /** The events are either here, or in the payload commit that `checkpoint` names. */
-  events?: NewEvent[];
-  checkpoint?: string;
-  activity?: Activity;
+export type Ending<Result = JobResult> = { result: Result } | { failure: Failure };
+
+/** The Updates of a job's workflow. The coordinator's activity of the same name answers each. */
+export interface Updates {
+  admit(progress: Progress, turn: { id: string; step?: string }): Promise<Ending<{ remainingUsd?: number }>>;
+  ask(progress: Progress, request: PermissionRequest): Promise<PermissionAnswer>;
 }
 
-/**
- * The calls that a worker can make to the coordinator. An empty answer to `admit` or `ask` means: not yet, ask again.
- */
-export interface Calls {
-  /** Takes the job. `brief` is the commit that holds its `JobPayload`; workers of every version read that key. */
-  join(nothing: null): Promise<{ brief: string }>;
-  report(report: Report): Promise<{ exhausted?: Failure }>;
-  /** `request` counts the worker's requests, so that one which is repeated gets the same answer. */
-  admit(request: number): Promise<{ admitted?: true; remainingUsd?: number; refused?: Failure }>;
-  ask(request: PermissionRequest): Promise<{ answer?: PermissionAnswer }>;
-  withdraw(permissionId: string): Promise<object>;
-}
-
-export interface Call<Method extends keyof Calls = keyof Calls> {
-  jobRef: JobRef;
-  lease: Lease;
-  method: Method;
-  argument: Parameters<Calls[Method]>[0];
-}
-
-/** The type of the failure with which a worker leaves a job that no coordinator wants of it. */
-export const ABANDONED = 'Abandoned';
+export type CoordinatorActivities = {
+  [Name in keyof Updates]: (jobRef: JobRef, ...args: Parameters<Updates[Name]>) => ReturnType<Updates[Name]>;
+} & {
+  /** Takes in what the `previous` attempt left, and prepares another, unless that one ended the job. */
+  advance(jobRef: JobRef, previous?: string): Promise<{ stage: string; attempt: Attempt } | null>;
+};
 
 export interface WorkerActivities {
-  work(jobRef: JobRef): Promise<void>;
-}
-
-export interface CoordinatorActivities {
-  /** Answers a worker's call, or returns null when that worker no longer holds the job. */
-  answer(call: Call): Promise<object | null>;
+  stage(attempt: Attempt): Promise<void>;
+  /** Returns the commit that holds the `Ending`. */
+  check(assignment: Assignment): Promise<string>;
 }
 
 // Everything below goes through the git remote.
 
-/** Everything that a worker needs to start or continue a job. */
-export interface JobPayload {
+export interface Payload {
   version: string;
   /** The path from the top of the repository to the project. */
   prefix: string;
-  spec: JobSpec;
   rules: SharedSettings;
+}
+
+/** Everything that a worker needs to start or continue a job. */
+export interface JobPayload extends Payload {
+  spec: JobSpec;
   journal: RunEvent[];
   /** The commit with the job's code so far. */
   work: string;
+}
+
+/** A call to one of the methods of a `Checker`. */
+export interface CheckPayload extends Payload {
+  /** The id of the fleet's run. Its checks share their worktrees. */
+  fleet: string;
+  commit: string;
+  /** Absent when the checks are to be found and tried. */
+  run?: CheckRequest;
 }
 
 /** The settings that hold on every worker. */
@@ -92,10 +110,10 @@ export type SharedSettings = Omit<Config, 'engine' | 'engines' | 'notify' | 'fle
   fleet: Pick<Config['fleet'], 'maxSendBacks' | 'setup' | 'copy'>;
 };
 
-export type Ending = { result: JobResult } | { failure: Failure };
-
-/** Finished steps, and the code as they left it. */
+/** An attempt's events so far, and the code as they left it. The first release wrote no `ref` and no `worker`. */
 export interface Checkpoint {
+  ref?: string;
+  worker?: string;
   events: NewEvent[];
   work: string;
   ending?: Ending;

@@ -1,8 +1,7 @@
 import { hasCode, LemnosError, UsageError } from '../../../base/errors.ts';
 import { oneLine } from '../../../base/text.ts';
-import { type Checkout, git, tryGit } from '../../../repo/git.ts';
+import { type Checkout, git, revision, tryGit } from '../../../repo/git.ts';
 import { exclusively } from '../../../repo/worktrees.ts';
-import type { JobRef, Lease } from './protocol.ts';
 
 /**
  * The prefix of a coordinator's or a job's refs. They are outside refs/heads, so that no clone fetches them and no CI
@@ -10,13 +9,6 @@ import type { JobRef, Lease } from './protocol.ts';
  */
 export function refsOf(coordinator: string, job?: string): string {
   return `refs/lemnos/${coordinator}/${job ? `${job}/` : ''}`;
-}
-
-/**
- * The ref of a job's payload (`brief`) or checkpoint. Each lease has its own, so a replaced worker overwrites nothing.
- */
-export function leaseRef({ coordinator, job }: JobRef, lease: Lease, name: 'brief' | 'checkpoint'): string {
-  return `${refsOf(coordinator, job)}${lease.execution}-${lease.attempt}-${name}`;
 }
 
 /** The git remote that coordinator and workers share. Each has its own name for it, and its own credentials. */
@@ -43,15 +35,20 @@ export class Remote {
   }
 
   async push(commit: string, ref: string, signal?: AbortSignal): Promise<void> {
+    await this.#transferLfs('push', commit, signal);
     await this.#push([`+${commit}:${ref}`], signal);
   }
 
-  /** Fetches into a local ref of the same name, which keeps git from pruning the objects. */
-  async fetch(ref: string, signal?: AbortSignal): Promise<void> {
+  /** Fetches into a local ref of the same name, which keeps git from pruning the objects, and returns its commit. */
+  async fetch(ref: string, signal?: AbortSignal): Promise<string | undefined> {
     const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
-    const fetch = () => this.#transfer(['fetch', ...flags], [`+${ref}:${ref}`], signal);
+    // With a pattern, a ref that is gone is no error.
+    const fetch = () => this.#transfer(['fetch', ...flags], [`+${ref}*:${ref}*`], signal);
     // A fetch fails if it meets a worktree that is half made. That is too rare to make every fetch queue for it.
     await fetch().catch(() => exclusively(this.checkout, fetch));
+    const commit = await revision(this.checkout.top, ref);
+    if (commit) await this.#transferLfs('fetch', commit, signal);
+    return commit;
   }
 
   /** Deletes the remote's refs under `prefix`. */
@@ -74,6 +71,12 @@ export class Remote {
       await git(top, ['update-ref', '--stdin'], { input: unwanted.map((ref) => `delete ${ref}\n`).join('') });
   }
 
+  /** Git LFS would do this in a hook, and for branches only. */
+  async #transferLfs(command: 'push' | 'fetch', commit: string, signal: AbortSignal | undefined): Promise<void> {
+    const search = ['grep', '--quiet', '--fixed-strings', 'filter=lfs', commit, '--', '*.gitattributes'];
+    if ((await tryGit(this.checkout.top, search)).ok) await this.#transfer(['lfs', command], [commit], signal);
+  }
+
   #push(refspecs: string[], signal: AbortSignal | undefined): Promise<string> {
     const flags = ['--quiet', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
     return this.#transfer(['push', ...flags], refspecs, signal);
@@ -88,9 +91,10 @@ export class Remote {
     );
     if (ok) return stdout;
     const cause = oneLine(stderr.slice(-600));
+    const what = command[0] === 'lfs' ? 'Git LFS objects' : 'refs/lemnos/*';
     throw new LemnosError(
       'remote-failed',
-      `git ${command[0]} failed on the remote "${this.#name}": ${cause} The coordinator and every worker must be able to fetch and push refs/lemnos/* in one repository.`,
+      `git ${command[0]} failed on the remote "${this.#name}": ${cause} The coordinator and every worker must be able to fetch and push ${what} in one repository.`,
     );
   }
 }

@@ -1,6 +1,13 @@
 import type { Config } from '../../../base/config-schema.ts';
+import { packageVersion } from '../../../base/package.ts';
 import { tightened } from '../../../base/sandbox-settings.ts';
-import type { SharedSettings } from './protocol.ts';
+import type { Repository } from '../../repository.ts';
+import type { Payload, SharedSettings } from './protocol.ts';
+
+/** What a worker is told with every job and check. */
+export function payloadFor({ checkout }: Repository, config: Config): Payload {
+  return { version: packageVersion(), prefix: checkout.prefix, rules: sharedSettingsOf(config) };
+}
 
 export function sharedSettingsOf({
   engine: _,

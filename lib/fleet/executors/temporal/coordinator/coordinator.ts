@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { Worker } from '@temporalio/worker';
 import { messageOf, UsageError } from '../../../../base/errors.ts';
@@ -12,127 +13,134 @@ import { git } from '../../../../repo/git.ts';
 import type { Run } from '../../../../runs/run.ts';
 import { isUnfinished, listJobRecords } from '../../../job/records.ts';
 import { type FleetRepository, fleetFiles } from '../../../repository.ts';
-import type { Executor, JobContext, JobResult, JobSpec, TemporalOptions } from '../../executor.ts';
+import type { Executor, TemporalOptions } from '../../executor.ts';
 import { connect, type Temporal, withHeartbeat } from '../connection.ts';
-import type { Call, CoordinatorActivities } from '../protocol.ts';
+import { otherVersion } from '../failures.ts';
+import type { CoordinatorActivities, JobRef } from '../protocol.ts';
 import { Remote, refsOf } from '../remote.ts';
 import type { CoordinatorContext } from './context.ts';
-import { type JobSessions, runRemotely } from './remote-job.ts';
+import { abandoned, type JobSession } from './job-session.ts';
+import { remoteChecker } from './remote-checker.ts';
+import { type JobSessions, runRemotely, workflowIdOf } from './remote-job.ts';
 
-/** How long a restarted coordinator has to take a job up again, once that job's worker calls. */
+/** How long a restarted coordinator has to take a job up again, once it has begun to run jobs. */
 const RESUME_MS = 10_000;
 const RESUME_POLL_MS = 50;
 const CLEAN_UP_MS = 15_000;
-const IDENTITY = `coordinator@${hostname()}`;
+const NAME = `coordinator@${hostname()}`;
 
-/** Gives jobs to Temporal, and answers the workers that take them. */
-export class Coordinator implements Executor {
-  readonly #coordinator: CoordinatorContext;
-  readonly #sessions: JobSessions = new Map();
-  readonly #release: () => void;
-  #answering: Promise<{ worker: Worker; ended: Promise<void> }> | undefined;
+/** Gives jobs and checks to Temporal. Refuses, before any job starts, what is wrong with the remote or the connection. */
+export async function openCoordinator(
+  repository: FleetRepository,
+  options: TemporalOptions,
+  run: Run,
+): Promise<Executor> {
+  const { project, checkout, store } = repository;
+  const settings = project.config.fleet.temporal;
+  const remote = await Remote.open(checkout, options.remote ?? settings.remote);
+  const { coordinator: nameFile } = fleetFiles(store.root);
+  const release = tryAcquire(`${nameFile}.lock`);
+  if (!release)
+    throw new UsageError('coordinator-running', 'Another fleet is on Temporal here. Wait for it, or stop it first.');
 
-  /** Refuses, before any job starts, what is wrong with the remote or the connection. */
-  static async open(repository: FleetRepository, options: TemporalOptions, run: Run): Promise<Coordinator> {
-    const { project, checkout, store } = repository;
-    const settings = project.config.fleet.temporal;
-    const remote = await Remote.open(checkout, options.remote ?? settings.remote);
-    const { coordinator: nameFile } = fleetFiles(store.root);
-    const release = tryAcquire(`${nameFile}.lock`);
-    if (!release)
-      throw new UsageError('coordinator-running', 'Another fleet is on Temporal here. Wait for it, or stop it first.');
-
-    let temporal: Temporal | undefined;
-    try {
-      // The name is the same at each start, so that the workers of a coordinator that was killed reach the next.
-      const name = readText(nameFile) ?? `lemnos-${randomBytes(6).toString('hex')}`;
-      await writeAtomic(nameFile, name);
-      temporal = await connect(project, options.address, IDENTITY);
-      // What all jobs share is sent once.
-      await remote.push(await git(checkout.top, ['rev-parse', 'HEAD']), `${refsOf(name)}start`, run.signal);
-      const note = (text: string) => run.note(text);
-      return new Coordinator(
-        { repository, remote, temporal, name, queue: options.queue ?? settings.queue, note },
-        release,
-      );
-    } catch (error) {
-      await temporal?.close();
-      release();
-      throw error;
-    }
-  }
-
-  private constructor(coordinator: CoordinatorContext, release: () => void) {
-    this.#coordinator = coordinator;
-    this.#release = release;
-  }
-
-  async run(spec: JobSpec, context: JobContext): Promise<JobResult> {
-    // Answering starts no sooner, because a call about a job that has not been resumed yet is refused.
-    this.#answering ??= this.#startAnswering();
-    return runRemotely(this.#coordinator, this.#sessions, spec, context, (await this.#answering).ended);
-  }
-
-  async close(): Promise<void> {
-    const { temporal, note } = this.#coordinator;
-    try {
-      await this.#cleanUp().catch((error) => note(`Not all was tidied up after the workers: ${messageOf(error)}`));
-      const answering = await this.#answering?.catch(() => undefined);
-      if (answering?.worker.getState() === 'RUNNING') answering.worker.shutdown();
-      await answering?.ended.catch(() => {});
-      await temporal.close();
-    } finally {
-      this.#release();
-    }
-  }
-
-  async #startAnswering() {
-    const { temporal, name } = this.#coordinator;
-    const activities: CoordinatorActivities = { answer: (call) => withHeartbeat(() => this.#answer(call)) };
-    const worker = await Worker.create({
-      ...temporal.workerOptions,
-      taskQueue: name,
-      workflowsPath: builtFile('temporal-workflows.js'),
-      activities,
-      // Calls that wait, for the budget or a person, must not keep out the reports that would end their wait.
-      maxConcurrentActivityTaskExecutions: 10_000,
-      // A short timeout keeps a restarted coordinator from waiting for the process that it replaces.
-      stickyQueueScheduleToStartTimeout: '1 second',
-    });
-    return { worker, ended: worker.run() };
-  }
-
-  async #answer(call: Call): Promise<object | null> {
-    const deadline = Date.now() + RESUME_MS;
-    while (!this.#sessions.has(call.jobRef.job) && Date.now() < deadline) await sleep(RESUME_POLL_MS);
-    return this.#sessions.get(call.jobRef.job)?.answer(call) ?? null;
-  }
-
-  /** Ends what a killed coordinator left running and this one did not take up, and deletes the refs that are spent. */
-  async #cleanUp(): Promise<void> {
-    const { repository, remote, temporal, name } = this.#coordinator;
-    const signal = AbortSignal.timeout(CLEAN_UP_MS);
-    const unfinished = listJobRecords(repository.store.root).filter(isUnfinished);
-    await remote.forget(
-      refsOf(name),
-      unfinished.map(({ run_id }) => refsOf(name, run_id)),
-    );
-    const leftOver = unfinished.flatMap(({ run_id }) => (this.#sessions.has(run_id) ? [] : run_id));
-    await Promise.all([remote.clear(refsOf(name), signal), endJobs(temporal, leftOver, signal)]);
+  let temporal: Temporal | undefined;
+  try {
+    // The name is the same at each start, so that the workflows of a coordinator that was killed go on in the next.
+    const name = readText(nameFile) ?? `lemnos-${randomBytes(6).toString('hex')}`;
+    await writeAtomic(nameFile, name);
+    temporal = await connect(project, options.address, NAME);
+    const dispatch = { queue: options.queue ?? settings.queue, heartbeatSeconds: settings.heartbeatSeconds };
+    for (const worker of await temporal.otherVersionsOn(dispatch.queue))
+      run.context.journal.append({ type: 'log', text: `warning: ${otherVersion(worker)}` });
+    // This version cannot go on with the first release's workflows, but it can with their checkpoints.
+    await endJobs(temporal, unfinishedJobs(repository), run.signal, (job) => job);
+    // What all jobs share is sent once.
+    await remote.push(await git(checkout.top, ['rev-parse', 'HEAD']), `${refsOf(name)}start`, run.signal);
+    return await serve({ repository, remote, temporal, name, dispatch }, run, release);
+  } catch (error) {
+    await temporal?.close();
+    release();
+    throw error;
   }
 }
 
+async function serve(shared: Omit<CoordinatorContext, 'serving'>, run: Run, release: () => void): Promise<Executor> {
+  const { temporal, name } = shared;
+  const sessions: JobSessions = new Map();
+  const worker = await Worker.create({
+    ...temporal.workerOptions,
+    taskQueue: name,
+    workflowsPath: builtFile('temporal-workflows.js'),
+    activities: activitiesFor(sessions),
+    // Calls that wait, for the budget or a person, must not keep out the others.
+    maxConcurrentActivityTaskExecutions: 10_000,
+    // A short timeout keeps a restarted coordinator from waiting for the process that it replaces.
+    stickyQueueScheduleToStartTimeout: '1 second',
+  });
+  const coordinator = { ...shared, serving: worker.run() };
+  coordinator.serving.catch(() => {});
+  return {
+    checker: remoteChecker(coordinator, run.state.id),
+    run: (spec, context) => runRemotely(coordinator, sessions, spec, context),
+    async close() {
+      try {
+        await cleanUp(coordinator).catch((error) =>
+          run.note(`Not all was tidied up after the workers: ${messageOf(error)}`),
+        );
+        if (worker.getState() === 'RUNNING') worker.shutdown();
+        await coordinator.serving.catch(() => {});
+        await temporal.close();
+      } finally {
+        release();
+      }
+    },
+  };
+}
+
+function activitiesFor(sessions: JobSessions): CoordinatorActivities {
+  const within = <Result>(jobRef: JobRef, use: (session: JobSession, cancelled: AbortSignal) => Promise<Result>) =>
+    withHeartbeat(jobRef, async () => {
+      const { cancellationSignal: signal } = Context.current();
+      // After a restart, the workflows go on before the scheduler has taken their jobs up.
+      for (let waited = 0; !sessions.has(jobRef.job) && waited < RESUME_MS; waited += sessions.size && RESUME_POLL_MS)
+        await sleep(RESUME_POLL_MS, undefined, { signal });
+      const session = sessions.get(jobRef.job);
+      if (!session) throw abandoned();
+      return use(session, signal);
+    });
+  return {
+    advance: (jobRef, previous) => within(jobRef, (session) => session.advance(previous)),
+    admit: (jobRef, ...args) => within(jobRef, (session, cancelled) => session.admit(...args, cancelled)),
+    ask: (jobRef, ...args) => within(jobRef, (session, cancelled) => session.ask(...args, cancelled)),
+  };
+}
+
+/** Ends what a killed coordinator left running and this one did not take up, and deletes the refs that are spent. */
+async function cleanUp({ repository, remote, temporal, name }: CoordinatorContext): Promise<void> {
+  const signal = AbortSignal.timeout(CLEAN_UP_MS);
+  const unfinished = unfinishedJobs(repository);
+  await remote.forget(
+    refsOf(name),
+    unfinished.map((job) => refsOf(name, job)),
+  );
+  await Promise.all([remote.clear(refsOf(name), signal), endJobs(temporal, unfinished, signal)]);
+}
+
 export async function endJobsAt(project: Project, address: string, jobs: string[]): Promise<string[]> {
-  const temporal = await connect(project, address, IDENTITY);
+  const temporal = await connect(project, address, NAME);
   return endJobs(temporal, jobs, AbortSignal.timeout(CLEAN_UP_MS)).finally(temporal.close);
 }
 
 /** Terminates the jobs' workflows, and returns the jobs that were still running. */
-async function endJobs({ request }: Temporal, jobs: string[], signal: AbortSignal): Promise<string[]> {
+async function endJobs({ request }: Temporal, jobs: string[], signal: AbortSignal, idOf = workflowIdOf) {
   const end = (job: string) =>
-    request(signal, (workflows) => workflows.getHandle(job).terminate('Its fleet has ended.')).then(
+    request(signal, (workflows) => workflows.getHandle(idOf(job)).terminate('Its fleet has ended.')).then(
       () => [job],
       (error) => (error instanceof WorkflowNotFoundError ? [] : Promise.reject(error)),
     );
   return (await Promise.all(jobs.map(end))).flat();
+}
+
+function unfinishedJobs({ store }: FleetRepository): string[] {
+  return listJobRecords(store.root).flatMap((job) => (isUnfinished(job) ? job.run_id : []));
 }

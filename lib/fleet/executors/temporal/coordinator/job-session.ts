@@ -1,162 +1,212 @@
-import { LemnosError } from '../../../../base/errors.ts';
-import { packageVersion } from '../../../../base/package.ts';
+import { randomUUID } from 'node:crypto';
+import { ApplicationFailure } from '@temporalio/client';
 import { serial } from '../../../../base/serial.ts';
+import type { PermissionRequest } from '../../../../engines/engine.ts';
 import { git, revision } from '../../../../repo/git.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
 import { readEvents } from '../../../../runs/journal.ts';
 import { Key } from '../../../../runs/key.ts';
-import { REJECTION } from '../../../job/keys.ts';
+import { MOVE, REJECTION } from '../../../job/keys.ts';
 import type { JobContext, JobSpec } from '../../executor.ts';
+import { failureOf } from '../failures.ts';
 import { isSentToWorkers, readFiles } from '../files.ts';
 import { commitPayload, contentOf, documentsOf } from '../payload.ts';
-import type { Call, Calls, Checkpoint, Ending, JobPayload, JobRef, Lease, Report } from '../protocol.ts';
-import { leaseRef } from '../remote.ts';
+import { ABANDONED, type Checkpoint, type JobPayload, type Progress } from '../protocol.ts';
+import { refsOf } from '../remote.ts';
 import { findSecrets, masking } from '../secrets.ts';
-import { sharedSettingsOf } from '../shared-settings.ts';
+import { payloadFor } from '../shared-settings.ts';
 import type { CoordinatorContext } from './context.ts';
-import { RemoteBudget } from './remote-budget.ts';
+import { Reservations } from './reservations.ts';
 
-/** The keys under which a session keeps its state in the job's journal. Each value replaces the one before. */
-const LEASE = new Key<Lease>('lease');
+/** The ref of the latest attempt, and the commit of the latest checkpoint. Each value replaces the one before. */
+const ATTEMPT = new Key<string>('attempt');
 const CHECKPOINT = new Key<string>('checkpoint');
 
-interface RemoteJob {
-  jobRef: JobRef;
-  execution: string;
-  spec: JobSpec;
-  context: JobContext;
+type Coordinator = Pick<CoordinatorContext, 'repository' | 'remote' | 'name' | 'dispatch'>;
+
+interface OpenAttempt {
+  ref: string;
+  /** How many of its events are in the journal. */
+  received: number;
+  worker?: string;
+  reservations: Reservations;
+  over: AbortController;
 }
 
-/** Answers the calls of one job's workers. Its state is in the job's journal, so a restart loses nothing. */
+/** The coordinator's side of one job. Its state is in the job's journal, so a restart loses nothing. */
 export class JobSession {
-  readonly #coordinator: CoordinatorContext;
-  readonly #job: RemoteJob;
+  readonly #coordinator: Coordinator;
+  readonly #spec: JobSpec;
+  readonly #context: JobContext;
   readonly #closed = new AbortController();
-  #holder: { lease: Lease; budget: RemoteBudget; received: number } | undefined;
-  /** Runs calls one at a time, because a change of worker must not fall in the middle of a report. */
+  /** A change of attempt must not fall in the middle of a report. */
   readonly #serially = serial();
+  #attempt: OpenAttempt | undefined;
 
-  constructor(coordinator: CoordinatorContext, job: RemoteJob) {
+  constructor(coordinator: Coordinator, spec: JobSpec, context: JobContext) {
     this.#coordinator = coordinator;
-    this.#job = job;
-    const lease = LEASE.in(job.context.journal.state);
-    if (lease?.execution === job.execution) {
-      const budget = new RemoteBudget(job.context);
-      const received = receivedAmong(this.#events());
-      for (const event of received) if (event.type === 'turn-started') budget.adopt(event.turn);
-      this.#holder = { lease, budget, received: received.length };
+    this.#spec = spec;
+    this.#context = context;
+    const { state } = context.journal;
+    const ref = ATTEMPT.in(state);
+    if (!ref) return;
+    const received = receivedAmong(this.#events());
+    const { reservations } = this.#open(ref, received.length);
+    for (const event of received) {
+      const turn = event.type === 'turn-started' && state.turns[event.turn - 1];
+      if (turn && !turn.endedAt) reservations.start(event.turn, { ...turn });
     }
-    job.context.onWorker?.(this.#holder?.lease.worker);
   }
 
-  async answer({ lease, method, argument }: Call): Promise<object | null> {
-    if (method === 'join') return this.#serially(() => this.#join(lease));
-    if (method === 'report') return this.#serially(() => this.#report(lease, argument as Report));
-    const budget: Omit<Calls, 'join' | 'report'> | undefined = this.#held(lease)?.budget;
-    return budget?.[method](argument as never) ?? null;
-  }
-
-  /** Ends the session, after which nothing more reaches the journal. */
-  async close(): Promise<void> {
-    this.#closed.abort();
-    await this.#serially(async () => this.#holder?.budget.close());
-  }
-
-  async ending(): Promise<Ending> {
-    const ending = (await this.#latest())?.ending;
-    if (!ending) throw new LemnosError('no-result', 'Temporal says that the job has ended, but no result has come.');
-    return ending;
-  }
-
-  async #join(lease: Lease): Promise<{ brief: string } | null> {
-    const { repository, remote } = this.#coordinator;
-    const { jobRef, execution, spec, context } = this.#job;
-    if (this.#closed.signal.aborted || lease.execution !== execution) return null;
-    if (lease.attempt > (this.#holder?.lease.attempt ?? 0)) {
-      this.#holder?.budget.close();
-      context.journal.append(LEASE.event(lease));
-      this.#holder = { lease, budget: new RemoteBudget(context), received: 0 };
-      context.onWorker?.(lease.worker);
-    }
-    if (!this.#held(lease)) return null;
-
-    const latest = await this.#latest();
-    const work = (await revision(repository.checkout.top, `refs/heads/${spec.branch}`)) ?? latest?.work ?? spec.base;
-    const content: JobPayload = {
-      version: packageVersion(),
-      prefix: repository.checkout.prefix,
-      spec,
-      rules: sharedSettingsOf(context.config),
-      journal: this.#events(),
-      work,
-    };
-    const documents = latest
-      ? await documentsOf(repository, latest.payloadCommit)
-      : readFiles(repository.project.root, spec.bring.filter(isSentToWorkers), context.config.fleet.copy);
-    const rejections = REJECTION.all(context.journal.state);
-    const mask = masking(findSecrets(repository.project));
-    const commit = await commitPayload(repository, {
-      ...mask({ content, documents }),
-      commits: [
-        spec.base,
-        latest?.payloadCommit ?? work,
-        work,
-        ...rejections.flatMap(({ work, onto }) => [work, onto]),
-      ],
+  advance(previous: string | undefined) {
+    return this.#serially(async () => {
+      if (this.#closed.signal.aborted) throw abandoned();
+      await this.#endAttempt(this.#closed.signal);
+      const latest = await this.latest();
+      if (previous && latest?.ref === previous && latest.ending) return null;
+      return { stage: this.#stage(), attempt: await this.#prepare(latest) };
     });
-    await remote.push(commit, leaseRef(jobRef, lease, 'brief'), this.#closed.signal);
-    return { brief: commit };
   }
 
-  async #report(lease: Lease, { offset, checkpoint, events = [], activity }: Report): Promise<object | null> {
-    const { journal, onActivity } = this.#job.context;
-    const holder = this.#held(lease);
-    // After a power cut the journal may lack events that it had acknowledged. The job then starts again from what it has.
-    if (!holder || offset > holder.received) return null;
-    const reported = checkpoint ? await this.#receive(lease, checkpoint) : events;
-    for (const event of reported.slice(holder.received - offset)) {
-      journal.append(event);
-      holder.received++;
-      holder.budget.follow(event);
-    }
-    if (activity) onActivity?.(activity);
-    return { exhausted: holder.budget.exhausted() };
+  async admit(progress: Progress, { id, step }: { id: string; step?: string }, cancelled: AbortSignal) {
+    const { reservations, over } = await this.receive(progress);
+    const signal = AbortSignal.any([this.#context.signal, over.signal, cancelled]);
+    return reservations.admit(id, step, signal).then(
+      ({ remainingUsd }) => ({ result: { remainingUsd } }),
+      (error) => (cancelled.aborted ? Promise.reject(error) : { failure: failureOf(error) }),
+    );
   }
 
-  /**
-   * Fetches a checkpoint's files before its events are recorded, so that the journal never holds a step whose work is
-   * missing.
-   */
-  async #receive(lease: Lease, payloadCommit: string): Promise<NewEvent[]> {
+  async ask(progress: Progress, request: PermissionRequest, cancelled: AbortSignal) {
+    const { over } = await this.receive(progress);
+    const asked = this.#context.askPermission?.(request, AbortSignal.any([over.signal, cancelled]));
+    return (await asked?.catch(() => undefined)) ?? 'reject';
+  }
+
+  /** Records what is new in a worker's report. Throws if another attempt has taken its place. */
+  receive({ ref, worker, pushed, events, activity }: Progress): Promise<OpenAttempt> {
+    return this.#serially(async () => {
+      const attempt = this.#attempt;
+      if (attempt?.ref !== ref) throw abandoned();
+      this.#name(attempt, worker);
+      if (pushed > attempt.received) await this.#fetchCheckpoint(attempt, this.#closed.signal);
+      if (pushed > attempt.received) throw abandoned();
+      this.#append(attempt, events.slice(attempt.received - pushed));
+      if (activity) this.#context.onActivity?.(activity);
+      return attempt;
+    });
+  }
+
+  /** Why a turn that is going on must be stopped, if it must. */
+  overspending(): Error | undefined {
+    return this.#attempt?.reservations.isSpending ? this.#context.budget.exhausted() : undefined;
+  }
+
+  /** Takes in the last checkpoint. After this, nothing more reaches the journal. */
+  close(signal: AbortSignal): Promise<void> {
+    this.#closed.abort();
+    return this.#serially(() => this.#endAttempt(signal).finally(() => this.#drop()));
+  }
+
+  async latest() {
+    const commit = CHECKPOINT.in(this.#context.journal.state);
+    return commit ? { commit, ...(await contentOf<Checkpoint>(this.#coordinator.repository, commit)) } : undefined;
+  }
+
+  async #prepare(latest: Awaited<ReturnType<JobSession['latest']>>) {
+    const { repository, remote, name, dispatch } = this.#coordinator;
+    const { journal, config } = this.#context;
+    const spec = this.#spec;
+    const work = (await revision(repository.checkout.top, `refs/heads/${spec.branch}`)) ?? latest?.work ?? spec.base;
+    const content: JobPayload = { ...payloadFor(repository, config), spec, journal: this.#events(), work };
+    const documents = latest
+      ? await documentsOf(repository, latest.commit)
+      : readFiles(repository.project.root, spec.bring.filter(isSentToWorkers), config.fleet.copy);
+    const merged = [work, ...REJECTION.all(journal.state).flatMap(({ work, onto }) => [work, onto])];
+    const payload = await commitPayload(repository, {
+      ...masking(findSecrets(repository.project))({ content, documents }),
+      commits: [spec.base, ...merged],
+      previous: latest?.commit,
+    });
+    const ref = refsOf(name, journal.state.id) + randomUUID();
+    await remote.push(payload, ref, this.#closed.signal);
+    journal.append(ATTEMPT.event(ref));
+    this.#open(ref, 0);
+    this.#context.onWorker?.(undefined);
+    return { job: journal.state.id, ticket: spec.ticket.id, ref, payload, heartbeatSeconds: dispatch.heartbeatSeconds };
+  }
+
+  #open(ref: string, received: number): OpenAttempt {
+    this.#attempt = {
+      ref,
+      received,
+      reservations: new Reservations(this.#context.budget),
+      over: new AbortController(),
+    };
+    return this.#attempt;
+  }
+
+  async #endAttempt(signal: AbortSignal): Promise<void> {
+    if (this.#attempt) await this.#fetchCheckpoint(this.#attempt, signal);
+    this.#drop();
+  }
+
+  #drop(): void {
+    this.#attempt?.over.abort(abandoned());
+    this.#attempt?.reservations.close();
+    this.#attempt = undefined;
+  }
+
+  /** The code arrives before its events are recorded, so that the journal never holds a step whose work is missing. */
+  async #fetchCheckpoint(attempt: OpenAttempt, signal: AbortSignal): Promise<void> {
     const { repository, remote } = this.#coordinator;
-    const { jobRef, spec, context } = this.#job;
-    await remote.fetch(leaseRef(jobRef, lease, 'checkpoint'), this.#closed.signal);
-    const { work, events } = await contentOf<Checkpoint>(repository, payloadCommit);
-    await git(repository.checkout.top, ['update-ref', '--', `refs/heads/${spec.branch}`, work]);
-    context.journal.append(CHECKPOINT.event(payloadCommit));
-    return events;
+    const { journal } = this.#context;
+    const commit = await remote.fetch(attempt.ref, signal);
+    if (!commit) return;
+    const { ref, worker, work, events } = await contentOf<Checkpoint>(repository, commit);
+    // Until a worker has pushed to it, the ref holds the payload.
+    if (ref !== attempt.ref) return;
+    if (commit !== CHECKPOINT.in(journal.state)) {
+      this.#name(attempt, worker);
+      await git(repository.checkout.top, ['update-ref', '--', `refs/heads/${this.#spec.branch}`, work]);
+      journal.append(CHECKPOINT.event(commit));
+    }
+    this.#append(attempt, events.slice(attempt.received));
   }
 
-  async #latest() {
-    const payloadCommit = CHECKPOINT.in(this.#job.context.journal.state);
-    return payloadCommit === undefined
-      ? undefined
-      : { payloadCommit, ...(await contentOf<Checkpoint>(this.#coordinator.repository, payloadCommit)) };
+  #append(attempt: OpenAttempt, events: NewEvent[]): void {
+    for (const event of events) {
+      this.#context.journal.append(event);
+      attempt.received++;
+      attempt.reservations.follow(event);
+    }
   }
 
-  #held({ execution, attempt }: Lease) {
-    const holder = this.#closed.signal.aborted ? undefined : this.#holder;
-    return holder?.lease.execution === execution && holder.lease.attempt === attempt ? holder : undefined;
+  #name(attempt: OpenAttempt, worker: string | undefined): void {
+    if (attempt.worker !== worker) this.#context.onWorker?.(worker);
+    attempt.worker = worker;
+  }
+
+  /** The name under which Temporal shows the next activity. */
+  #stage(): string {
+    const { state } = this.#context.journal;
+    if (REJECTION.all(state).length) return 'repair';
+    const { step, from = this.#spec.ticket.stage } = MOVE.all(state).at(-1) ?? {};
+    return (step && 'to' in step ? step.to : from) ?? 'implementation';
   }
 
   #events() {
-    return readEvents(this.#coordinator.repository.store.root, this.#job.jobRef.job).events;
+    return readEvents(this.#coordinator.repository.store.root, this.#context.journal.state.id).events;
   }
 }
 
-/** The events that the latest worker has delivered: all since it joined, except those that the coordinator added. */
+export function abandoned(): ApplicationFailure {
+  return ApplicationFailure.nonRetryable('The coordinator no longer wants this work.', ABANDONED);
+}
+
+/** The events that the latest attempt has delivered: all since it began, except those that the coordinator added. */
 function receivedAmong(events: NewEvent[]): NewEvent[] {
   return events
-    .slice(events.findLastIndex((event) => LEASE.of(event)) + 1)
+    .slice(events.findLastIndex((event) => ATTEMPT.of(event)) + 1)
     .filter((event) => !CHECKPOINT.of(event) && event.type !== 'resumed' && event.type !== 'finished');
 }

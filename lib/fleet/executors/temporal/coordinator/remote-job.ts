@@ -1,118 +1,111 @@
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  ApplicationFailure,
-  CancelledFailure,
-  TerminatedFailure,
-  WorkflowFailedError,
-  type WorkflowHandle,
-} from '@temporalio/client';
-import { LemnosError, messageOf } from '../../../../base/errors.ts';
+import { defaultPayloadConverter, type WorkflowHandle } from '@temporalio/client';
+import { printStack } from '../../../../base/debug.ts';
+import { LemnosError } from '../../../../base/errors.ts';
 import { removeWorktree } from '../../../../repo/worktrees.ts';
-import { Stopped } from '../../../../runs/stop.ts';
 import { savedWork } from '../../../job/idle-job.ts';
 import { worktreeOf } from '../../../repository.ts';
 import type { JobContext, JobResult, JobSpec } from '../../executor.ts';
-import type { Temporal } from '../connection.ts';
-import { errorOf, rootCause } from '../failures.ts';
-import { ABANDONED, type Ending, type JobRef } from '../protocol.ts';
+import { heartbeatMs } from '../connection.ts';
+import { explain, hasType, resultOf } from '../failures.ts';
+import { ABANDONED, type Progress } from '../protocol.ts';
 import { refsOf } from '../remote.ts';
-import type { lemnosJob } from '../workflows.ts';
+import type { lemnosRoute } from '../workflows.ts';
 import type { CoordinatorContext } from './context.ts';
 import { JobSession } from './job-session.ts';
 
-/** How long a stopped job waits for its worker's last checkpoint, and then for Temporal to end it outright. */
+/** How long a worker that has heard of a stop may take for its last checkpoint, and the coordinator to fetch that. */
 const STOP_MS = 15_000;
 const TERMINATE_MS = 3000;
+/** How often the coordinator looks for a heartbeat, in the time between two. */
+const LOOKS_PER_HEARTBEAT = 4;
 
 /** Sessions by the id of their job's run. A closed session stays in the map, so that late calls are refused at once. */
 export type JobSessions = Map<string, JobSession>;
 
-/** Runs one job on a worker. `answering` settles only if the coordinator can no longer answer workers. */
+/** The first release's workflows have the bare id of the job's run. */
+export const workflowIdOf = (job: string) => `${job}-route`;
+
 export async function runRemotely(
   coordinator: CoordinatorContext,
   sessions: JobSessions,
   spec: JobSpec,
   context: JobContext,
-  answering: Promise<void>,
 ): Promise<JobResult> {
   const { repository, remote, name } = coordinator;
+  const { id } = context.journal.state;
   const worktree = worktreeOf(repository, spec.branch);
   // Workers start from the branch, so it must hold what a person or an earlier job left in a worktree here.
   if (existsSync(worktree)) {
     await savedWork(repository, { branch: spec.branch, ticket_id: spec.ticket.id }, context.signal);
     await removeWorktree(repository.checkout, worktree);
   }
-  const execute = () => executeOnce(coordinator, sessions, spec, context, answering);
-  // The job's worker may have given up while there was no coordinator.
-  const ending = await execute()
-    .catch((error) => (isAbandoned(error) ? execute() : Promise.reject(error)))
-    .catch((error) => Promise.reject(context.signal.reason ?? explain(error)));
-  if ('failure' in ending) throw context.signal.reason ?? errorOf(ending.failure);
-
+  const session = new JobSession(coordinator, spec, context);
+  sessions.set(id, session);
+  const execute = () => executeWorkflow(coordinator, session, spec, context);
+  // A workflow gives up if its job was resumed late, and may be doing so just now.
+  await execute()
+    .catch((error) => (hasType(error, ABANDONED) ? execute() : Promise.reject(error)))
+    .catch((error) => Promise.reject(context.signal.reason ?? explain(error)))
+    .finally(() => session.close(AbortSignal.timeout(STOP_MS)).catch(printStack));
+  context.signal.throwIfAborted();
+  const ending = (await session.latest())?.ending;
+  if (!ending) throw new LemnosError('no-result', 'Temporal says that the job has ended, but no result has come.');
+  const result = resultOf(ending);
   // What cannot be deleted now is deleted when the fleet ends.
-  await remote.clear(refsOf(name, context.journal.state.id), context.signal).catch(() => {});
-  return ending.result;
+  await remote.clear(refsOf(name, id), context.signal).catch(() => {});
+  return result;
 }
 
-async function executeOnce(
-  coordinator: CoordinatorContext,
-  sessions: JobSessions,
-  spec: JobSpec,
-  context: JobContext,
-  answering: Promise<void>,
-): Promise<Ending> {
-  const { repository, temporal, name, queue } = coordinator;
-  const { signal, journal } = context;
-  const { heartbeatSeconds, waitMinutes } = repository.project.config.fleet.temporal;
-  const job = journal.state.id;
-  const jobRef: JobRef = { job, ticket: spec.ticket.id, coordinator: name, queue, heartbeatSeconds, waitMinutes };
-  sessions.delete(job);
-  const handle = await temporal.request(signal, (workflows) =>
-    workflows.start<typeof lemnosJob>('lemnosJob', {
-      workflowId: job,
+async function executeWorkflow(
+  { temporal, name, dispatch, serving }: CoordinatorContext,
+  session: JobSession,
+  { ticket }: JobSpec,
+  { signal, journal }: JobContext,
+): Promise<void> {
+  const { request } = temporal;
+  const interval = heartbeatMs(dispatch);
+  const workflowId = workflowIdOf(journal.state.id);
+  const handle = await request(signal, async (workflows) => {
+    await workflows.start<typeof lemnosRoute>('lemnosRoute', {
+      workflowId,
+      staticSummary: ticket.id,
       taskQueue: name,
-      args: [jobRef],
+      args: [{ ...dispatch, job: journal.state.id, ticket: ticket.id }],
       // This is how a restarted coordinator finds the job.
       workflowIdConflictPolicy: 'USE_EXISTING',
-    }),
-  );
-  const session = new JobSession(coordinator, { jobRef, execution: handle.firstExecutionRunId, spec, context });
-  sessions.set(job, session);
-
+    });
+    // The handle that `start` returns could not cancel a workflow that had already continued as new.
+    return workflows.getHandle(workflowId);
+  });
   const over = new AbortController();
-  try {
-    const result = temporal.request(over.signal, () => handle.result());
-    await Promise.race([result, answering, forwardStop(temporal, handle, signal, over.signal)]);
-  } finally {
-    over.abort();
-    await session.close();
+  let overspending: Error | undefined;
+
+  /** Follows the heartbeats until the job must stop, and then stops it. */
+  async function supervise() {
+    const until = AbortSignal.any([signal, over.signal]);
+    while (!until.aborted && !overspending) {
+      await sleep(interval / LOOKS_PER_HEARTBEAT, undefined, { signal: until })
+        .then(() => request(until, () => latestProgress(handle)))
+        .then((progress) => progress && session.receive(progress))
+        .catch(() => {});
+      overspending = session.overspending();
+    }
+    request(over.signal, () => handle.cancel()).catch(() => {});
+    await sleep(interval + STOP_MS, undefined, { signal: over.signal });
+    await request(AbortSignal.timeout(TERMINATE_MS), () => handle.terminate('Its worker did not stop.'));
+    throw signal.reason;
   }
-  signal.throwIfAborted();
-  return session.ending();
+
+  await Promise.race([request(over.signal, () => handle.result()), serving, supervise()])
+    .catch((error) => Promise.reject(overspending ?? error))
+    .finally(() => over.abort());
 }
 
-/** Cancels the job when `stop` fires. Settles only if the job does not end by that. */
-async function forwardStop({ request }: Temporal, handle: WorkflowHandle, stop: AbortSignal, over: AbortSignal) {
-  if (!stop.aborted) await once(stop, 'abort', { signal: over });
-  request(over, () => handle.cancel()).catch(() => {});
-  await sleep(STOP_MS, undefined, { signal: over });
-  await request(AbortSignal.timeout(TERMINATE_MS), () => handle.terminate('Its worker did not stop.'));
-}
-
-function isAbandoned(error: unknown): boolean {
-  const cause = rootCause(error);
-  return cause instanceof ApplicationFailure && cause.type === ABANDONED;
-}
-
-function explain(error: unknown): Error {
-  const cause = rootCause(error);
-  if (cause instanceof CancelledFailure || cause instanceof TerminatedFailure)
-    return new Stopped('stopped', 'The job was ended in Temporal.');
-  if (error instanceof WorkflowFailedError)
-    return new LemnosError('no-worker-finished', `No worker could finish the job. The last: ${messageOf(cause)}`);
-  if (error instanceof LemnosError) return error;
-  // The ticket is not at fault, so it is not blocked.
-  return new Stopped('temporal-failed', `Temporal failed: ${messageOf(cause)}. Check the server, then resume.`);
+async function latestProgress(handle: WorkflowHandle): Promise<Progress | undefined> {
+  const { pendingActivities } = (await handle.describe()).raw;
+  const stage = pendingActivities?.find(({ activityType }) => activityType?.name === 'stage');
+  const [details] = stage?.heartbeatDetails?.payloads ?? [];
+  return details && defaultPayloadConverter.fromPayload(details);
 }

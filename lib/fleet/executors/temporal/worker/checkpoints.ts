@@ -1,18 +1,24 @@
-import { ApplicationFailure } from '@temporalio/client';
+import { LemnosError } from '../../../../base/errors.ts';
 import { createCommit } from '../../../../repo/commits.ts';
 import { git, tryGit } from '../../../../repo/git.ts';
 import { snapshot, withIndexCopy } from '../../../../repo/snapshot.ts';
-import type { NewEvent } from '../../../../runs/events.ts';
 import type { Workspace } from '../../../job/workspace.ts';
 import type { Repository } from '../../../repository.ts';
 import type { JobSpec } from '../../executor.ts';
 import { isSentToWorkers, readFiles } from '../files.ts';
 import { commitPayload } from '../payload.ts';
-import type { Checkpoint, Ending, JobPayload } from '../protocol.ts';
+import type { Checkpoint, JobPayload } from '../protocol.ts';
 import { masking, replacing } from '../secrets.ts';
+
+export const SECRET_IN_CODE = 'secret-in-code';
 
 /** Matches a snapshot's id in a step's result, which the next worker needs in order to show a reviewer what changed. */
 const SNAPSHOT = /(?<="tree":")[0-9a-f]{40,64}(?=")/g;
+
+interface Work {
+  tree: string;
+  commit: string;
+}
 
 /**
  * Turns a worktree into commits that are safe to send. It moves no branch, since agents' turns are guarded against
@@ -26,7 +32,7 @@ export class Checkpoints {
   readonly #cleaned = new Map<string, string>();
   #previous: string;
   #head: Promise<string> | undefined;
-  #work: Promise<{ tree: string; commit: string }> | undefined;
+  #work: Promise<Work | undefined> = Promise.resolve(undefined);
 
   /** `start` is the commit of the payload that the worker began from. */
   constructor(
@@ -57,7 +63,7 @@ export class Checkpoints {
     const { checkout } = this.#workspace;
     const { identity } = this.#repository;
     const { id, title } = this.#spec.ticket;
-    const note = async (before: Promise<{ tree: string; commit: string }> | undefined) => {
+    const note = async (before: Promise<Work | undefined>): Promise<Work> => {
       const [earlier, head] = await Promise.all([before, this.#startingPoint()]);
       const tree = reviewed
         ? await git(checkout.top, ['rev-parse', `${reviewed}^{tree}`])
@@ -67,26 +73,30 @@ export class Checkpoints {
       const message = `wip(${id}): ${title}`;
       return { tree, commit: await createCommit(checkout.top, { tree, parents: [head], message, identity }) };
     };
-    this.#work = note(this.#work);
-    return (await this.#work).commit;
+    const before = this.#work;
+    const work = note(before);
+    // Work that is refused leaves the last good commit for the checkpoint that says so.
+    this.#work = work.catch(() => before);
+    return (await work).commit;
   }
 
-  async pack(events: NewEvent[], ending: Ending | undefined): Promise<string> {
+  async pack(checkpoint: Omit<Checkpoint, 'work'>): Promise<string> {
     const { root, config } = this.#workspace.project;
     // The documents are read before anything is awaited, so that they are as these events left them.
     const documents = readFiles(root, this.#spec.bring.filter(isSentToWorkers), config.fleet.copy);
     const work = (await this.#work)?.commit ?? (await this.#startingPoint());
     const snapshots = new Map<string, string>();
-    for (const tree of JSON.stringify(events).match(SNAPSHOT) ?? []) {
-      if ((await git(root, ['cat-file', '-t', tree])) === 'tree') snapshots.set(tree, await this.#clean(tree));
+    for (const tree of new Set(JSON.stringify(checkpoint.events).match(SNAPSHOT))) {
+      if (this.#cleaned.has(tree) || (await git(root, ['cat-file', '-t', tree])) === 'tree')
+        snapshots.set(tree, await this.#clean(tree));
     }
-    const content: Checkpoint = replacing([...snapshots])({ events, work, ending });
-    const payloadCommit = {
+    const content: Checkpoint = replacing([...snapshots])({ ...checkpoint, work });
+    this.#previous = await commitPayload(this.#repository, {
       ...masking(this.#secrets)({ content, documents }),
-      commits: [this.#previous, work],
+      commits: [work],
       trees: [...snapshots.values()],
-    };
-    this.#previous = await commitPayload(this.#repository, payloadCommit);
+      previous: this.#previous,
+    });
     return this.#previous;
   }
 
@@ -116,7 +126,8 @@ export class Checkpoints {
       if (!patch || (await tryGit(top, ['grep', '--quiet', '--fixed-strings', '-f', '-', head], { input: secret })).ok)
         continue;
       const file = /^\+\+\+ "?b\/(.*?)"?\t?$/m.exec(patch)?.[1] ?? 'a file';
-      throw ApplicationFailure.nonRetryable(
+      throw new LemnosError(
+        SECRET_IN_CODE,
         masking(this.#secrets)(`An agent wrote one of its worker's secrets into ${file}, so that step was not sent.`),
       );
     }

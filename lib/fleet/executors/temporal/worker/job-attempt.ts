@@ -1,14 +1,12 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/client';
 import { printStack } from '../../../../base/debug.ts';
-import { LemnosError, messageOf, UsageError } from '../../../../base/errors.ts';
+import { hasCode, messageOf, UsageError } from '../../../../base/errors.ts';
 import { writeAtomic } from '../../../../base/files.ts';
-import { packageVersion } from '../../../../base/package.ts';
 import { withStopSignal } from '../../../../base/stop-scope.ts';
 import { resolveAgents } from '../../../../engines/agent-resolver.ts';
-import type { Engine } from '../../../../engines/engine.ts';
 import { OWN_BRANCHES } from '../../../../repo/git.ts';
 import { releaseTrees } from '../../../../repo/held-trees.ts';
 import { removeWorktree } from '../../../../repo/worktrees.ts';
@@ -17,74 +15,50 @@ import { isFatal } from '../../../../runs/fatal.ts';
 import { Journal, runFiles } from '../../../../runs/journal.ts';
 import { Run } from '../../../../runs/run.ts';
 import { Stopped } from '../../../../runs/stop.ts';
+import type { RunContext } from '../../../../runs/turn.ts';
 import { BASE, JOB } from '../../../job/keys.ts';
 import { uncommittedSettings } from '../../../job/uncommitted.ts';
 import { Workspace } from '../../../job/workspace.ts';
 import { type Repository, worktreeOf } from '../../../repository.ts';
+import type { JobSpec } from '../../executor.ts';
 import { workOn, writeTicketDocuments } from '../../local/executor.ts';
-import type { Temporal } from '../connection.ts';
-import { failureOf, rootCause } from '../failures.ts';
+import { withHeartbeat } from '../connection.ts';
+import { failureOf, hasType, rootCause } from '../failures.ts';
 import { isSentToWorkers, writeFiles } from '../files.ts';
-import { contentOf, documentsOf } from '../payload.ts';
-import type { Ending, JobPayload, JobRef, Lease } from '../protocol.ts';
-import { leaseRef, type Remote } from '../remote.ts';
+import { documentsOf } from '../payload.ts';
+import { type Attempt, type Ending, type JobPayload, OTHER_VERSION, type Progress } from '../protocol.ts';
 import { findSecrets, type Mask, masking } from '../secrets.ts';
-import { applySharedSettings } from '../shared-settings.ts';
-import { Checkpoints } from './checkpoints.ts';
-import { coordinatorClient } from './coordinator-client.ts';
-import { type Link, RemoteContext } from './remote-context.ts';
+import { Checkpoints, SECRET_IN_CODE } from './checkpoints.ts';
+import { fetchPayload, type WorkerContext } from './context.ts';
+import { remoteContext, STAGE_OVER } from './remote-context.ts';
+import { Reporter } from './reporter.ts';
+import { linkToWorkflow } from './workflow-link.ts';
 
 /**
  * The prefix of a worker's branches, one for each attempt. Workers clean up by it, so a rename would strand old ones.
  */
 export const ATTEMPT_BRANCHES = `${OWN_BRANCHES}shift/`;
 
-/** How long a job that is told to stop may take to deliver what it has. */
-const LAST_DELIVERY_MS = 10_000;
+/** How long a job that is told to stop may take to push what it has. */
+const LAST_PUSH_MS = 10_000;
 
-/** What the jobs on one worker share. */
-export interface WorkerContext {
-  name: string;
-  repository: Repository;
-  remote: Remote;
-  temporal: Temporal;
-  engine: Engine;
-  /** Holds the copies of the jobs' journals. */
-  scratch: string;
-  log(text: string): void;
-}
-
-/** The Temporal activity in which one worker runs a job, from its latest checkpoint until it ends or is taken away. */
+/** The activity in which a worker goes on from a job's latest checkpoint, to the end of that stage. */
 export class JobAttempt {
   readonly #worker: WorkerContext;
-  readonly #jobRef: JobRef;
-  readonly #lease: Lease;
-  readonly #branch: string;
-  #mask: Mask;
+  readonly #attempt: Attempt;
+  readonly #name: string;
   /** Aborts the job's work. */
   readonly #stop = new AbortController();
-  /** Aborts the deliveries to the coordinator as well. */
+  /** Aborts the pushes as well. */
   readonly #lost = new AbortController();
-  readonly #link: Link;
+  #mask: Mask;
+  #reporter: Reporter | undefined;
 
-  constructor(worker: WorkerContext, jobRef: JobRef) {
-    const { workflowExecution, attempt } = Context.current().info;
-    const lease = { execution: workflowExecution?.runId ?? '', attempt, worker: worker.name };
-    const { signal } = this.#lost;
+  constructor(worker: WorkerContext, attempt: Attempt) {
     this.#worker = worker;
-    this.#jobRef = jobRef;
-    this.#lease = lease;
-    this.#branch = `${ATTEMPT_BRANCHES}${jobRef.ticket}-${lease.execution}-${attempt}`;
+    this.#attempt = attempt;
+    this.#name = `${attempt.ticket}-${posix.basename(attempt.ref).slice(0, 8)}`;
     this.#mask = masking(findSecrets(worker.repository.project));
-    this.#link = {
-      call: coordinatorClient(worker.temporal, jobRef, lease, (value) => this.#mask(value)),
-      push: (checkpoint) => worker.remote.push(checkpoint, leaseRef(jobRef, lease, 'checkpoint'), signal),
-      signal,
-      cut: (error) => {
-        this.#lost.abort(error);
-        this.#stop.abort(new Stopped('stopped', messageOf(error)));
-      },
-    };
   }
 
   async run(): Promise<void> {
@@ -92,82 +66,106 @@ export class JobAttempt {
     activity.cancelled.catch((cancellation) => {
       const { cancelRequested, workerShutdown } = activity.cancellationDetails ?? {};
       this.#stop.abort(new Stopped('stopped', 'The worker was told to stop.'));
-      // Any other cancellation means that another worker has the job, so nothing more is worth delivering.
-      const grace = cancelRequested || workerShutdown ? LAST_DELIVERY_MS : 0;
-      setTimeout(() => this.#link.cut(cancellation), grace).unref();
+      // Any other cancellation means that another worker has the job, so nothing more is worth pushing.
+      setTimeout(this.#giveUp, cancelRequested || workerShutdown ? LAST_PUSH_MS : 0, cancellation).unref();
     });
-    try {
-      const ending = await withStopSignal(this.#stop.signal, () => this.#work());
-      this.#log('result' in ending ? `finished: ${ending.result.outcome}` : `ended: ${ending.failure.message}`);
-    } catch (error) {
-      printStack(error);
-      const cause = rootCause(this.#lost.signal.reason ?? error);
-      this.#log(activity.cancellationSignal.aborted ? 'stopped' : `given up: ${messageOf(cause)}`);
-      if (activity.cancellationDetails?.cancelRequested) throw activity.cancellationSignal.reason;
-      if (cause instanceof ApplicationFailure && cause.nonRetryable) throw cause;
-      // The error is made anew, so that no more than this text reaches Temporal's history.
-      throw ApplicationFailure.retryable(this.#mask(`${this.#worker.name}: ${messageOf(cause)}`));
-    } finally {
-      this.#link.cut(new Error('The attempt is over.'));
-      await this.#cleanUp().catch((error) => this.#log(`was not tidied up: ${messageOf(error)}`));
-    }
+    const work = async (beat: () => void) => {
+      try {
+        this.#log(await withStopSignal(this.#stop.signal, () => this.#work(beat)));
+      } catch (error) {
+        printStack(error);
+        const cause = rootCause(this.#lost.signal.reason ?? error);
+        this.#log(activity.cancellationSignal.aborted ? 'stopped' : `given up: ${messageOf(cause)}`);
+        if (activity.cancellationDetails?.cancelRequested) throw activity.cancellationSignal.reason;
+        if (hasType(cause, ...OTHER_VERSION)) throw cause;
+        // The error is made anew, so that no more than this text reaches Temporal's history.
+        throw ApplicationFailure.retryable(this.#mask(`${this.#worker.name}: ${messageOf(cause)}`));
+      } finally {
+        this.#giveUp(new Error('The attempt is over.'));
+        await this.#cleanUp().catch((error) => this.#log(`was not tidied up: ${messageOf(error)}`));
+      }
+    };
+    await withHeartbeat(this.#attempt, work, this.#progress);
   }
 
-  async #work(): Promise<Ending> {
-    const { remote, repository } = this.#worker;
-    const { call } = this.#link;
-    const { signal } = this.#stop;
-    this.#log(this.#lease.attempt > 1 ? 'taken over' : 'taken');
-    const { brief: commit } = await call('join', null, signal);
-    await remote.fetch(leaseRef(this.#jobRef, this.#lease, 'brief'), signal);
-    const payload = await contentOf<JobPayload>(repository, commit);
-    requireCompatible(payload, repository);
+  readonly #giveUp = (error: unknown) => {
+    this.#lost.abort(error);
+    this.#stop.abort(new Stopped('stopped', messageOf(error)));
+  };
 
-    const config = applySharedSettings(repository.project.config, payload.rules);
-    const here = { ...repository, project: { ...repository.project, config } };
+  readonly #progress = (): Progress =>
+    this.#mask({
+      ref: this.#attempt.ref,
+      worker: this.#worker.name,
+      pushed: 0,
+      events: [],
+      ...this.#reporter?.progress(),
+    });
+
+  /** Returns how the attempt ended, for the log. */
+  async #work(beat: () => void): Promise<string> {
+    const { remote, engine, name } = this.#worker;
+    const { ref, ticket } = this.#attempt;
+    const { signal } = this.#stop;
+    this.#log('taken');
+    const { payload, here } = await fetchPayload<JobPayload>(this.#worker, this.#attempt, signal);
     // The coordinator's copy list may name more files.
     const secrets = findSecrets(here.project);
     this.#mask = masking(secrets);
-    const workspace = await this.#openWorkspace(here, payload, commit);
-    const checkpoints = new Checkpoints(here, workspace, payload, commit, secrets);
-    const remoteContext = new RemoteContext(this.#link, checkpoints);
+    const workspace = await this.#openWorkspace(here, payload);
+    const checkpoints = new Checkpoints(here, workspace, payload, this.#attempt.payload, secrets);
+    const reporter = new Reporter(async (events, ending) => {
+      // A job that holds a secret is given up, and must still say so.
+      const until = hasCode(this.#lost.signal.reason, SECRET_IN_CODE) ? undefined : this.#lost.signal;
+      await remote.push(await checkpoints.pack({ ref, worker: name, events, ending }), ref, until);
+    }, this.#giveUp);
+    this.#reporter = reporter;
     const journal = await this.#copyJournal(payload);
     journal.onEvent((event) => BASE.of(event) && checkpoints.restartAtHead());
+    const context = remoteContext(
+      {
+        workflow: linkToWorkflow(this.#worker, this.#progress, this.#mask),
+        checkpoints,
+        reporter,
+        giveUp: this.#giveUp,
+      },
+      { project: workspace.project, journal, engine, signal, ticket, worker: name },
+    );
+    journal.onEvent(({ type }) => type === 'turn-started' && beat());
     try {
-      const ending: Ending = await this.#runJob(here, workspace, payload, remoteContext, journal);
-      if ('result' in ending) {
-        const { outcome, commit: work } = ending.result;
-        ending.result.commit = await checkpoints.commitWork(outcome === 'passed' ? work : undefined);
+      const ending = await this.#runJob(here, workspace, payload.spec, context);
+      this.#lost.signal.throwIfAborted();
+      if (ending && 'result' in ending) {
+        const { outcome, commit } = ending.result;
+        ending.result.commit = await checkpoints.commitWork(outcome === 'passed' ? commit : undefined);
       }
-      await remoteContext.finish(signal.aborted ? undefined : ending);
+      await reporter.flush(signal.aborted ? undefined : ending);
       signal.throwIfAborted();
-      return ending;
+      if (!ending) return 'has finished a stage';
+      return 'result' in ending ? `finished: ${ending.result.outcome}` : `ended: ${ending.failure.message}`;
+    } catch (error) {
+      const cause = this.#lost.signal.reason ?? error;
+      if (!hasCode(cause, SECRET_IN_CODE)) throw error;
+      await reporter.withhold({ failure: failureOf(cause) });
+      return `ended: ${messageOf(cause)}`;
     } finally {
       journal.close();
     }
   }
 
+  /** Undefined when a stage is over, and the job is not. */
   async #runJob(
     here: Repository,
     workspace: Workspace,
-    { spec }: JobPayload,
-    remoteContext: RemoteContext,
-    journal: Journal,
-  ) {
+    spec: JobSpec,
+    context: RunContext,
+  ): Promise<Ending | undefined> {
     const { engine, name } = this.#worker;
-    const { project } = workspace;
     try {
-      const agentsByRole = resolveAgents(spec.roles, project, await engine.catalog(), spec.currentModel);
-      const context = remoteContext.runContext({
-        project,
-        journal,
-        engine,
-        signal: this.#stop.signal,
-        ticket: spec.ticket.id,
-        worker: name,
-      });
+      const agentsByRole = resolveAgents(spec.roles, workspace.project, await engine.catalog(), spec.currentModel);
       return { result: await workOn(here, spec, workspace, new Run(context, agentsByRole)) };
     } catch (error) {
+      if (hasCode(error, STAGE_OVER)) return undefined;
       if (!isFatal(error) && !(error instanceof UsageError)) throw error;
       const failure = failureOf(error);
       if (failure.kind !== 'stopped') failure.message = `On the worker ${name}: ${failure.message}`;
@@ -178,32 +176,28 @@ export class JobAttempt {
   /**
    * The code and documents are the coordinator's. The copy list, and any settings that may hold keys, are the worker's.
    */
-  async #openWorkspace(here: Repository, { spec, work }: JobPayload, commit: string): Promise<Workspace> {
+  async #openWorkspace(here: Repository, { spec, work }: JobPayload): Promise<Workspace> {
     const settings = (await uncommittedSettings(here)).filter((path) => !isSentToWorkers(path));
+    const branch = ATTEMPT_BRANCHES + this.#name;
     const workspace = await Workspace.open(here, {
-      path: worktreeOf(here, this.#branch),
-      branch: this.#branch,
+      path: worktreeOf(here, branch),
+      branch,
       start: work,
       bring: [...settings, ...here.project.config.fleet.copy],
       refresh: true,
       signal: this.#stop.signal,
     });
-    const { root } = workspace.project;
-    writeFiles(root, await documentsOf(here, commit));
+    writeFiles(workspace.project.root, await documentsOf(here, this.#attempt.payload));
     await writeTicketDocuments(workspace, spec);
     await workspace.exclude(spec.bring.filter(isSentToWorkers));
     return workspace;
   }
 
   async #copyJournal({ journal: events, spec }: JobPayload): Promise<Journal> {
-    const [root, id] = [this.#journalRoot(), this.#jobRef.job];
-    await writeAtomic(runFiles(root, id).journal, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
-    const journal = await Journal.open(root, id, {
-      workflow: JOB.name,
-      subject: spec.ticket.id,
-      input: spec,
-      roles: {},
-    });
+    const { job, ticket } = this.#attempt;
+    const root = join(this.#worker.scratch, this.#name);
+    await writeAtomic(runFiles(root, job).journal, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    const journal = await Journal.open(root, job, { workflow: JOB.name, subject: ticket, input: spec, roles: {} });
     journal.onEvent((event) => {
       const text = logLine(event);
       if (text) this.#log(text);
@@ -212,25 +206,15 @@ export class JobAttempt {
   }
 
   async #cleanUp(): Promise<void> {
-    const { repository, remote } = this.#worker;
-    await removeWorktree(repository.checkout, worktreeOf(repository, this.#branch), this.#branch);
-    await releaseTrees(repository.checkout, this.#jobRef.job);
-    await rm(this.#journalRoot(), { recursive: true, force: true });
-    await remote.forget(leaseRef(this.#jobRef, this.#lease, 'brief'));
-  }
-
-  #journalRoot(): string {
-    return join(this.#worker.scratch, this.#branch.slice(ATTEMPT_BRANCHES.length));
+    const { repository, remote, scratch } = this.#worker;
+    const branch = ATTEMPT_BRANCHES + this.#name;
+    await removeWorktree(repository.checkout, worktreeOf(repository, branch), branch);
+    await releaseTrees(repository.checkout, this.#attempt.job);
+    await rm(join(scratch, this.#name), { recursive: true, force: true });
+    await remote.forget(this.#attempt.ref);
   }
 
   #log(text: string): void {
-    this.#worker.log(`${this.#jobRef.ticket} ${text}`);
+    this.#worker.log(`${this.#attempt.ticket} ${text}`);
   }
-}
-
-function requireCompatible({ version, prefix }: JobPayload, { checkout }: Repository): void {
-  if (version !== packageVersion())
-    throw new LemnosError('other-version', `The coordinator runs Lemnos ${version}. Install that on the worker.`);
-  if (prefix !== checkout.prefix)
-    throw new LemnosError('other-project', `The job is for ./${prefix} of the repository. Start the worker there.`);
 }

@@ -5,17 +5,21 @@ import { UsageError } from '../../../../base/errors.ts';
 import { tryAcquire } from '../../../../base/lock.ts';
 import type { Project } from '../../../../base/project.ts';
 import { withSandboxRequired } from '../../../../base/sandbox-settings.ts';
+import { settleAll } from '../../../../base/settle-all.ts';
 import { plural } from '../../../../base/text.ts';
 import { createEngine } from '../../../../engines/index.ts';
 import { CheckLimit, withCheckLimit } from '../../../../evidence/check-limit.ts';
 import { listWorktrees, removeWorktree } from '../../../../repo/worktrees.ts';
 import { sandboxWarning } from '../../../../sandbox/availability.ts';
+import { Scratch } from '../../../merge-queue/scratch.ts';
 import { openRepository } from '../../../repository.ts';
 import type { TemporalOptions } from '../../executor.ts';
-import { connect, withHeartbeat } from '../connection.ts';
-import type { WorkerActivities } from '../protocol.ts';
+import { connect } from '../connection.ts';
+import { checksQueue, type WorkerActivities } from '../protocol.ts';
 import { Remote } from '../remote.ts';
-import { ATTEMPT_BRANCHES, JobAttempt, type WorkerContext } from './job-attempt.ts';
+import { checksOn } from './checks.ts';
+import type { WorkerContext } from './context.ts';
+import { ATTEMPT_BRANCHES, JobAttempt } from './job-attempt.ts';
 
 export interface WorkerOptions extends TemporalOptions {
   name: string;
@@ -44,6 +48,7 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
     await rm(scratch, { recursive: true, force: true });
     for (const { path, branch } of await listWorktrees(checkout))
       if (branch?.startsWith(ATTEMPT_BRANCHES)) await removeWorktree(checkout, path, branch);
+    await Scratch.removeAbandoned(repository);
     // A worker that could only fail its jobs takes none.
     await Promise.all([engine.catalog(), remote.reach(options.signal), sandboxWarning(project)]);
     await serve({ name, repository, remote, engine, scratch, log }, options);
@@ -59,26 +64,26 @@ async function serve(
 ): Promise<void> {
   const { project } = context.repository;
   const temporal = await connect(project, address, context.name);
+  const worker = { ...context, temporal };
+  const checks = checksOn(worker);
   try {
     const taskQueue = queue ?? project.config.fleet.temporal.queue;
     const limit = new CheckLimit(project.config.fleet.checksAtOnce, context.log);
-    const activities: WorkerActivities = {
-      work: (jobRef) =>
-        withHeartbeat(() => withCheckLimit(limit, () => new JobAttempt({ ...context, temporal }, jobRef).run())),
-    };
-    const worker = await Worker.create({
-      ...temporal.workerOptions,
-      taskQueue,
-      activities,
-      maxConcurrentActivityTaskExecutions: slots,
-    });
-    const ended = worker.run();
-    const shutDown = () => worker.getState() === 'RUNNING' && worker.shutdown();
+    const poll = (taskQueue: string, activities: Partial<WorkerActivities>) =>
+      Worker.create({ ...temporal.workerOptions, taskQueue, activities, maxConcurrentActivityTaskExecutions: slots });
+    const pollers = [
+      await poll(taskQueue, { stage: (attempt) => withCheckLimit(limit, () => new JobAttempt(worker, attempt).run()) }),
+      await poll(checksQueue(taskQueue), {
+        check: (assignment) => withCheckLimit(limit, () => checks.check(assignment)),
+      }),
+    ];
+    const shutDown = () => pollers.map((poller) => poller.getState() === 'RUNNING' && poller.shutdown());
+    const ended = settleAll(pollers.map((poller) => poller.run().finally(shutDown)));
     signal.addEventListener('abort', shutDown);
     if (signal.aborted) shutDown();
     context.log(`${context.name} takes up to ${plural(slots, 'job')} at once from "${taskQueue}" at ${address}.`);
     await ended;
   } finally {
-    await temporal.close();
+    await checks.close().finally(temporal.close);
   }
 }

@@ -1,0 +1,63 @@
+import { hasCode, messageOf } from '../../base/errors.ts';
+import { type Check, type CheckResult, retryFailures, runChecksOnce, tryChecks } from '../../evidence/checks.ts';
+import { untrackedPaths } from '../../repo/worktrees.ts';
+import type { Repository } from '../repository.ts';
+import { Scratch } from './scratch.ts';
+
+/** The project's checks as they will judge the work, each with its result in a fresh worktree. */
+export interface Trial {
+  tried: { check: Check; result: CheckResult }[];
+  /** What they leave behind that git does not ignore. */
+  byproducts: string[];
+}
+
+/** The checks run once. Given their `earlier` results, the red ones are retried alone instead. */
+export interface CheckRequest {
+  checks: Check[];
+  earlier?: CheckResult[];
+}
+
+/** Runs checks on commits for the merge queue, which does not care where. */
+export interface Checker {
+  tryOn(commit: string, signal: AbortSignal): Promise<Trial>;
+  check(commit: string, request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]>;
+  /** Removes the worktrees that are not in use. */
+  close(): Promise<unknown>;
+}
+
+/** Stands for the command in the result of a tree on which the checks could not run. */
+const SET_UP = 'the set-up';
+
+/** Checks commits on this machine. It begins with a `borrowed` worktree, and opens more when checks run side by side. */
+export function localChecker(repository: Repository, borrowed?: Scratch): Checker {
+  const idle = borrowed ? [borrowed] : [];
+
+  async function within<Result>(commit: string, signal: AbortSignal, use: (scratch: Scratch) => Promise<Result>) {
+    const scratch = idle.pop() ?? (await Scratch.open(repository, commit, signal));
+    return use(scratch).finally(() => idle.push(scratch));
+  }
+
+  return {
+    tryOn: (commit, signal) =>
+      within(commit, signal, async ({ project, checkout }) => ({
+        tried: await tryChecks(project, signal),
+        byproducts: await untrackedPaths(checkout),
+      })),
+    check: (commit, { checks, earlier }, signal) =>
+      within(commit, signal, async (scratch) => {
+        await scratch.install(await scratch.switchTo(commit), signal);
+        const first =
+          earlier && earlier[0]?.command !== SET_UP ? earlier : await runChecksOnce(scratch.project, checks, signal);
+        return earlier ? retryFailures(scratch.project, checks, first, signal) : first;
+      }).catch(asRedCheck),
+    close: () => Promise.all(idle.splice(0).map((scratch) => scratch !== borrowed && scratch.close())),
+  };
+}
+
+/** Packages that do not install together, and a test that the sandbox refuses, are one ticket's fault, to be searched for. */
+function asRedCheck(error: unknown): CheckResult[] {
+  if (!hasCode(error, 'setup-failed', 'sandbox-refused')) throw error;
+  const output = messageOf(error);
+  const refusal = hasCode(error, 'sandbox-refused') ? output : undefined;
+  return [{ command: SET_UP, gates: true, passed: false, output, refusal, diagnostics: [], durationMs: 0 }];
+}
