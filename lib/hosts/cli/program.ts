@@ -4,6 +4,7 @@ import { table } from '../../base/text.ts';
 import type { Operation } from '../../operations/operation.ts';
 import { loadOperations, toolsets } from '../../operations/table.ts';
 import { declareArguments, foldSwitchValues } from './arguments.ts';
+import { groupCommands } from './help-groups.ts';
 import { describeRefusal } from './usage-errors.ts';
 
 export type Invocation =
@@ -18,7 +19,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     .option('--json', 'print one JSON value; progress goes to stderr')
     .option('--sandbox', 'run checks and agents in the sandbox, or not at all')
     // main.ts answers it. As an option, it would be found inside any text that starts with -V.
-    .addHelpText('after', '\nlemnos --version prints the version.')
+    .addHelpText('after', '\n`lemnos <command> --help` shows its arguments.\n`lemnos --version` prints the version.')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => (help += text), writeErr: (text) => (help += text), outputError() {} })
     .exitOverride();
@@ -67,6 +68,7 @@ export async function parseCommandLine(argv: string[], hostOperations: Operation
     });
   }
   addGroups();
+  groupCommands(program);
 
   try {
     program.parse(line, { from: 'user' });
