@@ -94,7 +94,7 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
 }
 
 /** A report is Markdown, but a terminal and the chat show text as it is. Lists and code spans read well already. */
-function asPlainText(markdown: string): string {
+export function asPlainText(markdown: string): string {
   return markdown.replace(/^(- )?\*\*(.+?)\*\*/gm, '$1$2');
 }
 

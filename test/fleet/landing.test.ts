@@ -46,7 +46,7 @@ test("tickets land in order on their own branch, and the user's moves only on ac
   expect((await box.json('status')).tasks.map(({ state }) => state)).toEqual(['done', 'done']);
 
   expect((await box.lemnos('fleet', 'accept')).stdout).toMatch(
-    /feat\(T-002\): Part 2 +93 +green +\$0\.25.*Merged into your branch/s,
+    /feat\(T-002\): Part 2 +93 +green +\$0\.25.*\nEvidence: checked.*Merged into your branch/s,
   );
   expect([landed(box), box.exists('second.js'), box.read('a.txt'), box.git('diff', '--cached', '--name-only')]).toEqual(
     [[], true, 'mine\n', 'staged.txt'],

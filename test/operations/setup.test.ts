@@ -84,7 +84,7 @@ test('status shows states, scores, progress and the graph', async () => {
   expect((await box.lemnos('status')).stdout.split('\n').map((line) => line.replace(/ +/g, ' '))).toEqual([
     'ID TITLE STATE SCORE PROGRESS DEPENDS ON',
     '100 Accounts decomposed ░░░░░░░░░░ 0/1',
-    ' 100_1_10 Say "hi" new - ░░░░░░░░░░ 0010',
+    ' 100_1_10 Say "hi" new - - 0010',
     '0010 User login planned unscored ░░░░░░░░░░ 0/2',
   ]);
   expect((await box.lemnos('status', '--mermaid')).stdout).toBe(

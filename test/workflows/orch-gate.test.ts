@@ -41,6 +41,20 @@ describe('proof', () => {
     );
   });
 
+  test('beside a check that was red before, the report does not call all the checks green', async () => {
+    const scripts = { lint: 'exit 1', test: 'node --test' };
+    const files = { ...library, 'package.json': JSON.stringify({ scripts }) };
+    const { box } = orchProject({ implement: { write: { ...change, ...proof } } }, { verify: undefined }, files);
+    expect((await box.lemnos('orch', '10')).stdout).toMatch(
+      /is unverified.*proven. The checks that were green before.*lint` failed, as it did before.*under `verify`/s,
+    );
+  });
+
+  test('work that scores well and still falls short says in its first line what blocks it', async () => {
+    const { box } = project({ implement: { run: 'rm test/sum.test.js', write: { ...change, ...proof } } }, once.review);
+    expect((await box.json('orch', '10')).message).toMatch(/fell short .* at 95 with \d blocking issues?\./);
+  });
+
   test('after the coder has said why no test fits, the work passes as checked, and the first line says so', async () => {
     const { box, agent } = project({ fix: 'It cannot be tested.' });
     const { stdout } = await box.lemnos('orch', '10');

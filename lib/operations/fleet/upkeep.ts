@@ -8,7 +8,7 @@ import { resetTicket } from '../../fleet/scheduler/control.ts';
 import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/scheduler/stopping.ts';
 import { findJob } from '../../queries/jobs.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
-import { formatScore, formatUsage } from '../../runs/describe.ts';
+import { asPlainText, formatScore, formatUsage } from '../../runs/describe.ts';
 import { tickAccepted } from '../../tickets/mapping/tick-backlogs.ts';
 import { openStore, type TicketStore } from '../../tickets/store.ts';
 import { recoverStore, storeStatus, syncStore } from '../../tickets/store-sync.ts';
@@ -140,7 +140,7 @@ function presentAcceptance({
   ]);
   return [
     table([['COMMIT', 'CHANGE', 'SCORE', 'CHECKS', 'COST', 'EVIDENCE'], ...rows]),
-    ...tickets.flatMap(({ id, report }) => (report ? `${id}\n${report}` : [])),
+    ...tickets.flatMap(({ id, report }) => (report ? `${id}\n${asPlainText(report)}` : [])),
     `${plural(files.length, 'file')}, +${insertions} -${deletions}, for ${formatUsage(usage)}.`,
     ...notes,
     ...(manifests.length ? [`${listed(manifests)} changed, so install your packages again.`] : []),

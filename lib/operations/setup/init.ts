@@ -32,7 +32,7 @@ export const init = defineOperation({
       : [
           files.length ? `Wrote\n${files.map((file) => `  ${file}`).join('\n')}` : 'Lemnos is set up already.',
           ...(tiers ? describeTiers(tiers) : [`Engines: ${describePrograms(programs)}.`]),
-          'Open opencode, talk a change over, then type /auto_task. `lemnos doctor` checks the set-up.',
+          'Open opencode, and type /quick with a small change. For a larger one, talk it over, then type /auto_task.\n`lemnos doctor` checks the set-up.',
         ].join('\n\n'),
 });
 

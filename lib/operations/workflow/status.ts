@@ -95,5 +95,5 @@ function scores({ plan, score, codeScore }: TaskOverview): string {
 }
 
 function bar({ done, total }: Progress): string {
-  return `${progressBar(done, total)} ${total ? `${done}/${total}` : ''}`.trimEnd();
+  return total ? `${progressBar(done, total)} ${done}/${total}` : '-';
 }

@@ -91,7 +91,10 @@ async function takeBaseline(run: Run, checkout: Checkout): Promise<Baseline> {
 function caveats({ checks, unverifiable }: Assignment, plan: Plan | undefined): string[] {
   const advisory = checks
     .filter(({ gates }) => !gates)
-    .map(({ command }) => `\`${command}\` was red before the run, so it was only advisory.`);
+    .map(
+      ({ command }) =>
+        `\`${command}\` was red before the run, so it was only advisory. Mend it, or name your checks under \`verify\`.`,
+    );
   const tolerant = checks.flatMap(({ command, knownFailures }) =>
     knownFailures
       ? `\`${command}\` had ${plural(knownFailures.length, 'failing test')} before the run, so only new failures counted.`

@@ -63,7 +63,9 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary 
   }
   const refinements = Math.max(0, rounds.filter(({ coded }) => coded).length - 1);
   const isEarly = refinements < run.project.config.review.maxRefinements && isStuck(rounds);
-  const standing = verdict.score === null ? '' : `, at ${formatScore(verdict.score)}`;
+  const blocking = verdict.issues.filter(({ blocking }) => blocking).length;
+  const blockedBy = blocking ? ` with ${plural(blocking, 'blocking issue')}` : '';
+  const standing = verdict.score === null ? '' : `, at ${formatScore(verdict.score)}${blockedBy}`;
   // What a review found stays open until another review clears it.
   const stillOpen = verdict.score === null ? rounds.findLast(({ review }) => review)?.review?.issues : undefined;
   return {
@@ -105,6 +107,7 @@ function reportOn({ run, rounds, ticks }: OrchContext, kept: CodeRound, evidence
     ...evidence,
     provingTests: evidence.provingTests.slice(0, MAX_TESTS_SHOWN),
     hasMoreTests: evidence.provingTests.length > MAX_TESTS_SHOWN,
+    hasRedAdvisory: results.some(({ gates, passed }) => !gates && !passed),
     summary,
     results,
     screenshots: screenshotsIn(results, runFolderOf(run)),
