@@ -16,8 +16,8 @@ test.skipIf(lacks('tmux')).each([
     ['project-manager', 'You write down what people want', 'task_create'],
     ['orchestrator', "by starting Lemnos's workflows", 'workflow_start'],
   ]) {
-    tui.press('C-x');
-    tui.press('a');
+    // In one call, because opencode forgets its leader key after a moment.
+    tui.press('C-x', 'a');
     await tui.shows(/(?=.*project-manager)(?=.*orchestrator)/s);
     expect(tui.screen()).not.toContain('reviewer');
     tui.press(name);
@@ -28,10 +28,11 @@ test.skipIf(lacks('tmux')).each([
     await expect
       .poll(() => model.turns('chat').findLast(({ tools }) => tools.length))
       .toMatchObject({ system: expect.stringContaining(instructions), tools: expect.arrayContaining([tool]) });
+    // The next keys must not arrive while the turn is ending.
+    await tui.shows(new RegExp(`Hello, ${name}.*Understood\\..*${name} · standard · `, 'is'));
   }
 
   // opencode writes to its folders until it has ended.
-  await tui.shows(/Understood\..*Hello, orchestrator.*Understood\./s);
   tui.press('C-d');
   await tui.shows('opencode has ended');
 });

@@ -23,7 +23,7 @@ export function openTerminal(box: Sandbox, command: string) {
     shows,
     /** Copies all that the program writes from now on to a file, escape sequences included. */
     record: (file: string) => tmux('pipe-pane', `cat > '${file}'`),
-    press: (key: string) => tmux('send-keys', key),
+    press: (...keys: string[]) => tmux('send-keys', ...keys),
     /** Pastes as a terminal does. opencode attaches the file when the text is an image's path. */
     paste: (text: string) => tmux('set-buffer', text, ';', 'paste-buffer', '-p'),
     async enter(line: string) {

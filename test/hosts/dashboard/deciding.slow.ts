@@ -87,6 +87,8 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
 
     await button('Undo').click();
     await button('Undo', form).click();
+    // A run counts as undone before its files are back, and the form closes only after that.
+    await form.waitFor({ state: 'hidden' });
     await shows(page.locator('.sheet > header'), 'Undone');
     expect(box.read('login.js')).toBe('1');
     await button('Redo').click();
