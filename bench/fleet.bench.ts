@@ -5,23 +5,15 @@ import { createEngine } from '../lib/engines/index.ts';
 import { addTickets, landed } from '../test/support/fleet.ts';
 import { startModel } from '../test/support/model.ts';
 import { installOfflineOpencode, OPENCODE } from '../test/support/opencode-environment.ts';
-import { codeReview, verdict } from '../test/support/replies.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
 import { type Benchmark, type Figure, milliseconds, ratio } from './measure.ts';
+import { sleepingAgent } from './sleeping-agent.ts';
 
 const [TICKETS, CONCURRENCY, TURN_SECONDS, TURNS] = [40, 8, 2, 3];
 
-/** A shell script, since 120 starts of Node would measure the agent and not the fleet. */
-const AGENT = `sleep ${TURN_SECONDS}
-case "$LEMNOS_STEP" in
-  implement) echo 1 > "$LEMNOS_TICKET.js" ;;
-  review-code) echo '${codeReview()}' ;;
-  review-stage) echo '${verdict()}' ;;
-esac`;
-
 async function schedule(box: Sandbox): Promise<Figure[]> {
   await addTickets(box, Array(TICKETS).fill({}), { fleet: { concurrency: CONCURRENCY } });
-  box.configure({ engine: { type: 'command', command: ['sh', '-c', AGENT] } });
+  box.configure({ engine: sleepingAgent(TURN_SECONDS) });
   let peakMb = 0;
   const elapsed = await milliseconds(async () => {
     const run = box.lemnos('fleet', 'run');

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addTickets, landed } from '../test/support/fleet.ts';
-import { codeReview, verdict } from '../test/support/replies.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
 import { type Benchmark, type Figure, milliseconds } from './measure.ts';
+import { sleepingAgent } from './sleeping-agent.ts';
 
 const [TICKETS, CONCURRENCY, TURNS] = [100, 16, 3];
 /** Turns of 1 s and checks of 3 s are stretched by this, or git's work for 16 jobs on two cores would be the limit. */
@@ -14,16 +14,10 @@ const BAD = ['T-010', 'T-030', 'T-050', 'T-070', 'T-090'];
 /** The check at the start, the jobs' turns and checks in full waves, and one check for the last landing. */
 const IDEAL_SECONDS = 2 * CHECK_SECONDS + Math.ceil(TICKETS / CONCURRENCY) * (TURNS * TURN_SECONDS + CHECK_SECONDS);
 
-/** A shell script, since 300 starts of Node would measure the agent. It never mends a bad ticket, and each fails in its own words. */
-const agent = (bad: string[]) => `sleep ${TURN_SECONDS}
-case "$LEMNOS_STEP" in
-  implement) case " ${bad.join(' ')} " in
-    *" $LEMNOS_TICKET "*) echo 1 > "bad-$(echo $LEMNOS_TICKET | tr 0-9 a-j).js" ;;
-    *) echo 1 > "$LEMNOS_TICKET.js" ;;
-  esac ;;
-  fix) echo 'I cannot.' ;;
-  review-code) echo '${codeReview()}' ;;
-  review-stage) echo '${verdict()}' ;;
+/** The coder never mends a bad ticket, and each fails in its own words. */
+const implement = (bad: string[]) => `case " ${bad.join(' ')} " in
+  *" $LEMNOS_TICKET "*) echo 1 > "bad-$(echo $LEMNOS_TICKET | tr 0-9 a-j).js" ;;
+  *) echo 1 > "$LEMNOS_TICKET.js" ;;
 esac`;
 
 /** A bad ticket is green alone, and red in any merge. Only the merge queue checks a tree that is on no branch. */
@@ -35,7 +29,7 @@ async function runFleet(box: Sandbox, bad: string[]) {
   const store = await addTickets(box, Array(TICKETS).fill({}), {
     fleet: { concurrency: CONCURRENCY, maxJobs: TICKETS, maxFailuresInARow: TICKETS, budgetUsd: 1000 },
   });
-  box.configure({ engine: { type: 'command', command: ['sh', '-c', agent(bad)] }, verify: [CHECK] });
+  box.configure({ engine: sleepingAgent(TURN_SECONDS, implement(bad)), verify: [CHECK] });
   let worktrees = 0;
   const timer = setInterval(() => {
     worktrees = Math.max(worktrees, box.list('.git/worktrees').length);

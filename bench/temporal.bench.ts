@@ -6,22 +6,14 @@ import { builtFile } from '../lib/base/package.ts';
 import { formCluster, startTemporal } from '../test/fleet/temporal/cluster.ts';
 import { addTickets, landed } from '../test/support/fleet.ts';
 import { lacks } from '../test/support/programs.ts';
-import { codeReview, verdict } from '../test/support/replies.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
 import type { Benchmark } from './measure.ts';
+import { sleepingAgent } from './sleeping-agent.ts';
 
 const [WORKERS, SLOTS_EACH] = [4, 16];
 const SLOTS = WORKERS * SLOTS_EACH;
 /** Each ticket takes three turns, about as long as real ones. Git's work for all slots falls on this one machine. */
 const TURN_SECONDS = Number(process.env.LEMNOS_BENCH_TURN_SECONDS ?? 240);
-
-/** A shell script, since so many starts of Node would measure the agent. */
-const AGENT = `sleep ${TURN_SECONDS}
-case "$LEMNOS_STEP" in
-  implement) echo 1 > "$LEMNOS_TICKET.js" ;;
-  review-code) echo '${codeReview()}' ;;
-  review-stage) echo '${verdict()}' ;;
-esac`;
 
 /** The events that Temporal Cloud bills as one action each. It bills heartbeats too. */
 const BILLED = [
@@ -50,7 +42,7 @@ async function runFleet(workers: number, slots: number) {
   await addTickets(box, Array(tickets).fill({}), {
     fleet: { concurrency: tickets, maxJobs: tickets, budgetUsd: 1000, maxTokens: 1e9 },
   });
-  box.configure({ engine: { type: 'command', command: ['sh', '-c', AGENT] }, timeouts: { stallMinutes: 60 } });
+  box.configure({ engine: sleepingAgent(TURN_SECONDS), timeouts: { stallMinutes: 60 } });
   const cluster = formCluster(box, temporal.address);
   const log = join(box.base, 'transfers');
   const countTransfers = (clone: Sandbox, remote = 'origin') => {
