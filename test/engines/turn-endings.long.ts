@@ -95,36 +95,27 @@ describe.each([
   });
 });
 
-test('a reply, with a shell left in the background', async () => {
-  const { box, model } = await opencodeSandbox(
-    {},
-    { implement: { tools: [IN_BACKGROUND, UNTIL_STARTED] }, chat: { run: 'sleep 1; touch late' } },
-  );
-  const { run, spent } = startEngine(box);
+const SUBAGENT = {
+  name: 'subagent',
+  input: { agent: 'general', description: 'Help', prompt: '# Work on a stage', background: true },
+};
 
-  expect(await run()).toBe('Done.');
-
-  expect(isAlive(await writtenPid(box))).toBe(false);
-  const requests = model.requests.length;
-  await sleep(2000);
-  expect([model.requests.length, box.exists('late')]).toEqual([requests, false]);
-  expect(spent.costUsd).toBeGreaterThan(2.5 * ANSWER_USD);
-});
-
-test('a reply, with a subagent left in the background', async () => {
-  const input = { agent: 'general', description: 'Help', prompt: '# Work on a stage', background: true };
-  const implement = { tools: [{ name: 'subagent', input }, UNTIL_STARTED] };
-  const { box, model } = await opencodeSandbox({}, { implement, stage: BUSY, chat: { run: 'sleep 1; touch late' } });
-  const { run, spent } = startEngine(box);
-
-  expect(await run()).toBe('Done.');
-
-  expect(isAlive(await writtenPid(box))).toBe(false);
-  const requests = model.requests.length;
-  await sleep(2000);
-  expect([model.requests.length, box.exists('late')]).toEqual([requests, false]);
+test.each([
+  ['a shell', IN_BACKGROUND, {}, 2.5],
   // Three answers of the agent, and two of its subagent.
-  expect(spent.costUsd).toBeGreaterThan(4.5 * ANSWER_USD);
+  ['a subagent', SUBAGENT, { stage: BUSY }, 4.5],
+])('a reply, with %s left in the background', async (_, tool, script, answers) => {
+  const implement = { tools: [tool, UNTIL_STARTED] };
+  const { box, model } = await opencodeSandbox({}, { implement, ...script, chat: { run: 'sleep 1; touch late' } });
+  const { run, spent } = startEngine(box);
+
+  expect(await run()).toBe('Done.');
+
+  expect(isAlive(await writtenPid(box))).toBe(false);
+  const requests = model.requests.length;
+  await sleep(2000);
+  expect([model.requests.length, box.exists('late')]).toEqual([requests, false]);
+  expect(spent.costUsd).toBeGreaterThan(answers * ANSWER_USD);
 });
 
 test("a stop, when opencode is frozen, kills a private server and fails on the user's", async () => {
