@@ -54,9 +54,14 @@ export function localChecker(repository: Repository, borrowed?: Scratch): Checke
   };
 }
 
-/** Packages that do not install together, and a test that the sandbox refuses, are one ticket's fault, to be searched for. */
+/** Whether the checks could not run because of the tree: its packages do not install, or the sandbox refuses a test. */
+export function isFaultOfTree(error: unknown): boolean {
+  return hasCode(error, 'setup-failed', 'sandbox-refused');
+}
+
+/** A fault of the tree is one ticket's, and the queue searches for that ticket as it does after a red check. */
 function asRedCheck(error: unknown): CheckResult[] {
-  if (!hasCode(error, 'setup-failed', 'sandbox-refused')) throw error;
+  if (!isFaultOfTree(error)) throw error;
   const output = messageOf(error);
   const refusal = hasCode(error, 'sandbox-refused') ? output : undefined;
   return [{ command: SET_UP, gates: true, passed: false, output, refusal, diagnostics: [], durationMs: 0 }];

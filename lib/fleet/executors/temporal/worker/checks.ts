@@ -1,6 +1,5 @@
 import { Context } from '@temporalio/activity';
-import { hasCode } from '../../../../base/errors.ts';
-import { type Checker, localChecker } from '../../../merge-queue/checker.ts';
+import { type Checker, isFaultOfTree, localChecker } from '../../../merge-queue/checker.ts';
 import { withHeartbeat } from '../connection.ts';
 import { failureOf } from '../failures.ts';
 import { commitPayload } from '../payload.ts';
@@ -27,9 +26,8 @@ export function checksOn(worker: WorkerContext) {
       : checker.tryOn(commit, signal)
     ).then(
       (result) => ({ result }),
-      // Another worker would meet these too.
-      (error) =>
-        hasCode(error, 'setup-failed', 'sandbox-refused') ? { failure: failureOf(error) } : Promise.reject(error),
+      // Another worker would meet a fault of the tree too.
+      (error) => (isFaultOfTree(error) ? { failure: failureOf(error) } : Promise.reject(error)),
     );
     const content = masking(findSecrets(here.project))(ending);
     const answer = await commitPayload(here, { content, commits: [], previous: assignment.payload });
