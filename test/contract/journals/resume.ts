@@ -86,6 +86,7 @@ export async function expectSameEnding(name: string, point: Point) {
   if (!endings.has(name)) endings.set(name, ending(killedAt(name, { after: Infinity }).box));
   const { box, agent, resume } = killedAt(name, point);
   const before = finishedTurns(box);
+  const hadEnded = listRuns(box.root).every(({ result }) => result);
 
   const { message } = await resume();
 
@@ -93,8 +94,9 @@ export async function expectSameEnding(name: string, point: Point) {
   // The release landed a repaired conflict without a review, so that one turn is added to its run.
   const isOld = (entry: unknown) => !/\brepair-1\/gate\/(?:review-)?code-1\b/.test(String(entry));
   const comparable = { ...after, turns: after.turns.filter(isOld), rounds: after.rounds.filter(isOld) };
-  // The release kept the worktree and the branch of a ticket that a replan had replaced.
-  expect(comparable, message).toEqual({ ...endings.get(name), ...(after.leftovers && { leftovers: [] }) });
+  // The release kept the worktree and the branch of a ticket that a replan had replaced. Only a run that goes on removes them.
+  const tidied = after.leftovers && !hadEnded && { leftovers: [] };
+  expect(comparable, message).toEqual({ ...endings.get(name), ...tidied });
   expect(agent.calls()).toHaveLength(after.turns.length - before.length);
 }
 
