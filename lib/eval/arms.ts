@@ -125,6 +125,6 @@ async function askOnly(run: Run, request: string): Promise<WorkflowResult> {
   const { coder } = run.agentsByRole;
   await run
     .within('bare', coder ? { coder: uninstructed(coder) } : {})
-    .ask({ step: 'bare', role: 'coder', access: 'write', prompt: () => request, read: (reply) => reply });
+    .ask('bare', { prompt: request, access: 'write' });
   return { outcome: 'passed', message: 'Its turn ended.' };
 }

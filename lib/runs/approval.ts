@@ -15,7 +15,7 @@ const HEEDED = new Key<true>('heeded');
 export async function askApproval(run: Run, text: string): Promise<boolean> {
   for (let time = 1, hint = ''; ; time++) {
     const question = { id: 'approval', text: hint + text, options: OPTIONS };
-    const [answer = ''] = (await run.askPerson(`approval-${time}`, [question])) ?? [];
+    const [answer = ''] = (await run.askQuestions(`approval-${time}`, [question])) ?? [];
     if (YES.test(answer)) return true;
     if (NO.test(answer) && !run.recall(HEEDED.at(time))) {
       run.record(HEEDED.at(time), true);

@@ -32,7 +32,7 @@ export class WaitsForAnswer extends Stopped {
   }
 }
 
-/** Asks a person once in the life of a run. `Run.askPerson` describes the outcomes. */
+/** Asks a person once in the life of a run. `Run.askQuestions` describes the outcomes. */
 export async function askOnce(
   { journal, signal, askPerson }: { journal: Journal; signal: AbortSignal; askPerson?: AskPerson },
   scope: string,

@@ -6,9 +6,11 @@ import type { AgentsByRole } from '../engines/agent-resolver.ts';
 import type { AgentStep } from './agent-step.ts';
 import { askUntilValid } from './ask.ts';
 import type { Round } from './events.ts';
-import type { Key } from './key.ts';
+import { Key } from './key.ts';
 import { askOnce, type Question } from './questions.ts';
 import type { RunState, TurnRecord } from './state.ts';
+import type { StepApi } from './step-api.ts';
+import { agentStepOf, type StepOptions } from './step-options.ts';
 import { renderIn, trustedReader } from './tampering.ts';
 import type { RunContext } from './turn.ts';
 import { askTwice } from './twice.ts';
@@ -17,9 +19,9 @@ type StepName = Pick<AgentStep<unknown>, 'step' | 'round' | 'variant'>;
 
 /**
  * The durable steps that workflows are made of. A workflow is resumed by running it again from the top: each step
- * that the journal already holds returns at once with its recorded result.
+ * that the journal already holds returns at once with its recorded result. What `StepApi` lacks is not public.
  */
-export class Run {
+export class Run implements StepApi {
   readonly context: RunContext;
   readonly agentsByRole: AgentsByRole;
   readonly #scope: string;
@@ -51,12 +53,17 @@ export class Run {
     return new Run(this.context, agentsByRole, `${this.#scope}${name}/`);
   }
 
-  /** Does `work` once in the life of the run. Its result must be plain JSON. `label` shows while it is slow. */
-  async once<Value>(key: Key<Value>, work: () => Value | Promise<Value>, label?: string): Promise<Value> {
+  /** A value that is also read outside its step has a `Key` for its name. `label` shows while the work is slow. */
+  async once<Value>(
+    name: string | Key<Value>,
+    work: (signal: AbortSignal) => Value | Promise<Value>,
+    label?: string,
+  ): Promise<Value> {
+    const key = typeof name === 'string' ? new Key<Value>(name) : name;
     if (!key.isIn(this.state, this.#scope)) {
       this.signal.throwIfAborted();
       if (label) this.showPhase(label);
-      this.record(key, await work());
+      this.record(key, await work(this.signal));
     }
     return this.recall(key) as Value;
   }
@@ -71,18 +78,28 @@ export class Run {
   }
 
   /** An agent's parsed answer, which must be plain JSON. Once it is recorded, no setting or reader can change it. */
-  async ask<Answer>(agentStep: AgentStep<Answer>): Promise<Answer> {
+  async ask<Answer = string>(name: string, options: StepOptions<Answer>): Promise<Answer> {
+    const agentStep = agentStepOf(this.context, name, options);
     const key = this.#keyOf(agentStep);
     if (!this.state.answers.has(key))
       this.context.journal.append({ type: 'answer', key, answer: await this.#getAnswer(agentStep) });
     return this.state.answers.get(key) as Answer;
   }
 
+  async askPerson(name: string, question: string, options?: string[]): Promise<string> {
+    const [answer = ''] = (await this.askQuestions(name, [{ id: 'Q1', text: question, options }])) ?? [];
+    return answer;
+  }
+
   /**
    * A person's answers, one for each question. Without them, the run stops until `lemnos answer` gives them. Optional
    * questions never stop it: a skipped one has a blank answer, and the result is undefined when none was answered.
    */
-  askPerson(name: string, questions: Question[], options: { optional?: boolean } = {}): Promise<string[] | undefined> {
+  askQuestions(
+    name: string,
+    questions: Question[],
+    options: { optional?: boolean } = {},
+  ): Promise<string[] | undefined> {
     return askOnce(this.context, `${this.#scope}${name}/`, questions, options.optional ?? false);
   }
 

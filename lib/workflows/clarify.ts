@@ -29,7 +29,7 @@ interface Writing<Reply> {
   step: string;
   template: TemplateName;
   data(): object;
-  read(reply: string): Reply;
+  reply: z.ZodType<Reply>;
   /** Ask no questions, even where somebody could answer. */
   unattended?: boolean;
 }
@@ -40,19 +40,18 @@ interface Writing<Reply> {
  */
 export async function writeWithQuestions<Reply extends { questions?: WriterQuestion[] | null }>(
   run: Run,
-  { step, template, data, read, unattended }: Writing<Reply>,
+  { step, template, data, reply, unattended }: Writing<Reply>,
 ): Promise<Reply & Clarifications> {
   const prompt = (more: object) => run.render(template, { ...data(), ...more }, ['questions']);
   const write = (round: number | undefined, more: object) =>
-    run.ask({
-      step,
+    run.ask(step, {
       round,
       role: 'writer',
       access: 'read',
       conversation: 'writer',
       prompt: () => prompt(more),
       followUp: round ? () => prompt({ ...more, continued: true }) : undefined,
-      read,
+      reply,
     });
 
   const draft = await write(undefined, {});
@@ -82,5 +81,5 @@ async function ask(run: Run, questions: WriterQuestion[]): Promise<string[]> {
     text: assumption ? `${text} (Assumed if you skip: ${assumption})` : text,
     options: options.length ? options : undefined,
   }));
-  return (await run.askPerson('questions', asked, { optional: true })) ?? [];
+  return (await run.askQuestions('questions', asked, { optional: true })) ?? [];
 }

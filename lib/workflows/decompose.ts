@@ -5,15 +5,13 @@ import { plural, today } from '../base/text.ts';
 import { Documents } from '../documents/documents.ts';
 import { companionPaths, type Feature } from '../documents/feature.ts';
 import { render } from '../documents/templates.ts';
-import { Key } from '../runs/key.ts';
+import { jsonReply } from '../runs/json-reply.ts';
 import type { Run } from '../runs/run.ts';
 import { checkGraph, draftTasks, ProposedTask } from './feature-tasks.ts';
-import { jsonReply } from './replies.ts';
 import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';
 
 const MAX_TASKS = 10;
-const EXISTING_TASKS = new Key<number>('existing-tasks');
 const DecomposeReply = z.object({ tasks: z.array(ProposedTask).min(1).max(MAX_TASKS) });
 
 /** /feature_decompose: an agent proposes the tasks; code checks their graph, numbers them and writes them. */
@@ -24,7 +22,7 @@ export const decomposeWorkflow: Workflow<{ feature: string }> = {
     const { root } = run.project;
     const before = new Documents(root);
     const feature = before.findFeature(input.feature);
-    const existing = await run.once(EXISTING_TASKS, () => before.tasksOf(feature).length);
+    const existing = await run.once('existing-tasks', () => before.tasksOf(feature).length);
     const files = existing ? [] : await writeTasks(run, before, feature);
 
     const documents = new Documents(root);
@@ -50,8 +48,7 @@ export function checkDecomposable(documents: Documents, feature: Feature): void 
 
 async function writeTasks(run: Run, before: Documents, feature: Feature): Promise<string[]> {
   const { root } = run.project;
-  const proposed = await run.ask({
-    step: 'decompose',
+  const proposed = await run.ask('decompose', {
     role: 'planner',
     access: 'read',
     prompt() {
@@ -61,8 +58,8 @@ async function writeTasks(run: Run, before: Documents, feature: Feature): Promis
       };
       return render(root, 'commands/feature_decompose', { feature, architecture, maxTasks: String(MAX_TASKS) });
     },
-    read(reply) {
-      const { tasks } = jsonReply(DecomposeReply)(reply);
+    reply(text) {
+      const { tasks } = jsonReply(DecomposeReply)(text);
       checkGraph(tasks);
       return tasks;
     },

@@ -9,7 +9,7 @@ import { Key } from '../runs/key.ts';
 import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
 import { FROM_CHAT, fromChat } from './conversation.ts';
-import { documentReply, jsonReply, OptionalList, Text } from './replies.ts';
+import { documentReply, OptionalList, Text } from './replies.ts';
 import { ORIGINAL_REQUEST, type Request } from './request.ts';
 import { ResearchFacts, research, researchDecision, researchReason } from './research.ts';
 import { createDocuments } from './saving.ts';
@@ -61,7 +61,7 @@ export const featureWorkflow: Workflow<FeatureInput> = {
         const documents = new Documents(root);
         return { ...input, background: recentDigests(documents, documents.featureNames, config.digestTokens.task) };
       },
-      read: jsonReply(FeatureReply),
+      reply: FeatureReply,
     });
 
     const data = { ...feature, originalRequest: input.text, ...fromChat(input.conversation) };
@@ -71,12 +71,11 @@ export const featureWorkflow: Workflow<FeatureInput> = {
     const wantsResearch = !input.researchOnlyIfNeeded || researchReason(feature.research);
     if (input.researchOnlyIfNeeded) await run.once(RESEARCH_DECISION, () => researchDecision(feature.research));
     const findings = wantsResearch ? await research(run, unnumbered) : '';
-    const architecture = await run.ask({
-      step: 'feature-architecture',
+    const architecture = await run.ask('feature-architecture', {
       role: 'architect',
       access: 'research',
       prompt: () => render(root, 'templates/feature-architecture', { feature: unnumbered, research: findings }),
-      read: documentReply(ARCHITECTURE_SECTIONS, ARCHITECTURE_SECTIONS.slice(0, 1)),
+      reply: documentReply(ARCHITECTURE_SECTIONS, ARCHITECTURE_SECTIONS.slice(0, 1)),
     });
 
     const files = await createDocuments(run, (documents) => {

@@ -1,10 +1,12 @@
 import { settleAll } from '../base/settle-all.ts';
-import type { AgentStep } from '../runs/agent-step.ts';
 import type { RoundSettings } from '../runs/events.ts';
 import type { Run } from '../runs/run.ts';
+import type { Reply, StepOptions } from '../runs/step-options.ts';
 import { type Gate, type Review, total, underFloor } from './gate.ts';
 
-interface ReviewStep extends Pick<AgentStep<Review>, 'step' | 'round' | 'conversation' | 'read'> {
+interface ReviewStep extends Pick<StepOptions<Review>, 'round' | 'conversation'> {
+  step: string;
+  reply: Reply<Review>;
   /** `lens` is a paragraph for a reviewer who sits on a panel. */
   prompt(values: {
     lens: string | undefined;
@@ -27,8 +29,9 @@ export async function askReviewers(run: Run, gate: Gate, settings: RoundSettings
       continued,
     });
   const ask = (lens?: string) =>
-    run.ask({
-      ...step,
+    run.ask(step.step, {
+      round: step.round,
+      reply: step.reply,
       variant: lens,
       role: lens && run.agentsByRole[`${lens}-reviewer`] ? `${lens}-reviewer` : 'reviewer',
       access: 'read',

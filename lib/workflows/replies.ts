@@ -1,14 +1,9 @@
 import * as z from 'zod';
-import { describeIssues } from '../base/errors.ts';
-import { cleanText } from '../base/files.ts';
-import { MAX_DOCUMENT_BYTES } from '../documents/documents.ts';
 import { Markdown } from '../documents/markdown.ts';
 import { InvalidReply } from '../runs/agent-step.ts';
-import { findJson } from './find-json.ts';
+import { replyText } from '../runs/json-reply.ts';
 
 const FENCE = /^[ \t>]*(?:[-*+] +|\d+\. +)?`{3,}[^`\n]*$/gm;
-/** Some models put their reasoning, drafts and all, before the reply. */
-export const REASONING = /^\s*<(think|thinking)>.*?<\/\1>/s;
 
 export const Text = z.string().trim().min(1);
 
@@ -22,16 +17,6 @@ export const OptionalList = z
 export function choice<const Choices extends readonly [string, ...string[]]>(choices: Choices) {
   const spelled = (value: unknown) => choices.find((word) => word.toLowerCase() === String(value).trim().toLowerCase());
   return z.preprocess((value) => spelled(value) ?? value, z.enum(choices));
-}
-
-/** Reads JSON out of the chatter and fences that models put round it. */
-export function jsonReply<Schema extends z.ZodType>(schema: Schema): (reply: string) => z.output<Schema> {
-  return (reply) => {
-    const json = findJson(replyText(reply), (value) => schema.safeParse(value).success);
-    const { data, error } = schema.safeParse(json);
-    if (error) throw new InvalidReply(`The JSON does not have the form asked for: ${describeIssues(error)}`);
-    return data;
-  };
 }
 
 /**
@@ -68,11 +53,4 @@ export function documentReply(sections: readonly string[], essential = sections)
 /** Lets a model answer a request for a revision with the one word UNCHANGED, which stands for `current`. */
 export function orUnchanged(current: string, read: (reply: string) => string): (reply: string) => string {
   return (reply) => (/^\W*unchanged\W*$/i.test(replyText(reply)) ? current : read(reply));
-}
-
-function replyText(reply: string): string {
-  if (Buffer.byteLength(reply) > MAX_DOCUMENT_BYTES / 2) {
-    throw new InvalidReply(`The reply is over ${MAX_DOCUMENT_BYTES / 2} bytes. Make it much shorter.`);
-  }
-  return cleanText(reply).replaceAll('\0', '').replace(REASONING, '').trim();
 }

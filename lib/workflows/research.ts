@@ -39,11 +39,10 @@ export function researchDecision(facts: z.output<typeof ResearchFacts>): Decisio
 
 /** Compares the ways to do what `subject`, a task or feature, describes. */
 export function research(run: Run, subject: string): Promise<string> {
-  return run.ask({
-    step: 'research',
+  return run.ask('research', {
     role: 'researcher',
     access: 'research',
     prompt: () => run.render('templates/research', { subject }),
-    read: documentReply(SECTIONS),
+    reply: documentReply(SECTIONS),
   });
 }

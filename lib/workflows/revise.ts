@@ -4,7 +4,6 @@ import type { Documents } from '../documents/documents.ts';
 import { Markdown } from '../documents/markdown.ts';
 import { unscoredPlan } from '../documents/plan.ts';
 import { InvalidReply } from '../runs/agent-step.ts';
-import { Key } from '../runs/key.ts';
 import type { Run } from '../runs/run.ts';
 import type { Source } from './background.ts';
 import { documentDiff } from './document-diff.ts';
@@ -28,19 +27,16 @@ interface Revision extends Original {
   revised: string;
 }
 
-const ORIGINALS = new Key<{ document: Original; architecture?: Original }>('originals');
-const SAVED = new Key<string[]>('saved');
-
 /** `--revise` on a task or a feature: the writer revises it, and the architect then its architecture. */
 export const reviseWorkflow: Workflow<ReviseInput> = {
   name: 'revise',
   version: 1,
   async run(run, input) {
     const { kind, path, wish } = input;
-    const originals = await run.once(ORIGINALS, () => readOriginals(run.documents(), input));
+    const originals = await run.once('originals', () => readOriginals(run.documents(), input));
     const revise = async (step: string, role: string, document: Original, subject?: Source): Promise<Revision> => {
       const prompt = () => run.render('templates/revise', { wish, document, subject });
-      return { ...document, revised: await run.ask({ step, role, access: 'read', prompt, read: readerOf(document) }) };
+      return { ...document, revised: await run.ask(step, { role, prompt, reply: readerOf(document) }) };
     };
 
     const document = await revise(`revise-${kind}`, 'writer', originals.document);
@@ -51,7 +47,7 @@ export const reviseWorkflow: Workflow<ReviseInput> = {
     if (changes.length === 0)
       return { outcome: 'passed', message: `Nothing was changed: the writer found that ${path} needs no revision.` };
 
-    const files = await run.once(SAVED, async () => {
+    const files = await run.once('saved', async () => {
       // The plan comes first, so that no kill leaves it scored against a task that has changed.
       const plan = kind === 'task' ? await unscorePlan(run, path) : [];
       for (const change of changes) await save(run, change);

@@ -5,7 +5,7 @@ import { nextTaskName } from '../documents/numbering.ts';
 import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
 import { FROM_CHAT, fromChat } from './conversation.ts';
-import { jsonReply, OptionalList, Text } from './replies.ts';
+import { OptionalList, Text } from './replies.ts';
 import { ORIGINAL_REQUEST, type Request } from './request.ts';
 import { createDocuments } from './saving.ts';
 import type { Workflow } from './workflow.ts';
@@ -34,7 +34,7 @@ export const taskWorkflow: Workflow<Request> = {
         const documents = new Documents(root);
         return { ...request, background: recentDigests(documents, documents.taskNames, config.digestTokens.task) };
       },
-      read: jsonReply(TaskReply),
+      reply: TaskReply,
     });
 
     const [path = ''] = await createDocuments(run, (documents) => {

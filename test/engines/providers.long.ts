@@ -1,7 +1,7 @@
 // The engines' contract for single turns: what each real program makes of a provider that behaves as real ones do.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
-import { jsonReply } from '../../lib/workflows/replies.ts';
+import { jsonReply } from '../../lib/runs/json-reply.ts';
 import { isAlive } from '../support/agent.ts';
 import { ENGINES, sharedEngine } from '../support/engines.ts';
 import { withMcpServer } from '../support/mcp-server.ts';

@@ -20,14 +20,13 @@ function talker(replies = []) {
 }
 
 const step = (round, more = {}) => ({
-  step: 'fix',
   round,
   role: 'coder',
   access: 'write',
   conversation: 'coder',
   prompt: () => 'full',
   followUp: () => 'short',
-  read(reply) {
+  reply(reply) {
     if (reply !== 'good') throw new InvalidReply('It is not good.');
     return reply;
   },
@@ -38,13 +37,13 @@ test('a step continues its conversation, but not after a change of model or acce
   const box = sandbox();
   const engine = talker();
   const run = await openRun(box, engine, { coder: agentOn('a/one') });
-  await run.ask(step(1));
-  await run.within('later').ask(step(2));
-  await run.ask(step(3, { access: 'read' }));
-  await run.within('other', { coder: agentOn('a/two') }).ask(step(4, { access: 'read' }));
-  await run.ask(step(5));
+  await run.ask('fix', step(1));
+  await run.within('later').ask('fix', step(2));
+  await run.ask('fix', step(3, { access: 'read' }));
+  await run.within('other', { coder: agentOn('a/two') }).ask('fix', step(4, { access: 'read' }));
+  await run.ask('fix', step(5));
   run.context.journal.close();
-  await (await openRun(box, engine, { coder: agentOn('a/one') })).ask(step(6));
+  await (await openRun(box, engine, { coder: agentOn('a/one') })).ask('fix', step(6));
 
   expect(engine.sent).toEqual(['1: full', '1: short', '2: full', '3: full', '4: full', '5: full']);
 });
@@ -53,7 +52,7 @@ test('a reply of the wrong form is restated once in its conversation, and a fail
   const engine = talker(['bad', 'bad', new EngineError('failed', 'It broke.'), 'bad']);
   const run = await openRun(sandbox(), engine, { coder: agentOn('a/one') }, { maxAttempts: 5 });
 
-  expect(await run.ask(step(1, { conversation: undefined }))).toBe('good');
+  expect(await run.ask('fix', step(1, { conversation: undefined }))).toBe('good');
 
   expect(engine.sent).toEqual(
     [/^1: full$/, /^1: # Restate.*not good/s, /^2: full.*not good/s, /^3: full.*It broke/s, /^3: # Restate/].map(

@@ -19,7 +19,7 @@ function asking(options?) {
   scriptAgent(box);
   const run = async (run) => ({
     outcome: 'passed',
-    message: JSON.stringify((await run.askPerson('details', questions, options)) ?? null),
+    message: JSON.stringify((await run.askQuestions('details', questions, options)) ?? null),
   });
   const start = { workflow: 'ask', subject: '', input: {}, roles: {} };
   return {

@@ -11,7 +11,7 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const NOW = new Date(2027, 0, 4, 22).getTime();
 const { outage, timeouts } = Config.parse({});
-const step = (round) => ({ step: 'task', round, role: 'agent', access: 'read', prompt: () => 'x', read: String });
+const step = (round) => ({ round, role: 'agent', prompt: 'x' });
 
 describe('the wait for a provider', () => {
   const none = { ms: 0, count: 0 };
@@ -63,9 +63,9 @@ test("one run's pause holds for every run on the engine, and the preferred model
   const flexible = await openRun(box, engine, { agent: agentOn('a/best', 'b/other') }, {}, { id: 'one' });
   const patient = await openRun(box, engine, { agent: agentOn('a/best') }, { maxAttempts: 1 }, { id: 'two' });
 
-  await flexible.ask(step(1));
-  await flexible.ask(step(2));
-  const waiting = patient.ask(step(1));
+  await flexible.ask('task', step(1));
+  await flexible.ask('task', step(2));
+  const waiting = patient.ask('task', step(1));
   await new Promise((resolve) => patient.context.journal.onEvent(resolve));
   expect([patient.state.phase, asked]).toEqual([
     'waiting until 23:00 for the provider',
@@ -74,7 +74,7 @@ test("one run's pause holds for every run on the engine, and the preferred model
 
   vi.setSystemTime(NOW + HOUR);
 
-  expect([await waiting, await flexible.ask(step(3))]).toEqual(['a/best', 'a/best']);
+  expect([await waiting, await flexible.ask('task', step(3))]).toEqual(['a/best', 'a/best']);
 });
 
 describe('with default limits', () => {

@@ -47,8 +47,8 @@ export function sharedEngine({ install, engine: settings }) {
       const engine = { ...shared.engine, pauses: undefined };
       const id = crypto.randomUUID();
       const run = await openRun(shared.box, engine, { agent }, { maxAttempts: 1, ...settings }, { id });
-      const step = { step: 'task', role: 'agent', access: 'read', prompt: () => '# Write a task', read };
-      return { outcome: await run.ask(step).catch((error) => error), turns: run.state.turns };
+      const step = { role: 'agent', prompt: '# Write a task', reply: read };
+      return { outcome: await run.ask('task', step).catch((error) => error), turns: run.state.turns };
     },
 
     /** Takes one turn, and gives its reply or error, its usage and its conversation. */

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
+import { jsonReply } from '../../lib/runs/json-reply.ts';
 import { issueList, judge, PLAN_GATE, ReviewIssue, scoresOf } from '../../lib/workflows/gate.ts';
-import { documentReply, jsonReply } from '../../lib/workflows/replies.ts';
+import { documentReply } from '../../lib/workflows/replies.ts';
 
 const readJson = jsonReply(z.object({ text: z.string() }));
 const readDocument = documentReply(['One', 'Two', 'Three']);

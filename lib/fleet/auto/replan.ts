@@ -5,6 +5,7 @@ import { Documents } from '../../documents/documents.ts';
 import type { Feature } from '../../documents/feature.ts';
 import { render } from '../../documents/templates.ts';
 import { readRun } from '../../runs/history.ts';
+import { jsonReply } from '../../runs/json-reply.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { addComment, unblock, update } from '../../tickets/changes.ts';
@@ -13,7 +14,7 @@ import { pass } from '../../tickets/moves.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
 import { checkGraph, dependenciesAmong, draftTasks, ProposedTask } from '../../workflows/feature-tasks.ts';
 import { CODE_ROUND, KEPT_ROUND } from '../../workflows/orch/records.ts';
-import { choice, jsonReply, Text } from '../../workflows/replies.ts';
+import { choice, Text } from '../../workflows/replies.ts';
 import { createDocuments } from '../../workflows/saving.ts';
 import { CODE_VERDICT } from '../job/keys.ts';
 import { readJobRecord } from '../job/records.ts';
@@ -27,8 +28,6 @@ const MAX_NEW_TASKS = 4;
 const REPLANNED = 'replanned';
 
 const TICKET = new Key<Ticket>('ticket');
-const ADDED = new Key<string[]>('added');
-const LINKED = new Key<void>('linked');
 
 const ReplanReply = z.object({
   action: choice(['split', 'prerequisite']),
@@ -99,10 +98,10 @@ async function replan(run: Run, autoRun: AutoRunContext, current: Ticket): Promi
   if (!plan) return [];
 
   const feature = new Documents(run.project.root).features().find(({ path }) => path === autoRun.file);
-  const added = await run.once(ADDED, () =>
+  const added = await run.once('added', () =>
     feature ? addTasks(run, autoRun, feature, plan) : addTickets(repository, ticket, plan),
   );
-  await run.once(LINKED, () => link(repository, ticket, added, plan));
+  await run.once('linked', () => link(repository, ticket, added, plan));
   const title =
     plan.action === 'split'
       ? `Split ${ticket.id} into ${added.join(', ')}`
@@ -116,14 +115,13 @@ async function propose(run: Run, ticket: Ticket, all: Ticket[]): Promise<Replan 
   const failures = ticket.comments.map(({ text }) => text).filter((text) => text.startsWith(FAILED));
   const others = all.filter(({ id, stage }) => stage && id !== ticket.id);
   try {
-    return await run.ask({
-      step: 'replan',
+    return await run.ask('replan', {
       role: 'planner',
       access: 'read',
       prompt: () =>
         render(run.project.root, 'templates/replan', { ticket, failures, others, maxTasks: String(MAX_NEW_TASKS) }),
-      read(reply) {
-        const plan = jsonReply(ReplanReply)(reply);
+      reply(text) {
+        const plan = jsonReply(ReplanReply)(text);
         checkGraph(plan.tasks);
         return plan;
       },

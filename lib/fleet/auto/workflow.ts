@@ -1,7 +1,6 @@
 import { Documents } from '../../documents/documents.ts';
-import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
-import { type Mapping, mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
+import { mapToTickets } from '../../tickets/mapping/map-to-tickets.ts';
 import { decomposeWorkflow } from '../../workflows/decompose.ts';
 import { featureWorkflow, RESEARCH_DECISION } from '../../workflows/feature.ts';
 import type { Request } from '../../workflows/request.ts';
@@ -12,8 +11,6 @@ import { type FleetOptions, UNDER_FLEET_RULES, withFleet } from '../scheduler/wo
 import { approveTasks } from './approval.ts';
 import { ProgressLog } from './progress-log.ts';
 import { retryOrReplan } from './replan.ts';
-
-const TICKETS = new Key<Mapping>('tickets');
 
 export interface AutoInput extends FleetOptions {
   /** A goal in words, or else the file to work from. */
@@ -37,7 +34,7 @@ export const autoWorkflow: Workflow<AutoInput> = {
         return { outcome: 'stopped', cause: 'declined', message, files: written, next: ['resume', run.state.id] };
       }
       const map = () => mapToTickets(repository.store, file, { root, full: input.full });
-      const mapping = await run.once(TICKETS, map);
+      const mapping = await run.once('tickets', map);
       for (const { id, dependency } of mapping.unresolved)
         run.note(`${id} has an unresolved dependency: ${dependency}`);
 

@@ -95,8 +95,7 @@ function requireResolvable(top: string, files: string[]): void {
 function askToResolve(run: Run, merge: Merge, files: string[]): Promise<void> {
   const { spec, workspace, rejection } = merge;
   const { checkout } = workspace;
-  return run.ask({
-    step: RESOLVE_STEP,
+  return run.ask(RESOLVE_STEP, {
     role: 'coder',
     access: 'write',
     async prompt() {
@@ -109,7 +108,7 @@ function askToResolve(run: Run, merge: Merge, files: string[]): Promise<void> {
         checks: spec.checks,
       });
     },
-    read() {
+    reply() {
       const unresolved = files.filter((file) => hasMarkers(join(checkout.top, file)));
       if (unresolved.length) throw new InvalidReply(`Conflict markers remain in ${unresolved.join(', ')}.`);
     },

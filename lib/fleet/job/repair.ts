@@ -5,7 +5,6 @@ import { lostLandedLines } from '../../evidence/findings/landed-lines.ts';
 import { git } from '../../repo/git.ts';
 import type { Issue } from '../../runs/events.ts';
 import { isFatal } from '../../runs/fatal.ts';
-import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import type { JobResult } from '../executors/executor.ts';
 import { causeOf } from '../merge-queue/rejection.ts';
@@ -17,9 +16,6 @@ import { outcomeOf } from './stages.ts';
 
 const MAX_OUTPUT_CHARS = 4000;
 const MAX_QUOTED_LINES = 20;
-
-/** What the gate's coder and reviewer are told of the merge. */
-const ISSUES = new Key<Issue[]>('repair-issues');
 
 /**
  * Makes work that the merge queue gave back fit what has landed. Whatever a model writes for that passes the code
@@ -55,7 +51,7 @@ export async function repair(run: Run, merge: Merge): Promise<JobResult> {
     return merged;
   }
 
-  const issues = await gate.once(ISSUES, () => issuesOf(merge));
+  const issues = await gate.once('repair-issues', () => issuesOf(merge));
   const job = { spec: merge.spec, workspace, base: rejection.onto };
   const result = await runCodeGate(gate, job, { issues, judgeFirst: !rejection.failure, mergedWork: rejection.work });
   const { tree: _, ...verdict } = CODE_VERDICT.in(run.state) ?? {};

@@ -6,7 +6,6 @@ import { failedGates } from '../../evidence/checks.ts';
 import { changedFiles } from '../../repo/diff.ts';
 import { guardOwnBranch } from '../../repo/git-guard.ts';
 import { InvalidReply } from '../../runs/agent-step.ts';
-import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { watchForTampering } from '../../runs/tampering.ts';
 import { isVerification, pairOf, roleOf, type Stage } from '../../tickets/stages.ts';
@@ -21,10 +20,6 @@ import type { Move, WrittenDocument } from './moves.ts';
 import { judgeStage } from './stage-verdict.ts';
 
 const MAX_REPORT_CHARS = 60_000;
-
-/** The specification as it was before the stage wrote it. */
-const REPLACED = new Key<string | undefined>('replaced');
-const SAVED = new Key<WrittenDocument>('saved');
 
 /** A stage that has no loop of its own: the role's agent works with the stage's skill, and another judges the result. */
 export async function workAndJudge(
@@ -42,7 +37,7 @@ export async function workAndJudge(
   // On the light route, the last stage is only the verdict on the acceptance criteria.
   const report = verifies && ticket.route === 'light' ? undefined : await work(run, job, stage, promptData);
   const documents =
-    report && !verifies ? [await run.once(SAVED, () => saveSpecification(run, job, stage, report))] : [];
+    report && !verifies ? [await run.once('saved', () => saveSpecification(run, job, stage, report))] : [];
 
   if (report && verifies) {
     const workingTree = await WorkingTree.open(run, job.workspace.checkout, baseline);
@@ -62,8 +57,7 @@ export async function workAndJudge(
 }
 
 function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promise<string> {
-  return run.ask({
-    step: 'stage',
+  return run.ask('stage', {
     role: roleOf(stage),
     access: 'write',
     async prompt() {
@@ -77,13 +71,13 @@ function work(run: Run, job: Job, stage: Stage, promptData: () => object): Promi
         skill: skillFor(run, stage),
       });
     },
-    read(reply) {
-      if (!reply.trim() || reply.length > MAX_REPORT_CHARS) {
+    reply(report) {
+      if (!report.trim() || report.length > MAX_REPORT_CHARS) {
         throw new InvalidReply(
           `The reply is the stage's report. It must not be empty, or over ${MAX_REPORT_CHARS} characters.`,
         );
       }
-      return reply.trim();
+      return report.trim();
     },
     guard: () => guardTurn(run, job),
   });
@@ -138,7 +132,7 @@ async function saveSpecification(
 ): Promise<WrittenDocument> {
   const documents = new Documents(workspace.project.root);
   const path = documents.specificationPath(documents.findTask(spec.task.path), stage);
-  const written = { path, text: `${report}\n`, before: await run.once(REPLACED, () => documents.readRaw(path)) };
+  const written = { path, text: `${report}\n`, before: await run.once('replaced', () => documents.readRaw(path)) };
   await writeAtomic(join(documents.root, path), written.text);
   return written;
 }

@@ -4,7 +4,7 @@ import { reviewablePatch } from '../../repo/diff.ts';
 import { editsIn } from '../../repo/tree-edits.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
-import { choice, jsonReply, Text } from '../../workflows/replies.ts';
+import { choice, Text } from '../../workflows/replies.ts';
 import type { Job } from './job.ts';
 import { READ_BY_STAGE } from './keys.ts';
 import type { Verdict } from './moves.ts';
@@ -29,8 +29,7 @@ export async function judgeStage(run: Run, job: Job, subject: unknown, promptDat
   if (earlier && (await editsIn(workspace.checkout, await workspace.changesSince(earlier.tree))).length === 0)
     return earlier.verdict;
 
-  const verdict: Verdict = await run.ask({
-    step: 'review-stage',
+  const verdict: Verdict = await run.ask('review-stage', {
     role: 'reviewer',
     access: 'read',
     async prompt() {
@@ -39,7 +38,7 @@ export async function judgeStage(run: Run, job: Job, subject: unknown, promptDat
       const patch = await reviewablePatch(workspace.checkout, range);
       return run.render('templates/review-stage', { ...promptData(), patch });
     },
-    read: jsonReply(VerdictReply),
+    reply: VerdictReply,
   });
   const tree = READ_BY_STAGE.in(run.state)?.tree;
   if (tree && verdict.verdict !== 'UNCLEAR') run.record(JUDGED, { tree, basis, verdict });

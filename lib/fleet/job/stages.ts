@@ -1,6 +1,5 @@
 import { formatIssue } from '../../runs/describe.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
-import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { isPlanning, type Stage } from '../../tickets/stages.ts';
 import { CODE_ROUND, REVISED_PLAN } from '../../workflows/orch/records.ts';
@@ -11,9 +10,6 @@ import type { Job } from './job.ts';
 import { acceptanceByReview, hasSkippedPlanning } from './light-route.ts';
 import type { Move } from './moves.ts';
 import { workAndJudge } from './stage-turns.ts';
-
-/** The architecture and the plan as they were before a stage wrote them, by path. */
-const BEFORE = new Key<Record<string, string | undefined>>('before');
 
 export interface StageOutcome extends Omit<Move, 'from' | 'step'> {
   /** The stage's own loop reached its cap, so another try would only repeat it. */
@@ -64,7 +60,8 @@ async function plan(run: Run, job: Job, stage: Stage, feedback: string | undefin
   const earlier = run.documents();
   const task = earlier.findTask(job.spec.task.path);
   const paths = [earlier.architecturePath(task), earlier.planPath(task)];
-  const before = await run.once(BEFORE, () => Object.fromEntries(paths.map((path) => [path, earlier.readRaw(path)])));
+  // Recorded, since a resumed stage may have written them already.
+  const before = await run.once('before', () => Object.fromEntries(paths.map((path) => [path, earlier.readRaw(path)])));
   const reviseArchitecture = stage === 'architecture' && feedback !== undefined;
   const result = await enter(planWorkflow, run, { task: task.path, revise: feedback, reviseArchitecture });
 

@@ -5,10 +5,11 @@ import { listed } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Roles } from '../../engines/agent-resolver.ts';
 import { openCheckout } from '../../repo/git.ts';
+import { defaultRole } from '../../runs/step-options.ts';
 import { commandNames, isOwnCommand, listCommands, readCommand, rolesOf } from '../../workflows/commands.ts';
 import { orchWorkflow } from '../../workflows/orch/workflow.ts';
 import { loadModule } from '../../workflows/own/module.ts';
-import { readPromptCommand, roleOf } from '../../workflows/own/prompt-command.ts';
+import { readPromptCommand } from '../../workflows/own/prompt-command.ts';
 import { type OwnInput, ownWorkflow } from '../../workflows/own/workflow.ts';
 import { quickInput } from '../../workflows/quick.ts';
 import { MAX_REQUEST_CHARS, makeRequest, subjectOf } from '../../workflows/request.ts';
@@ -47,7 +48,7 @@ export const runOwn = defineOperation({
       const roles = rolesOf(root, 'quick', { coder: command.agent });
       return startRun(orchWorkflow, { subject: input.task, input, roles, budgetUsd }, context);
     }
-    const role = roleOf(command);
+    const role = defaultRole(command.access);
     return start({ name, text, command }, { [role]: { agent: usual[role]?.agent ?? '', choice: command.agent } });
   },
 });

@@ -2,8 +2,9 @@ import * as z from 'zod';
 import { cleanText } from '../../base/files.ts';
 import { truncate } from '../../base/text.ts';
 import { readPath, type Step } from '../../evidence/browser/path.ts';
-import { OBJECT_START, objectAt, tryJson } from '../find-json.ts';
-import { choice, OptionalList, REASONING, Text } from '../replies.ts';
+import { OBJECT_START, objectAt, tryJson } from '../../runs/find-json.ts';
+import { REASONING } from '../../runs/json-reply.ts';
+import { choice, OptionalList, Text } from '../replies.ts';
 
 const MAX_TEXT_CHARS = 4000;
 const MAX_ITEMS = 10;

@@ -38,19 +38,19 @@ export async function askCoder(context: OrchContext): Promise<CoderReply> {
     const name = `question-${rounds.length + 1}.${asked}`;
     const options = reply.options?.length ? reply.options : undefined;
     if (reply.question && reply.summary) run.note(`Before it asked, the coder said: ${oneLine(reply.summary)}`);
-    const [words = ''] = (await run.askPerson(name, [{ id: 'Q1', text: question, options }])) ?? [];
+    const words = await run.askPerson(name, question, options);
     scope = run.within(name);
     await addGuidance(scope, assignment.task.path, { question, words });
   }
 }
 
 function takeTurn(context: OrchContext, run: Run): Promise<CoderReply> {
-  const name = coderStep(context);
+  const { step, round } = coderStep(context);
   const isAnswered = run !== context.run;
-  const canContinue = isAnswered || name.step === 'fix';
+  const canContinue = isAnswered || step === 'fix';
   const guidance = guidanceOf(run);
-  return run.ask({
-    ...name,
+  return run.ask(step, {
+    round,
     role: 'coder',
     access: 'write',
     conversation: conversationName('coder', context.assignment),
@@ -58,7 +58,7 @@ function takeTurn(context: OrchContext, run: Run): Promise<CoderReply> {
     followUp: canContinue
       ? () => promptFor(context, { guidance: isAnswered ? guidance.slice(-1) : [], continued: true })
       : undefined,
-    read: readCoderReply,
+    reply: readCoderReply,
     guard: () => guard(context),
   });
 }

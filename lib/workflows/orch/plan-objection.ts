@@ -81,13 +81,12 @@ async function rewrite(
     issues: [{ text: issue }],
     skill: skillFor(run, 'design'),
   };
-  const body = await run.ask({
-    step: 'refine-plan',
+  const body = await run.ask('refine-plan', {
     round,
     role: run.agentsByRole.planner ? 'planner' : 'reviewer',
     access: 'read',
     prompt: () => run.render('templates/refine-plan', data),
-    read: readPlan,
+    reply: readPlan,
   });
   return { before, text: unscoredPlan(withTicks(body, ticks.ticked(), completed), before) };
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { InvalidReply } from '../../runs/agent-step.ts';
+import { jsonReply } from '../../runs/json-reply.ts';
 import { CODE_GATE, issueList, type Review, ReviewIssue, scoresOf } from '../gate.ts';
-import { choice, jsonReply, OptionalList, Text } from '../replies.ts';
+import { choice, OptionalList, Text } from '../replies.ts';
 
 /** `F1`, `f1`, `1` and 1 all name the first finding. */
 const idWith = (letter: string) =>
@@ -37,15 +38,13 @@ const Rulings = answers(
 
 const CodeIssue = ReviewIssue.extend({ about: choice(['open', 'regression', 'new']).optional().catch(undefined) });
 
-export const readCodeReview: (reply: string) => Review = jsonReply(
-  z.object({
-    scores: scoresOf(CODE_GATE),
-    issues: issueList(CodeIssue),
-    completed: OptionalList,
-    requirements: Requirements.default([]),
-    rulings: Rulings.default([]),
-  }),
-);
+export const CodeReview: z.ZodType<Review> = z.object({
+  scores: scoresOf(CODE_GATE),
+  issues: issueList(CodeIssue),
+  completed: OptionalList,
+  requirements: Requirements.default([]),
+  rulings: Rulings.default([]),
+});
 
 /** Rulings are asked for only once, so a reply that cannot be read gives none. */
 export function readRulings(reply: string): NonNullable<Review['rulings']> {

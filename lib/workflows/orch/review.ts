@@ -14,7 +14,7 @@ import type { OrchContext } from './context.ts';
 import { conversationName } from './conversation-name.ts';
 import { guidanceOf } from './guidance.ts';
 import { type CodeRound, UNDER_REVIEW, type Work } from './records.ts';
-import { readCodeReview, readRulings } from './review-reply.ts';
+import { CodeReview, readRulings } from './review-reply.ts';
 
 /** The parts that a project's copy of an older template lacks. */
 const REQUIRED_PARTS = ['guidance', 'evidence', 'answers'];
@@ -57,14 +57,13 @@ export async function reviewWork(
     prompt,
     conversation: conversationName('review-code', context.assignment),
     canContinue: canContinue(context, submission, last),
-    read: readCodeReview,
+    reply: CodeReview,
   });
 
   const rulings = [...(review.rulings ?? [])];
   const unanswered = findings.filter(({ id }) => !rulings.some((ruling) => ruling.id === id));
   if (unanswered.length) {
-    const late = await run.within('rulings').ask({
-      step: 'review-code',
+    const late = await run.within('rulings').ask('review-code', {
       round,
       role: 'reviewer',
       access: 'read',
@@ -72,7 +71,7 @@ export async function reviewWork(
         const asked = await prompt({ ...settings, lens: undefined });
         return run.render('templates/rule-on-findings', { prompt: asked.trimEnd(), findings: unanswered });
       },
-      read: readRulings,
+      reply: readRulings,
       reconcile: (first, second) => [...first, ...second],
     });
     rulings.push(...late.filter(({ id }) => unanswered.some((finding) => finding.id === id)));

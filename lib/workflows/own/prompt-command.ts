@@ -36,10 +36,6 @@ export function readPromptCommand(root: string, name: string, text: string): Pro
   return { prompt: prompt.trim(), agent, access, checks, gate };
 }
 
-export function roleOf({ access }: Pick<PromptCommand, 'access'>): string {
-  return { read: 'architect', research: 'researcher', write: 'coder' }[access];
-}
-
 /** The turn of a command without a gate, and one more for each time that its checks are red. */
 export function promptWorkflow(run: Run, name: string, { prompt, access, checks }: PromptCommand): WorkflowFunction {
   return async ({ ask, check, once }) => {

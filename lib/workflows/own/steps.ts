@@ -1,20 +1,16 @@
-// Gives a project's own workflow the steps that Lemnos's workflows are made of.
-import * as z from 'zod';
+// Hands the steps of `Run` to a project's own workflow. It guards their names and their order, and notes what they change.
+import type * as z from 'zod';
 import { LemnosError } from '../../base/errors.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
-import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
+import type { AskOptions } from '../../runs/step-api.ts';
 import { watchForTampering } from '../../runs/tampering.ts';
 import { planWorkflow } from '../plan/workflow.ts';
-import { jsonReply } from '../replies.ts';
 import { enter } from '../workflow.ts';
-import type { AskOptions, Verdict, WorkflowApi } from './api.ts';
+import type { Verdict, WorkflowApi } from './api.ts';
 import { Changes, type TreeStep } from './changes.ts';
 import { load } from './module.ts';
-import { roleOf } from './prompt-command.ts';
 import { changeTree, check, exec, orch } from './tree-steps.ts';
-
-const RESULT = new Key<unknown>('own-step');
 
 export class Steps {
   readonly changes = new Changes();
@@ -38,8 +34,7 @@ export class Steps {
         return load('zod');
       },
       ask: (name: string, options: AskOptions) => this.#ask(name, options) as Promise<string>,
-      askPerson: (name, text, options) =>
-        this.#step(name, async (run) => (await run.askPerson('person', [{ id: 'Q1', text, options }]))?.[0] ?? ''),
+      askPerson: (name, ...question) => this.#step(name, (run) => run.askPerson('person', ...question)),
       once: (name, work) => this.#change(name, ({ signal }) => untilStopped(signal, async () => work(signal))),
       exec: (name, [program = '', ...args]) => this.#change(name, (run) => exec(run, [program, ...args])),
       check: (name) => this.#judge(name, check),
@@ -60,19 +55,8 @@ export class Steps {
     if (this.#ending) throw this.#ending;
   }
 
-  #ask(
-    name: string,
-    { prompt, access = 'read', role = roleOf({ access }), reply }: AskOptions & { reply?: z.ZodType },
-  ) {
-    const schema = reply && JSON.stringify(z.toJSONSchema(reply, { io: 'input', unrepresentable: 'any' }));
-    const ask = (run: Run) =>
-      run.ask({
-        step: name,
-        role,
-        access,
-        prompt: () => (schema ? run.render('templates/reply-schema', { prompt, schema }) : prompt),
-        read: reply ? jsonReply(reply) : (text) => text.trim(),
-      });
+  #ask(name: string, { prompt, role, access, reply }: AskOptions & { reply?: z.ZodType }) {
+    const ask = (run: Run) => run.ask(name, { prompt, role, access, reply });
     if (access !== 'write') return this.#step(name, ask, true);
     return this.#change(name, (run) => {
       const endWatch = watchForTampering(run.context, []);
@@ -103,7 +87,7 @@ export class Steps {
 
     const run = this.#run.within(encodeURIComponent(name));
     // The body starts a tick later, so that a step inside it finds this one running.
-    const work = run.once(RESULT, () => Promise.resolve(run).then(body), name);
+    const work = run.once('own-step', () => Promise.resolve(run).then(body), name);
     this.#running.set(name, { onlyReads, work });
     try {
       // A copy through JSON, so that the first run sees just what a resumed one would.

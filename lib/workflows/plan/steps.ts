@@ -11,7 +11,7 @@ import { backgroundOf, type Source, taskSource } from '../background.ts';
 import { issueList, judge, PLAN_GATE, ReviewIssue, type ScoredRound, scoresOf, settingsOf } from '../gate.ts';
 import { askReviewers } from '../panel.ts';
 import { relevantFiles } from '../relevant-files.ts';
-import { choice, documentReply, jsonReply, orUnchanged } from '../replies.ts';
+import { choice, documentReply, orUnchanged } from '../replies.ts';
 import { research } from '../research.ts';
 import { skillFor } from '../skills.ts';
 
@@ -140,7 +140,7 @@ export class PlanSteps {
       return { architecture, plan: await this.#refinePlan({ architecture, plan: plan.text }, 0, openIssues) };
     this.#lastSeen.planner = architecture;
     const prompt = this.#prompt('commands/auto_plan', { architecture, stage: 'design' });
-    return { architecture, plan: await this.#run.ask({ ...PLANNER, step: 'plan', prompt, read: this.#readPlan }) };
+    return { architecture, plan: await this.#run.ask('plan', { ...PLANNER, prompt, reply: this.#readPlan }) };
   }
 
   async review(draft: Draft, round: number): Promise<ScoredRound> {
@@ -158,7 +158,7 @@ export class PlanSteps {
           ...values,
           knowsArchitecture: values.continued && isKnown,
         })(),
-      read: jsonReply(PlanReview),
+      reply: PlanReview,
     });
     const judged = judge(PLAN_GATE, round, review, settings);
     this.#run.recordRound(judged);
@@ -187,25 +187,23 @@ export class PlanSteps {
       research: this.research ?? earlier.text,
       stage: 'architecture',
     });
-    return this.#run.ask({
-      step: 'architecture',
+    return this.#run.ask('architecture', {
       role: 'architect',
       access: 'research',
       prompt,
-      read: readArchitecture,
+      reply: readArchitecture,
     });
   }
 
   /** A revision may be about the plan alone, so the architecture may stay as it is. */
   #reviseArchitecture(architecture: string, wish: string): Promise<string> {
     const data = { architecture, issues: [{ text: wish }], stage: 'architecture' } as const;
-    return this.#run.ask({
-      step: 'refine-architecture',
+    return this.#run.ask('refine-architecture', {
       round: 0,
       role: 'reviewer',
       access: 'research',
       prompt: this.#prompt('templates/refine-architecture', data, ['unchanged']),
-      read: orUnchanged(architecture, readArchitecture),
+      reply: orUnchanged(architecture, readArchitecture),
     });
   }
 
@@ -215,8 +213,7 @@ export class PlanSteps {
       ? this.#prompt('templates/refine-architecture', { ...data, continued: true })
       : undefined;
     this.#hasRepaired = true;
-    return this.#run.ask({
-      step: 'refine-architecture',
+    return this.#run.ask('refine-architecture', {
       round,
       role: 'reviewer',
       access: 'research',
@@ -224,23 +221,22 @@ export class PlanSteps {
       conversation: 'refine-architecture',
       prompt: this.#prompt('templates/refine-architecture', data),
       followUp,
-      read: readArchitecture,
+      reply: readArchitecture,
     });
   }
 
   #refinePlan(draft: Draft, round: number, issues: Issue[], scores?: Record<string, number>): Promise<string> {
     const data = { ...draft, issues, scores, stage: 'design' } as const;
     const knowsArchitecture = this.#show('planner', draft);
-    return this.#run.ask({
+    return this.#run.ask('refine-plan', {
       ...PLANNER,
-      step: 'refine-plan',
       round,
       prompt: this.#prompt('templates/refine-plan', data),
       // Round 0 revises a plan from the disk, which the planner may never have seen.
       followUp: round
         ? this.#prompt('templates/refine-plan', { ...data, continued: true, knowsArchitecture })
         : undefined,
-      read: this.#readPlan,
+      reply: this.#readPlan,
     });
   }
 

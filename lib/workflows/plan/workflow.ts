@@ -12,7 +12,6 @@ import type { Workflow } from '../workflow.ts';
 import { mainDecisions } from './decisions.ts';
 import { type Draft, type PlanContext, type PlanInput, PlanSteps, readPlanContext } from './steps.ts';
 
-const CONTEXT = new Key<PlanContext>('brief');
 const IS_LAST = new Key<boolean>('is-last');
 const SAVED = new Key<string[]>('saved');
 
@@ -32,7 +31,7 @@ export const planWorkflow: Workflow<PlanInput> = {
     }
   },
   async run(run, input) {
-    const context = await run.once(CONTEXT, () => readPlanContext(run.project, input, run.documents()));
+    const context = await run.once('brief', () => readPlanContext(run.project, input, run.documents()));
     const steps = new PlanSteps(run, context);
 
     let draft = await steps.firstDraft();

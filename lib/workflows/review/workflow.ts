@@ -7,18 +7,13 @@ import { render } from '../../documents/templates.ts';
 import { reviewablePatch, type TreeRange } from '../../repo/diff.ts';
 import { openCheckout } from '../../repo/git.ts';
 import type { ReviewScope } from '../../repo/review-range.ts';
-import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { focusOf } from '../panel.ts';
-import { jsonReply } from '../replies.ts';
 import { createDocuments } from '../saving.ts';
 import type { Workflow } from '../workflow.ts';
 import { Comment, FINDINGS, type Finding, mergeComments } from './findings.ts';
 
 const CATEGORIES = { security: 'Security', code: 'Code Quality', performance: 'Performance' };
-
-/** Recorded, so that a resumed review needs no snapshot that git may have collected. */
-const PATCH = new Key<string>('patch');
 
 export interface ReviewInput {
   scope: ReviewScope;
@@ -35,7 +30,8 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
   version: 1,
   async run(run, { scope, range, leftOut = [], wish }) {
     const { root } = run.project;
-    const patch = await run.once(PATCH, async () => reviewablePatch(await openCheckout(root), range));
+    // Recorded, so that a resumed review needs no snapshot that git may have collected.
+    const patch = await run.once('patch', async () => reviewablePatch(await openCheckout(root), range));
     if (leftOut.length) run.note(`Left out, as Lemnos's own files: ${leftOut.join(', ')}.`);
     if (!patch) return { outcome: 'passed', message: 'No code has changed, so nothing was reviewed.' };
 
@@ -78,13 +74,12 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
 async function askOpinion(run: Run, scope: ReviewScope, category: string, patch: string, wish = '') {
   const data = { category, patch, wish, focus: focusOf(run, category), isWorkingTree: scope === 'changes' };
   try {
-    const { comments } = await run.ask({
-      step: 'review-changes',
+    const { comments } = await run.ask('review-changes', {
       variant: category,
       role: `${category}-reviewer`,
       access: 'read',
       prompt: () => run.render('commands/review-changes', data, ['review-focus']),
-      read: jsonReply(z.object({ comments: z.array(Comment) })),
+      reply: z.object({ comments: z.array(Comment) }),
     });
     return { comments: comments.map((comment) => ({ category, ...comment })), failure: undefined };
   } catch (error) {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { Markdown } from '../documents/markdown.ts';
-import { InvalidReply } from '../runs/agent-step.ts';
+import { InvalidReply } from './agent-step.ts';
 
 /** The quoted key tells this brace from those of prose and most code. */
 export const OBJECT_START = /\{\s*"/g;
