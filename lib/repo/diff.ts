@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import { isUnder } from '../base/files.ts';
 import { type Checkout, git, nulSeparated } from './git.ts';
 
 export const MAX_PATCH_CHARS = 200_000;
@@ -15,17 +16,34 @@ export interface TreeRange {
   ignoring: string[];
 }
 
+/** A file's path from the top of the working tree, and its line of `git diff-tree --raw`. */
+type RawChange = { path: string; change: string };
+
+const OBJECT_ID = /^[0-9a-f]{40,}$/;
+/** A round asks for one diff several times, and that of two object ids never changes. */
+const lastRawDiff = new WeakMap<Checkout, { key: string; changes: RawChange[] }>();
+
+export async function rawDiff(checkout: Checkout, range: TreeRange): Promise<RawChange[]> {
+  const { from, to, ignoring } = range;
+  if (from === to) return [];
+  const key = JSON.stringify([from, to, ignoring]);
+  const last = lastRawDiff.get(checkout);
+  if (last?.key === key) return last.changes;
+  const fields = nulSeparated(await diffTree(checkout, range, ['--raw', '-z']));
+  const changes = fields.flatMap((change, index) => (index % 2 ? [] : { change, path: fields[index + 1] ?? '' }));
+  if (OBJECT_ID.test(from) && OBJECT_ID.test(to)) lastRawDiff.set(checkout, { key, changes });
+  return changes;
+}
+
 /** Those of the range's `ignoring` paths that hide a change. */
 export async function ignoredChanges(checkout: Checkout, range: TreeRange): Promise<string[]> {
-  const names = nulSeparated(await diffTree(checkout, { ...range, ignoring: [] }, ['--name-only', '-z']));
-  const files = names.map((name) => fromDirectory(checkout, name));
-  return range.ignoring.filter((path) => files.some((file) => `${file}/`.startsWith(`${path}/`)));
+  const files = (await rawDiff(checkout, { ...range, ignoring: [] })).map(({ path }) => fromDirectory(checkout, path));
+  return range.ignoring.filter((path) => files.some((file) => isUnder([path], file)));
 }
 
 /** Relative to the checkout's directory. Refuses more than a reviewer could take in. */
 export async function changedFiles(checkout: Checkout, range: TreeRange): Promise<string[]> {
-  const names = nulSeparated(await diffTree(checkout, range, ['--name-only', '-z']));
-  const files = names.map((name) => fromDirectory(checkout, name));
+  const files = (await rawDiff(checkout, range)).map(({ path }) => fromDirectory(checkout, path));
   if (files.length <= MAX_CHANGED_FILES) return files;
   const example = files[files.length >> 1];
   throw new UsageError(

@@ -2,8 +2,8 @@ import { lstatSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { TreeRange } from './diff.ts';
-import { type Checkout, git, nulSeparated, tryGit } from './git.ts';
+import { rawDiff, type TreeRange } from './diff.ts';
+import { type Checkout, git, tryGit } from './git.ts';
 import { withIndexCopy } from './snapshot.ts';
 
 /** A file that differs between two trees. */
@@ -15,14 +15,10 @@ export interface Edit {
   entry: string;
 }
 
-export async function editsIn({ directory }: Checkout, { from, to, ignoring }: TreeRange): Promise<Edit[]> {
-  if (from === to) return [];
-  const paths = [':/', ...ignoring.map((folder) => `:(exclude,literal)${folder}`)];
-  const fields = nulSeparated(await git(directory, ['diff-tree', '-r', '--raw', '-z', from, to, '--', ...paths]));
-  return fields.flatMap((field, index) => {
-    if (index % 2) return [];
-    const [, mode, , object, status] = field.split(' ');
-    return { path: fields[index + 1] ?? '', isNew: status === 'A', entry: `${mode} ${object}` };
+export async function editsIn(checkout: Checkout, range: TreeRange): Promise<Edit[]> {
+  return (await rawDiff(checkout, range)).map(({ path, change }) => {
+    const [, mode, , object, status] = change.split(' ');
+    return { path, isNew: status === 'A', entry: `${mode} ${object}` };
   });
 }
 

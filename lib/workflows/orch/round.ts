@@ -27,11 +27,14 @@ export async function playRound(
 ): Promise<CodeRound> {
   const { run, assignment, workingTree, rounds } = context;
   const round = rounds.length + 1;
+  const turnsBefore = run.state.turns.length;
   const { disputes = [], ...claims } = claimsOf(context, coded ? await askCoder(context) : undefined);
+  // A turn ends with a look at the tree, unless it was only replayed.
+  if (run.state.turns.length === turnsBefore) await workingTree.look();
 
   const checks = currentChecks(assignment, run.project);
   const settings = { ...settingsOf(CODE_GATE, run.project.config), checks: currentCommands(assignment, run.project) };
-  const isEmpty = (await workingTree.files(await workingTree.look())).length === 0;
+  const isEmpty = (await workingTree.files(workingTree.work)).length === 0;
   claims.claimsNoChange ||= isEmpty && context.input.onlyVerifies;
   const isWorthJudging = !isEmpty || claims.claimsNoChange || claims.planObjection;
   const inBrowser =
