@@ -37,7 +37,7 @@ export interface TaskOverview extends Standing<TaskState> {
   plan: string | null;
   /** The plan's score. Null when there is no plan, or it is unscored. */
   score: number | null;
-  /** The score of the last /orch on this machine. */
+  /** The score of the job that landed it, or else of the last /orch, on this machine. */
   codeScore: number | null;
   progress: Progress;
   /** The paths of the tasks that this one waits for. */
@@ -172,7 +172,7 @@ function taskOverview(task: Task, { documents, runs, tickets, unaccepted, waitin
     ticketStatus: ticket?.status ?? null,
     plan: plan?.path ?? null,
     score: plan?.review?.score ?? null,
-    codeScore: orch?.result?.score ?? null,
+    codeScore: latest?.result?.score ?? null,
     progress,
     dependsOn: tasks.map(({ path }) => path),
     unresolved,

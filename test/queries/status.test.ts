@@ -9,7 +9,7 @@ test('status and fleet status agree on blocked, landed and accepted work', async
   await box.lemnos('fleet', 'dispatch', 'T-001');
 
   const { stdout } = await box.lemnos('status');
-  expect(stdout).toMatch(/10 +Part 1 +landed.*20 +Part 2 +blocked.*30 +Part 3 +planned/s);
+  expect(stdout).toMatch(/10 +Part 1 +landed +[^\n]*code \d+.*20 +Part 2 +blocked.*30 +Part 3 +planned/s);
   expect(stdout).toContain('Landed, and not in your branch: 10 (T-001). Next: lemnos fleet accept');
   expect((await box.lemnos('fleet', 'status')).stdout).toMatch(
     /is on.*Ready +T-003.*Blocked +T-002.*not accepted +T-001.*T-002: Needs a key/s,
