@@ -108,6 +108,16 @@ test.each([
   ['pyright', { 'pyproject.toml': '[dependency-groups]\ntyping = ["pyright"]\n[tool.pyright]' }, python('pyright')],
   ['pyright for the editor only', { 'pyproject.toml': '[tool.pyright]' }, []],
   ['tox alone', { 'tox.ini': '[testenv]\ncommands = python runtests.py', 'tests/test_a.py': '' }, python('tox -e py')],
+  [
+    'linters that only tox installs',
+    { 'tox.ini': '[testenv]\ndeps = flake8\n  mypy\ncommands = pytest' },
+    python('pytest'),
+  ],
+  [
+    'a linter that tox and the project both install',
+    { 'tox.ini': '[testenv]\ndeps = mypy\ncommands = pytest', 'requirements-dev.txt': 'mypy' },
+    [...python('mypy .'), ...python('pytest')],
+  ],
   ['tox around pytest', { 'tox.ini': '[testenv]\ncommands = pytest' }, python('pytest')],
   [
     'pytest in an extra',

@@ -17,7 +17,7 @@ interface Pyproject {
 }
 
 const TOOLS = ['pytest', 'ruff', 'flake8', 'mypy', 'pyright'];
-const SETTINGS = ['pyproject.toml', 'setup.cfg', 'tox.ini'];
+const SETTINGS = ['pyproject.toml', 'setup.cfg'];
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt'];
 /** Windows keeps a venv's programs in Scripts. */
 const VENV_PYTHONS = ['.venv/bin/python', '.venv/Scripts/python.exe'];
@@ -26,11 +26,18 @@ export const python: Ecosystem = {
   manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|tox\.ini|pytest\.ini|manage\.py)$/,
   detect(folder) {
     const requirements = listFolder(folder).filter((file) => /requirements.*\.txt$/.test(file));
-    const text = read(folder, ...SETTINGS, 'setup.py', ...requirements).replace(/(?:^|\s)#.*/g, '');
+    const uncommented = (...files: string[]) => read(folder, ...files).replace(/(?:^|\s)#.*/g, '');
+    const [declared, ofTox] = [uncommented(...SETTINGS, 'setup.py', ...requirements), uncommented('tox.ini')];
+    const text = `${declared}\n${ofTox}`;
     const uses = (tool: string, ...files: string[]) =>
       names(text, tool) || new RegExp(`^\\[(?:tool[.:])?${tool}[\\].]`, 'm').test(text) || has(folder, ...files);
     const program = pythonCommand(folder);
     const module = (line: string, leftOut?: string) => ({ command: `${program} -m ${line}`, leftOut });
+    const linter = (tool: string, options: string) =>
+      module(
+        `${tool}${options}`,
+        names(ofTox, tool) && !names(declared, tool) ? `only tox installs ${tool}` : undefined,
+      );
 
     const tests = testCommands(folder, uses('pytest', 'pytest.ini', 'conftest.py')).map((line) => ({
       command: `${program} ${line}`,
@@ -40,11 +47,14 @@ export const python: Ecosystem = {
     const needsTox = hasTox && !/unittest/.test(text) && tests.every(({ command }) => command.includes('-m unittest'));
     const candidates: (Candidate | false)[] = [
       // A project's own settings may turn fixing on.
-      uses('ruff', 'ruff.toml', '.ruff.toml') && module('ruff check . --no-fix'),
-      names(text, 'flake8') && module('flake8 --extend-exclude .venv'),
-      uses('mypy', 'mypy.ini', '.mypy.ini') && module(mypyNamesFiles(folder) ? 'mypy' : 'mypy .'),
+      uses('ruff', 'ruff.toml', '.ruff.toml') && linter('ruff', ' check . --no-fix'),
+      names(text, 'flake8') && linter('flake8', ' --extend-exclude .venv'),
+      uses('mypy', 'mypy.ini', '.mypy.ini') && linter('mypy', mypyNamesFiles(folder) ? '' : ' .'),
       uses('pyright', 'pyrightconfig.json') &&
-        module('pyright', names(text, 'pyright') ? undefined : 'pyright is set up, but is not among the dependencies'),
+        module(
+          'pyright',
+          names(declared, 'pyright') ? undefined : 'pyright is set up, but is not among the dependencies',
+        ),
       ...(needsTox ? [] : tests),
       hasTox &&
         module('tox -e py', needsTox ? undefined : 'the tests are run directly, without the environments of tox'),
