@@ -15,6 +15,8 @@ export interface Policy {
   paths: PathRule[];
   /** The paths that no setting makes writable. */
   locked: string[];
+  /** The user's own checkout, when the command runs in a worktree of it. */
+  checkout?: string;
   /** Folders that exist, if only empty, for as long as the sandbox does. */
   placeholders: string[];
   /** The project's folders, which must stay in view wherever they are. */
@@ -99,6 +101,7 @@ export function policyFor({ root, config }: Project, purpose: Purpose): Policy {
       ...rules('write', buildFolder(root).filter(having('write'))),
     ],
     locked,
+    checkout: originalTop === top ? undefined : originalTop,
     placeholders: real([...RESERVED, ...(purpose.placeholders ?? [])]).filter(having('write')),
     needed: [top, originalTop, ...gitFolders],
     hosts: [...hosts, ...ports.map((port) => `localhost:${port}`)],

@@ -18,10 +18,12 @@ export class Refusals {
 
   /** Undefined when the write is allowed. */
   ofWrite(path: string): string | undefined {
-    const { paths, locked } = this.#policy;
+    const { paths, locked, checkout } = this.#policy;
     if (accessTo(paths, path) === 'write') return undefined;
     if (locked.some((folder) => isInside(path, folder)))
       return `The sandbox refused a write to ${path}. Only "off" as sandbox.mode allows one to the files of git or Lemnos.`;
+    if (checkout && isInside(path, checkout))
+      return `The sandbox refused a write to ${path}, which is outside the worktree. Only work in the worktree is reviewed.`;
     const rule = paths.find((each) => each.access === 'read' && isInside(path, each.path));
     const wanted = rule?.path ?? (existsSync(path) ? path : dirname(path));
     return this.#sentence(`a write to ${path}`, `add "${wanted}" to sandbox.allowWrite`);

@@ -170,6 +170,14 @@ test('refusals are read from what programs print, and ordinary failures are not 
     expect(found(line), line).toBe('');
 });
 
+test("nobody is advised to let a worktree's agent write in the checkout", () => {
+  const { box, policy } = project({}, { folder: '../job' });
+  box.git('worktree', 'add', '--detach', box.path('../job'));
+  const refusal = new Refusals(policy(), 'config').ofWrite(box.path('cart.js'));
+  expect(refusal).toContain('outside the worktree');
+  expect(refusal).not.toContain('allowWrite');
+});
+
 test('a secret that a check lacks is a refusal only if the sandbox has kept it back', () => {
   const { policy } = project({}, { files: { '../home/.npmrc': '' } });
   vi.stubEnv('SHOP_API_KEY', 'made up');
