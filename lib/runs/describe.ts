@@ -72,6 +72,7 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
     ['Cost', formatUsage(result).replace(/^cost /, '')],
     ['Run', result.runId],
     ...(next ? [['Next', formatCommand(next)]] : []),
+    ...(result.alternatives ?? []).map((command, index) => [index ? '' : 'Or', formatCommand(command)]),
   ];
   const open = issues.length ? `Still open:\n${issues.map((issue) => `- ${formatIssue(issue)}`).join('\n')}` : '';
   const gates = [...new Set(rounds.map(({ gate }) => gate))].map((gate) =>

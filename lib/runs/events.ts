@@ -138,6 +138,8 @@ export interface WorkflowResult {
   files?: string[];
   /** The command to type next, without its `/` or `lemnos`: `['plan', '0010']`. */
   next?: string[];
+  /** Other commands that a person may prefer to `next`. */
+  alternatives?: string[][];
   /** Whether checks stand behind the result. */
   verified?: boolean;
   /** What is still wrong. */

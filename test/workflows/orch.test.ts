@@ -111,6 +111,16 @@ test('run again after falling short, it goes on from the same baseline with the 
   expect(agent.calls('review-code')[0].prompt).toMatch(/No lockout.*\+export const login/s);
 });
 
+test.each(['orch', 'accept', 'undo'])('a run that fell short offers %s, in words that work', async (name) => {
+  const script = { 'review-code': [codeReview(50, [{ text: 'No lockout' }]), codeReview()] };
+  const { box } = project(
+    { ...script, fix: { write: { 'lockout.js': '1' } } },
+    { verify: ['true'], review: { maxRefinements: 0 } },
+  );
+  const { alternatives } = await box.json('orch', '10');
+  expect(await box.lemnos(...alternatives.find(([word]) => word === name))).toMatchObject({ exitCode: 0 });
+});
+
 test('only what the reviewer confirms is ticked, and no other byte of the plan changes', async () => {
   const saved = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
   const { box } = project(

@@ -53,7 +53,7 @@ export function alreadyFinished(run: Run, { task }: OrchInput): WorkflowResult {
   };
 }
 
-function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary }: CodeRound): WorkflowResult {
+function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary, files }: CodeRound): WorkflowResult {
   const task = run.documents().shortName(assignment.task.path);
   const last = rounds.at(-1);
   if (last?.needsPlan) {
@@ -68,13 +68,21 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary 
   const standing = verdict.score === null ? '' : `, at ${formatScore(verdict.score)}${blockedBy}`;
   // What a review found stays open until another review clears it.
   const stillOpen = verdict.score === null ? rounds.findLast(({ review }) => review)?.review?.issues : undefined;
+  const again = ['orch', task, ...(assignment.plan ? [] : ['--no-plan'])];
+  const decisions = files.length
+    ? [
+        ['accept', task],
+        ['undo', run.state.id],
+      ]
+    : [];
   return {
     outcome: 'below-threshold',
     message: isEmptyTwice(rounds)
       ? `The coder changed nothing, twice in a row. It says: ${oneLine(summary || 'nothing.')}`
       : `The code fell short after ${plural(refinements, 'refinement')}${standing}${isEarly ? ', and the last two brought no progress' : ''}. The work so far is in your working tree.`,
     issues: [...verdict.issues, ...(stillOpen ?? [])],
-    next: ['orch', task, ...(assignment.plan ? [] : ['--no-plan'])],
+    next: again,
+    alternatives: run.isPart ? undefined : [[...again, '--revise', '<what to change>'], ...decisions],
   };
 }
 
