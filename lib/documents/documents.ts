@@ -134,9 +134,18 @@ export class Documents {
     return this.#companion(task, 'arch_');
   }
 
+  /** Where the research behind the task's architecture is, or will be. */
+  researchPath(task: Named): string {
+    return this.architecturePath(task).replace(/\.md$/, '_research.md');
+  }
+
   /** Where the fleet keeps what its requirements or system stage wrote for the task, or the notes on its ticket. */
   specificationPath(task: Named, stage: string): string {
     return this.#companion(task, `${stage}_`);
+  }
+
+  specificationPaths(task: Named): string[] {
+    return ['requirements', 'system', 'notes'].map((stage) => this.specificationPath(task, stage));
   }
 
   planOf(task: Task): Plan | undefined {

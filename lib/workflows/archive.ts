@@ -91,8 +91,8 @@ function moveTickets(project: Project, paths: string[], { archived, dryRun }: Pi
 }
 
 function filesOfTask(documents: Documents, task: Task): string[] {
-  const specifications = ['requirements', 'system', 'notes'].map((stage) => documents.specificationPath(task, stage));
-  return [task.path, documents.planPath(task), documents.architecturePath(task), ...specifications];
+  const planning = [documents.planPath(task), documents.architecturePath(task), documents.researchPath(task)];
+  return [task.path, ...planning, ...documents.specificationPaths(task)];
 }
 
 function filesOfFeature(documents: Documents, feature: Feature): string[] {

@@ -27,8 +27,7 @@ export interface TaskSource extends Source {
 
 /** A task in full, with what the fleet's first two stages made of it, and the notes on its ticket. */
 export function taskSource(task: Task, documents: Documents): TaskSource {
-  const specifications = ['requirements', 'system', 'notes'].flatMap((stage) => {
-    const path = documents.specificationPath(task, stage);
+  const specifications = documents.specificationPaths(task).flatMap((path) => {
     const text = documents.read(path);
     return text ? { path, text } : [];
   });

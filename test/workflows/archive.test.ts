@@ -19,6 +19,7 @@ function project() {
     '.task/0020-login.md': taskFile('Login'),
     '.plan/0020.md': TICKED,
     '.plan/arch_0020-login.md': '# Architecture\n',
+    '.plan/arch_0020-login_research.md': '# Research\n',
   });
   const { call, status } = createLemnos({ directory: box.root });
   return { box, call, status, archive: (input) => call('workflow_archive', input) };
@@ -30,7 +31,7 @@ test('finished work is archived with its tickets, keeps its numbers, can be depe
   box.commit('Map');
   const store = openStore(openProject(box.root));
 
-  expect((await archive({ dry_run: true })).files).toHaveLength(7);
+  expect((await archive({ dry_run: true })).files).toHaveLength(8);
   expect(box.git('status', '--porcelain')).toBe('');
   await archive();
 

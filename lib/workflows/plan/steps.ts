@@ -101,7 +101,6 @@ export function readPlanContext(
     raw: documents.readRaw(path),
     text: documents.read(path)?.trim() ? documents.read(path) : undefined,
   });
-  const architecture = documents.architecturePath(task);
   const issues = documents.planOf(task)?.review?.issues ?? [];
   return {
     task: taskSource(task, documents),
@@ -109,8 +108,8 @@ export function readPlanContext(
     wish: input.revise,
     reviseArchitecture: input.reviseArchitecture ?? false,
     needsResearch: task.needsResearch,
-    research: target(architecture.replace(/\.md$/, '_research.md')),
-    architecture: target(architecture),
+    research: target(documents.researchPath(task)),
+    architecture: target(documents.architecturePath(task)),
     plan: target(documents.planPath(task)),
     openIssues: input.revise ? [] : issues.map((text) => ({ text })),
     retiredIssues: input.revise ? issues.length : 0,
