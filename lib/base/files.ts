@@ -31,6 +31,11 @@ export function cleanText(raw: string): string {
   return raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }
 
+/** Text to add to a file, with CRLF if the file has it. */
+export function withLineEndingsOf(raw: string, text: string): string {
+  return raw.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
+}
+
 /** The names in a folder, sorted; none when it is missing. */
 export function listFolder(path: string): string[] {
   try {

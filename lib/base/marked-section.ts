@@ -1,5 +1,6 @@
 // A marked section is the part of a Markdown text that Lemnos rewrites. Two HTML comments, each on a line of its own,
 // enclose it, and everything outside them belongs to people.
+import { withLineEndingsOf } from './files.ts';
 
 export interface Markers {
   /** The words that the opening comment begins with. */
@@ -18,7 +19,7 @@ export function withSection(text: string, markers: Markers, body: string): strin
   const escaped = body.replace(markerLines(markers), (line) => `\\${line}`);
   const gap = before && !section ? '\n' : '';
   const written = `${gap}<!-- ${note ? `${start} ${note}` : start} -->\n${escaped}<!-- ${end} -->\n`;
-  return before + (text.includes('\r\n') ? written.replace(/\r?\n/g, '\r\n') : written) + after;
+  return before + withLineEndingsOf(text, written) + after;
 }
 
 /** Removes the section, and the line break that `withSection` put before it. */

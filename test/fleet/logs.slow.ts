@@ -53,6 +53,20 @@ test('the logs of /auto_run hold each decision with its reason, every check, and
     expect.stringMatching(/^landed as \w{12}$/),
   ]);
 
+  // As an editor on Windows saves them, and with one decision gone, so that there is something to add.
+  const resaved = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
+  const kept = resaved(decisions.replace('Hash before saving', 'Hash first'));
+  const progress = resaved(`My own note.\n\n${box.read('.feature/100-progress.md')}`);
+  box.write({ '.feature/100-decisions.md': kept, '.feature/100-progress.md': progress });
+  await box.lemnos('auto', '100');
+  expect(box.read('.feature/100-progress.md')).toBe(progress);
+  const extended = box.read('.feature/100-decisions.md');
+  expect([extended.slice(0, kept.length), extended.slice(kept.length)]).toEqual([
+    kept,
+    expect.stringMatching(/Hash before saving\r\n/),
+  ]);
+
+  box.write({ '.feature/100-decisions.md': decisions });
   rmSync(box.path('.lemnos/runs'), { recursive: true });
   await box.lemnos('auto', '100');
   expect(evidence().map((line) => line.split(' ', 5).join(' '))).toEqual([

@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path';
-import { readText, writeAtomic } from '../../base/files.ts';
+import { cleanText, readRaw, withLineEndingsOf, writeAtomic } from '../../base/files.ts';
 import { oneLine, today } from '../../base/text.ts';
 import {
   clarifications,
@@ -24,14 +24,15 @@ export interface LoggedDecision extends Decision {
 
 /** Appends the decisions whose titles the log lacks, and changes nothing that is there. */
 export async function appendDecisions(root: string, path: string, subject: string, decisions: LoggedDecision[]) {
-  const before = readText(join(root, path));
-  let log = before ?? `# Decisions: ${subject}\n`;
-  let count = log.match(/^### Decision #/gm)?.length ?? 0;
+  const before = readRaw(join(root, path)) ?? '';
+  let added = before ? '' : `# Decisions: ${subject}\n`;
+  const known = cleanText(before);
+  let count = known.match(/^### Decision #/gm)?.length ?? 0;
   for (const { title, why, source } of decisions) {
-    if (log.includes(`: ${oneLine(title)}\n`)) continue;
-    log += `\n${render(root, 'templates/decision', { number: String(++count), title, why, source, date: today() })}`;
+    if ((known + added).includes(`: ${oneLine(title)}\n`)) continue;
+    added += `\n${render(root, 'templates/decision', { number: String(++count), title, why, source, date: today() })}`;
   }
-  if (log !== before) await writeAtomic(join(root, path), log);
+  if (added) await writeAtomic(join(root, path), before + withLineEndingsOf(before, added));
 }
 
 /** What was settled before the feature's tickets were made. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readText, writeAtomic } from '../../base/files.ts';
+import { readRaw, writeAtomic } from '../../base/files.ts';
 import { withSection } from '../../base/marked-section.ts';
 import { serial } from '../../base/serial.ts';
 import { oneLine, progressBar } from '../../base/text.ts';
@@ -95,7 +95,7 @@ export class ProgressLog {
       ),
     });
     const path = join(project.root, this.paths[0]);
-    await writeAtomic(path, withSection(readText(path) ?? '', MARKERS, `\n${body}\n`));
+    await writeAtomic(path, withSection(readRaw(path) ?? '', MARKERS, `\n${body}\n`));
   }
 }
 

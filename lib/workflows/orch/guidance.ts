@@ -1,7 +1,7 @@
 // What a person tells a run: the words that steer it, and the answers to its coder's questions.
 
 import { join } from 'node:path';
-import { cleanText, readRaw } from '../../base/files.ts';
+import { cleanText, readRaw, withLineEndingsOf } from '../../base/files.ts';
 import { render } from '../../documents/templates.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
@@ -48,6 +48,6 @@ async function appendToTask(run: Run, task: string, guidance: Guidance): Promise
   const section = run.render(SECTION, guidance);
   if (cleanText(raw).endsWith(section)) return;
   const addition = `${raw.endsWith('\n') ? '' : '\n'}\n${section}`;
-  const text = raw + (raw.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition);
+  const text = raw + withLineEndingsOf(raw, addition);
   await replaceDocument(run, { path: task, text }, raw);
 }
