@@ -13,6 +13,25 @@ export function listed(items: string[], most = 5): string {
   return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 }
 
+/** The parts that have any text, with a blank line between them. */
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** The text with a full stop, unless it ends a sentence already. */
+export function asSentence(text: string): string {
+  return /[.!?…]$/.test(text) ? text : `${text}.`;
+}
+
+/** Undefined when `text` is not JSON. */
+export function tryJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }

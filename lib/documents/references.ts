@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import { listed } from '../base/text.ts';
 import { canonicalId, kebab, type Named } from './names.ts';
 
 const MAX_LISTED = 20;
@@ -31,24 +32,21 @@ export function pickOne<Document extends Named>(
   const isPart = ({ slug }: Named) => /\p{L}/u.test(part) && kebab(slug).includes(part);
   const [match, ...others] = exact.length ? exact : documents.filter(isPart);
   if (!match) {
-    const known = documents.length ? `There are: ${listed(documents)}.` : hint;
+    const known = documents.length ? `There are: ${pathsOf(documents)}.` : hint;
     throw new UsageError(`unknown-${kind}`, `No ${kind} is called "${name}". ${known}`);
   }
   if (others.length) {
     throw new UsageError(
       `ambiguous-${kind}`,
-      `"${name}" could be ${listed([match, ...others])}. Name one by its path.`,
+      `"${name}" could be ${pathsOf([match, ...others])}. Name one by its path.`,
     );
   }
   return match;
 }
 
-function listed(documents: Named[]): string {
-  const more = documents.length > MAX_LISTED ? `, and ${documents.length - MAX_LISTED} more` : '';
-  return (
-    documents
-      .slice(0, MAX_LISTED)
-      .map(({ path }) => path)
-      .join(', ') + more
+function pathsOf(documents: Named[]): string {
+  return listed(
+    documents.map(({ path }) => path),
+    MAX_LISTED,
   );
 }

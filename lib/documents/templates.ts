@@ -3,7 +3,7 @@ import { type Asset, readAsset } from '../base/assets.ts';
 import { LemnosError, messageOf } from '../base/errors.ts';
 import type { FileReader } from '../base/files.ts';
 import { splitFrontMatter } from '../base/front-matter.ts';
-import { oneLine } from '../base/text.ts';
+import { oneLine, paragraphs } from '../base/text.ts';
 import { asProse, fenced } from './markdown.ts';
 
 /** A template's folder and name, such as `commands/orch` or `templates/task`. */
@@ -40,7 +40,7 @@ export function render(root: string, name: TemplateName, data: object, options: 
   };
   const text = fill(name).trimEnd();
   const missing = (options.requiredParts ?? []).filter((part) => !included.has(part)).map(fillPart);
-  return `${[text, ...missing].filter(Boolean).join('\n\n')}\n`;
+  return `${paragraphs(text, ...missing)}\n`;
 }
 
 /** `include` is not a Handlebars partial, which would have to be registered before we know whose project this is. */

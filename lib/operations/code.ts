@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { plural, table, truncate } from '../base/text.ts';
+import { paragraphs, plural, table, truncate } from '../base/text.ts';
 import { findDependencies } from '../toolpacks/code/dependencies.ts';
 import { auditLicenses } from '../toolpacks/code/licenses.ts';
 import { mapRepository } from '../toolpacks/code/repo-map.ts';
@@ -13,7 +13,6 @@ const depth = z.int().min(1).max(10).default(2).describe('levels of folders to t
 const listed = (title: string, items: string[]) => items.length > 0 && `${title}: ${items.join(', ')}`;
 const tabled = (head: string[], rows: (string | number)[][]) =>
   rows.length > 0 && table([head, ...rows.map((row) => row.map(String))]);
-const paragraphs = (...parts: (string | false | null)[]) => parts.filter(Boolean).join('\n\n');
 
 export const operations: Operation[] = [
   defineOperation({

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { oneLine, plural, truncate } from '../base/text.ts';
+import { asSentence, oneLine, plural, truncate } from '../base/text.ts';
 
 const KINDS: Record<string, string> = {
   string: 'text',
@@ -15,7 +15,7 @@ const KINDS: Record<string, string> = {
 export function describeProblem(issue: z.core.$ZodIssue, nameOf: (key: string) => string): string {
   const [key, ...inner] = issue.path.map(String);
   const name = key === undefined ? 'The input' : [nameOf(key), ...inner].join('.');
-  if (issue.code === 'custom') return `${name}: ${issue.message.replace(/\.$/, '')}.`;
+  if (issue.code === 'custom') return `${name}: ${asSentence(issue.message)}`;
   if (issue.input === undefined) return `${name} is missing.`;
   if (issue.code === 'too_small' && issue.origin !== 'number' && issue.minimum === 1) return `${name} is empty.`;
 

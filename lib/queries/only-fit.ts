@@ -1,12 +1,14 @@
 // Finds the task or feature that a command means when it is typed without one.
+
 import { UsageError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { listed } from '../base/text.ts';
 import { overview, type TaskOverview } from './overview.ts';
+import { isFinished } from './standing.ts';
 
 type Preference<Item> = (item: Item) => boolean;
 
-const isOpen = ({ state }: TaskOverview) => state !== 'done' && state !== 'accepted';
+const isOpen = (task: TaskOverview) => !isFinished(task);
 const hasPlan = ({ plan }: TaskOverview) => plan !== null;
 
 /** For each kind of work, the tasks that fit it, the best fit first. */

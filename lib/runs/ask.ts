@@ -1,5 +1,5 @@
 import { LemnosError } from '../base/errors.ts';
-import { plural } from '../base/text.ts';
+import { asSentence, plural } from '../base/text.ts';
 import type { Agent } from '../engines/engine.ts';
 import { type AgentStep, InvalidReply } from './agent-step.ts';
 import { takeTurnWithFallback } from './fallback.ts';
@@ -70,6 +70,6 @@ async function newTurn(
 function attemptsUsed(step: string, attempts: number, problem = ''): LemnosError {
   return new LemnosError(
     'attempts-used',
-    `The ${step} step failed after ${plural(attempts, 'attempt')}. The last: ${problem.replace(/\.?$/, '.')} Name another agent or model, or raise maxAttempts in the config and resume.`,
+    `The ${step} step failed after ${plural(attempts, 'attempt')}. The last: ${asSentence(problem)} Name another agent or model, or raise maxAttempts in the config and resume.`,
   );
 }

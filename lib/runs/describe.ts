@@ -1,4 +1,4 @@
-import { dollars, oneLine, plural, table, truncate } from '../base/text.ts';
+import { dollars, oneLine, paragraphs, plural, table, truncate } from '../base/text.ts';
 import type { EvidenceSummary, Issue, JobSummary, Question, Round, RunEvent, RunResult } from './events.ts';
 import { hasUnknownCost, type Spend } from './spend.ts';
 import type { RunState } from './state.ts';
@@ -65,33 +65,39 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
   const { message, rounds, jobs = [], issues = [], files, diff, report, notes, attempts, next } = result;
   const turns = Object.entries(attempts).map(([step, count]) => `${step} ${count}`);
   const facts = [
-    ...files.map((file, index) => [index ? '' : 'Files', file]),
+    ...labelledRows('Files', files),
     ...(turns.length ? [['Attempts', turns.join(', ')]] : []),
     ...(result.reportFile ? [['Report', result.reportFile]] : []),
     ['Sandbox', result.sandboxed ? 'yes' : 'no'],
     ['Cost', formatUsage(result).replace(/^cost /, '')],
     ['Run', result.runId],
     ...(next ? [['Next', formatCommand(next)]] : []),
-    ...(result.alternatives ?? []).map((command, index) => [index ? '' : 'Or', formatCommand(command)]),
+    ...labelledRows('Or', (result.alternatives ?? []).map(formatCommand)),
   ];
-  const open = issues.length ? `Still open:\n${issues.map((issue) => `- ${formatIssue(issue)}`).join('\n')}` : '';
   const gates = [...new Set(rounds.map(({ gate }) => gate))].map((gate) =>
     scoreTable(rounds.filter((round) => round.gate === gate)),
   );
   const asked = (result.questions ?? []).map(formatQuestion);
-  return [
+  return paragraphs(
     message,
     report && asPlainText(report),
     diff?.trimEnd(),
     ...gates,
     jobTable(jobs, formatCommand),
-    open,
+    stillOpen(issues),
     notes.join('\n'),
     ...asked,
     table(facts),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
+}
+
+/** Rows of a table of facts, of which only the first has the label. */
+export function labelledRows(label: string, values: string[]): string[][] {
+  return values.map((value, index) => [index ? '' : label, value]);
+}
+
+export function stillOpen(issues: Issue[]): string {
+  return issues.length ? `Still open:\n${issues.map((issue) => `- ${formatIssue(issue)}`).join('\n')}` : '';
 }
 
 /** A report is Markdown, but a terminal and the chat show text as it is. Lists and code spans read well already. */

@@ -1,4 +1,5 @@
 import { sleepUntil } from '../base/clock.ts';
+import { asSentence } from '../base/text.ts';
 import { type Agent, EngineError } from '../engines/engine.ts';
 import { Pauses } from '../engines/pauses.ts';
 import type { TurnRecord } from './state.ts';
@@ -29,7 +30,7 @@ export async function takeTurnWithFallback(context: RunContext, request: TurnReq
       outage,
     );
     const reason = reasonToGiveUp(pause, waited, outage, now);
-    if (reason) throw new EngineError('set-up', `${pause.cause.replace(/\.$/, '')}. ${reason}`);
+    if (reason) throw new EngineError('set-up', `${asSentence(pause.cause)} ${reason}`);
     if (pause.until > now) journal.append({ type: 'working', label: describeWait(pause, now) });
     await sleepUntil(pause.until, signal);
     waited.ms += Date.now() - now;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
+import { tryJson } from '../base/text.ts';
 import { Markdown } from '../documents/markdown.ts';
 import { InvalidReply } from './agent-step.ts';
 
@@ -36,15 +37,6 @@ export function objectAt(text: string, start: number): string {
     if (token === '}' && --depth === 0) return rest.slice(0, index + 1);
   }
   return rest;
-}
-
-/** Undefined when `text` is not JSON. */
-export function tryJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The outermost stretches of `text` that look like JSON objects. */

@@ -80,6 +80,7 @@ function resultOf(state: RunState, result: WorkflowResult): RunResult {
     workflow: state.start.workflow,
     ...result,
     next: result.next && withChosenAgents(result.next, state.start),
+    alternatives: result.alternatives?.map((command) => withChosenAgents(command, state.start)),
     score: result.score ?? null,
     files: result.files ?? [],
     ...usage,

@@ -80,8 +80,7 @@ export async function recordAnswer(root: string, state: RunState, text: string):
 
 function openExchange(state: RunState): Exchange | undefined {
   const latest = EXCHANGE.all(state).at(-1);
-  const hasEnded = state.result?.outcome === 'passed' || state.result?.outcome === 'below-threshold';
-  return latest?.closed || hasEnded ? undefined : latest;
+  return latest?.closed || state.finalResult ? undefined : latest;
 }
 
 function unanswered({ questions, answers }: Exchange): Question[] {

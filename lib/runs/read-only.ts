@@ -2,7 +2,7 @@
 // be a person's own. The user is told, and the code gate judges any tree that has changed again before it passes.
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
-import { portablePath } from '../base/files.ts';
+import { isUnder, portablePath } from '../base/files.ts';
 import { findWorkingTree, KNOWN_STORES, type Project } from '../base/project.ts';
 import { listed } from '../base/text.ts';
 import { watchTree } from '../repo/tree-watch.ts';
@@ -23,7 +23,7 @@ export async function watchReadOnlyTurn(
   const top = findWorkingTree(root)?.top;
   if (!top) return async () => {};
   // Lemnos itself writes tickets at any time.
-  const stores = [...KNOWN_STORES, config.tickets.root ?? []].flat().map((store) => join(store, '/'));
+  const stores = [...KNOWN_STORES, config.tickets.root ?? []].flat();
 
   function note(text: string): void {
     const earlier = READ_ONLY_NOTES.in(journal.state) ?? [];
@@ -39,7 +39,7 @@ export async function watchReadOnlyTurn(
   return async () => {
     const changed = ((await changedFiles?.().catch(noteFailure)) ?? [])
       .map((path) => portablePath(root, join(top, path)))
-      .filter((path) => !stores.some((store) => join(path).startsWith(store)));
+      .filter((path) => !isUnder(stores, path));
     if (changed.length === 0) return;
     const advice = 'Nothing was put back. Unless that was you or another run, its agent wrote there.';
     note(`${listed(changed, MAX_NAMED)} changed during the read-only step ${step}. ${advice}`);

@@ -50,6 +50,11 @@ export class RunState {
     return sumUsage(this.spending);
   }
 
+  /** The result of a run that reached its end. One that failed or was stopped can still be resumed. */
+  get finalResult(): RunResult | undefined {
+    return this.result?.outcome === 'passed' || this.result?.outcome === 'below-threshold' ? this.result : undefined;
+  }
+
   apply(event: RunEvent): void {
     switch (event.type) {
       case 'resumed':

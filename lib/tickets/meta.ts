@@ -1,5 +1,6 @@
 import { isObject } from '../base/jsonc.ts';
-import { parseJson, toJson } from './format/values.ts';
+import { tryJson } from '../base/text.ts';
+import { toJson } from './format/values.ts';
 
 export const META_FILE = '_meta.json';
 
@@ -23,7 +24,7 @@ export interface Meta {
 
 /** Parses _meta.json, or returns undefined when the text is damaged. */
 export function parseMeta(text = '{}'): Meta | undefined {
-  const json = parseJson(text);
+  const json = tryJson(text);
   if (!isObject(json)) return undefined;
   const { seq = {}, counter = 0, sprints = {}, ...others } = json;
   const isSound =

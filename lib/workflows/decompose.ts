@@ -4,7 +4,6 @@ import { dependenciesFirst } from '../base/graph.ts';
 import { plural, today } from '../base/text.ts';
 import { Documents } from '../documents/documents.ts';
 import { companionPaths, type Feature } from '../documents/feature.ts';
-import { render } from '../documents/templates.ts';
 import { jsonReply } from '../runs/json-reply.ts';
 import type { Run } from '../runs/run.ts';
 import { checkGraph, draftTasks, ProposedTask } from './feature-tasks.ts';
@@ -47,7 +46,6 @@ export function checkDecomposable(documents: Documents, feature: Feature): void 
 }
 
 async function writeTasks(run: Run, before: Documents, feature: Feature): Promise<string[]> {
-  const { root } = run.project;
   const proposed = await run.ask('decompose', {
     role: 'planner',
     access: 'read',
@@ -56,7 +54,7 @@ async function writeTasks(run: Run, before: Documents, feature: Feature): Promis
         path: feature.architecture,
         text: before.read(feature.architecture),
       };
-      return render(root, 'commands/feature_decompose', { feature, architecture, maxTasks: String(MAX_TASKS) });
+      return run.render('commands/feature_decompose', { feature, architecture, maxTasks: String(MAX_TASKS) });
     },
     reply(text) {
       const { tasks } = jsonReply(DecomposeReply)(text);
@@ -76,7 +74,7 @@ async function writeTasks(run: Run, before: Documents, feature: Feature): Promis
     const order = dependenciesFirst(tasks, ({ dependencies }) =>
       tasks.filter(({ id }) => dependencies.some((other) => other.id === id)),
     );
-    const summary = render(root, 'templates/decomposition', { feature, tasks, order, created: today() });
+    const summary = run.render('templates/decomposition', { feature, tasks, order, created: today() });
     return [
       ...tasks.map(({ path, text }) => ({ path, text })),
       { path: companionPaths(feature.id).decomposition, text: summary },

@@ -4,7 +4,6 @@ import type { Decision } from '../documents/decisions.ts';
 import { Documents } from '../documents/documents.ts';
 import { companionPaths } from '../documents/feature.ts';
 import { nextFeatureName } from '../documents/numbering.ts';
-import { render } from '../documents/templates.ts';
 import { Key } from '../runs/key.ts';
 import { recentDigests } from './background.ts';
 import { CLARIFICATIONS, describeAssumptions, WriterQuestions, writeWithQuestions } from './clarify.ts';
@@ -74,7 +73,7 @@ export const featureWorkflow: Workflow<FeatureInput> = {
     const architecture = await run.ask('feature-architecture', {
       role: 'architect',
       access: 'research',
-      prompt: () => render(root, 'templates/feature-architecture', { feature: unnumbered, research: findings }),
+      prompt: () => run.render('templates/feature-architecture', { feature: unnumbered, research: findings }),
       reply: documentReply(ARCHITECTURE_SECTIONS, ARCHITECTURE_SECTIONS.slice(0, 1)),
     });
 
@@ -92,13 +91,13 @@ export const featureWorkflow: Workflow<FeatureInput> = {
         { path, text: format(links) },
         {
           path: paths.architecture,
-          text: render(root, 'templates/arch_essential', { ...links, document: architecture.trim() }),
+          text: run.render('templates/arch_essential', { ...links, document: architecture.trim() }),
         },
         ...(findings
           ? [
               {
                 path: paths.research,
-                text: render(root, 'templates/arch_research', { ...links, document: findings.trim() }),
+                text: run.render('templates/arch_research', { ...links, document: findings.trim() }),
               },
             ]
           : []),

@@ -3,7 +3,6 @@ import { LemnosError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import type { Feature } from '../../documents/feature.ts';
-import { render } from '../../documents/templates.ts';
 import { readRun } from '../../runs/history.ts';
 import { jsonReply } from '../../runs/json-reply.ts';
 import { Key } from '../../runs/key.ts';
@@ -118,8 +117,7 @@ async function propose(run: Run, ticket: Ticket, all: Ticket[]): Promise<Replan 
     return await run.ask('replan', {
       role: 'planner',
       access: 'read',
-      prompt: () =>
-        render(run.project.root, 'templates/replan', { ticket, failures, others, maxTasks: String(MAX_NEW_TASKS) }),
+      prompt: () => run.render('templates/replan', { ticket, failures, others, maxTasks: String(MAX_NEW_TASKS) }),
       reply(text) {
         const plan = jsonReply(ReplanReply)(text);
         checkGraph(plan.tasks);

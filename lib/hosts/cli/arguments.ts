@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import type * as z from 'zod';
+import { tryJson } from '../../base/text.ts';
 import { inputSchema, type Operation, parseInput } from '../../operations/operation.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -110,14 +111,6 @@ function convert(value: unknown, { types, schema }: Field): unknown {
 function convertList(words: string[], schema: Schema): unknown[] {
   const isSet = [schema, ...(schema.anyOf ?? [])].some(({ uniqueItems }) => uniqueItems);
   const items = isSet ? words.flatMap((word) => word.split(',')).map((name) => name.trim()) : words;
-  return (words.length === 1 && parseJsonArray(words[0] as string)) || items.filter(Boolean);
-}
-
-function parseJsonArray(word: string): unknown[] | undefined {
-  try {
-    const parsed = JSON.parse(word);
-    return Array.isArray(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
+  const json = words.length === 1 && tryJson(words.join());
+  return Array.isArray(json) ? json : items.filter(Boolean);
 }

@@ -1,4 +1,4 @@
-import { oneLine, table } from '../../base/text.ts';
+import { oneLine, paragraphs, table } from '../../base/text.ts';
 import type { Readiness } from '../../tickets/readiness.ts';
 import type { Ticket, TicketFields } from '../../tickets/ticket.ts';
 import type { traceability } from '../../tickets/traceability.ts';
@@ -56,7 +56,7 @@ export function details(ticket: Ticket): string {
     files: ticket.files.join(', '),
   }).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
   const signed = (text: string, ts: string | null, by: string | null) => [ts, text, by && `(${by})`];
-  return [
+  return paragraphs(
     `${ticket.id}  ${ticket.title}`,
     table(facts),
     ticket.description,
@@ -67,9 +67,7 @@ export function details(ticket: Ticket): string {
     block('Comments', ticket.comments, ({ text, ts, by }) => signed(text, ts, by)),
     block('History', ticket.history, ({ action, ts, by }) => signed(action, ts, by)),
     block('Lines that cannot be read', ticket.quarantined, (line) => [line]),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 /** A table with a heading row. Only its last column holds free text, which is kept to one line. */

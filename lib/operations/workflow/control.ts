@@ -4,7 +4,6 @@ import { requireEnabled } from '../../fleet/scheduler/control.ts';
 import { fleetWorkflow } from '../../fleet/scheduler/workflow.ts';
 import { registrationOf } from '../../registry.ts';
 import { decisionOn } from '../../runs/decisions.ts';
-import type { RunResult } from '../../runs/events.ts';
 import { findRun, findRunId, isRunning, isSuperseded, listRuns, runningIds, stopRuns } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { endsInFleetOutput, type FleetOutput, runFleet } from '../fleet/running.ts';
@@ -25,7 +24,7 @@ export const resume = defineOperation({
   handler({ run, budget: budgetUsd }, context): FleetOutput | Promise<FleetOutput> {
     const { root } = context.project;
     const state = run ? findRun(root, run) : latestToResume(root);
-    const result = finalResult(state);
+    const result = state.finalResult;
     if (result) return { ...result, notes: [...result.notes, 'This run had already ended, so nothing was done.'] };
     const start = { ...state.start, budgetUsd };
     const registration = registrationOf(state);
@@ -49,14 +48,10 @@ export const stop = defineOperation({
   ...endsInStops,
 });
 
-function finalResult({ result }: RunState): RunResult | undefined {
-  return result?.outcome === 'passed' || result?.outcome === 'below-threshold' ? result : undefined;
-}
-
 /** The latest unfinished run that no later run of the same workflow and subject has superseded, or else the latest. */
 function latestToResume(root: string): RunState {
   const runs = listRuns(root).filter((run) => registrationOf(run).resume !== 'elsewhere' && !decisionOn(root, run.id));
-  const open = runs.find((run) => !finalResult(run) && !isRunning(root, run.id) && !isSuperseded(run, runs));
+  const open = runs.find((run) => !run.finalResult && !isRunning(root, run.id) && !isSuperseded(run, runs));
   const chosen = open ?? runs[0];
   if (!chosen)
     throw new UsageError('no-runs', 'There is no run to resume. Start one with `lemnos task` or `lemnos orch`.');

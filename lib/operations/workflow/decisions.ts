@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { table } from '../../base/text.ts';
+import { paragraphs, table } from '../../base/text.ts';
 import { acceptTicket } from '../../fleet/merge-queue/accept-ticket.ts';
 import { INTEGRATION_BRANCH, openRepository } from '../../fleet/repository.ts';
 import { findShortfall } from '../../queries/shortfalls.ts';
 import { registrationOf } from '../../registry.ts';
-import { formatIssue, formatScore } from '../../runs/describe.ts';
+import { formatScore, labelledRows, stillOpen } from '../../runs/describe.ts';
 import { listRuns } from '../../runs/history.ts';
 import { openStore } from '../../tickets/store.ts';
 import { type Accepted, acceptWork } from '../../workflows/orch/accept.ts';
@@ -59,9 +59,9 @@ function presentAccepted(
   const standing = score === null ? '' : ` Its last score was ${formatScore(score)}.`;
   return paragraphs(
     `Accepted the work on ${subject} by your decision. That is recorded as a decision, and not as a pass.${standing}`,
-    issues.length > 0 && `Still open:\n${issues.map((issue) => `- ${formatIssue(issue)}`).join('\n')}`,
+    stillOpen(issues),
     notes.join('\n'),
-    table([...fileRows(files), ['Run', runId], ...landing]),
+    table([...labelledRows('Files', files), ['Run', runId], ...landing]),
   );
 }
 
@@ -73,18 +73,10 @@ function presentUndone(undone: Undone, _: unknown, formatCommand: FormatCommand)
     `${isUndone ? 'Undid' : 'Brought back'} ${what}.${files.length ? '' : ' No file needed a change for that.'}`,
     notes.join('\n'),
     table([
-      ...fileRows(files),
+      ...labelledRows('Files', files),
       ['Run', runId],
       [isUndone ? 'Redo' : 'Undo', formatCommand(['undo', undoId])],
       ...(isUndone && previousRunId ? [['Undo more', formatCommand(['undo', previousRunId])]] : []),
     ]),
   );
-}
-
-function fileRows(files: string[]): string[][] {
-  return files.map((file, index) => [index ? '' : 'Files', file]);
-}
-
-function paragraphs(...parts: (string | false)[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { listed, oneLine, plural, progressBar, table, truncate } from '../../base/text.ts';
+import { listed, oneLine, paragraphs, plural, progressBar, table, truncate } from '../../base/text.ts';
 import { parseName } from '../../documents/names.ts';
 import type { Overview, TaskOverview } from '../../queries/overview.ts';
 import type { WaitingQuestions } from '../../queries/questions.ts';
@@ -41,7 +41,7 @@ function presentOverview(overview: Overview, formatCommand: FormatCommand): stri
     formatUsage(run),
     truncate(run.subject, 40),
   ]);
-  return [
+  return paragraphs(
     rows.length
       ? table([['ID', 'TITLE', 'STATE', 'SCORE', 'PROGRESS', 'DEPENDS ON'], ...rows])
       : `No tasks ${archived ? 'are open' : 'yet'}. Write one with ${formatCommand(['task'])} <what you want>.`,
@@ -50,9 +50,7 @@ function presentOverview(overview: Overview, formatCommand: FormatCommand): stri
     presentQuestions(questions, formatCommand),
     runRows.length ? table([['RUN', 'STATUS', 'COST', 'ABOUT'], ...runRows]) : '',
     warnings.map((warning) => `warning: ${warning}`).join('\n'),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 export function presentQuestions(waiting: WaitingQuestions[], formatCommand: FormatCommand): string {

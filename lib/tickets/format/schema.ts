@@ -1,5 +1,6 @@
+import { tryJson } from '../../base/text.ts';
 import type { Artifact, Comment, HistoryEntry, Todo } from '../ticket.ts';
-import { type Kind, parseJson, toJson } from './values.ts';
+import { type Kind, toJson } from './values.ts';
 
 /** The keys that every new ticket has, in the order they are written. */
 export const STANDARD_KEYS = {
@@ -86,7 +87,7 @@ function records(
     key,
     title,
     read(line) {
-      const json = parseJson(line) as Json | undefined;
+      const json = tryJson(line) as Json | undefined;
       return typeof json?.[required] === 'string' ? (members(json) as Item) : undefined;
     },
     write: (item) => toJson(members({ ...item })),

@@ -1,3 +1,4 @@
+import { tryJson } from '../../base/text.ts';
 // Front matter here is not YAML: real titles hold `: ` and ` #`, unquoted. We read that, and the YAML that people type,
 // and write only what both a YAML parser and the lenient JSON parser of other ticket tools read back unchanged.
 
@@ -44,14 +45,6 @@ export function toJson(value: unknown): string {
   );
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function readText(rest: string, more: string[]): string | null {
   const first = rest.trim();
   if (more.length === 0) return NULLS.has(first) ? null : unquote(first);
@@ -64,7 +57,7 @@ function unquote(text: string): string {
   const quoted = (text[0] === '"' || text[0] === "'") && QUOTED.exec(text)?.[1];
   if (!quoted) return text;
   if (quoted[0] === "'") return quoted.slice(1, -1).replaceAll("''", "'");
-  return String(parseJson(quoted) ?? quoted.slice(1, -1));
+  return String(tryJson(quoted) ?? quoted.slice(1, -1));
 }
 
 function readList(rest: string, more: string[]): string[] {
@@ -74,7 +67,7 @@ function readList(rest: string, more: string[]): string[] {
     return items.flatMap(([first = '', ...others]) => readText(first, others) ?? []);
   }
   const text = (rest + block).trim();
-  const json = parseJson(text);
+  const json = tryJson(text);
   if (Array.isArray(json)) return json.map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
   const items = /^\[(.*)\]/s.exec(text)?.[1] ?? text.replace(/^#.*/, '');
   return [...items.matchAll(FLOW_ITEM)].flatMap(([, item = '']) => readText(item, []) ?? []);

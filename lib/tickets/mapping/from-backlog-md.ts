@@ -1,13 +1,15 @@
 // Backlog.md keeps one Markdown file for each task, in backlog/tasks.
+
 import { join, posix } from 'node:path';
 import * as z from 'zod';
 import { listFolder } from '../../base/files.ts';
 import { readDefinition } from '../../base/front-matter.ts';
+import { paragraphs } from '../../base/text.ts';
 import type { Documents } from '../../documents/documents.ts';
 import { Markdown } from '../../documents/markdown.ts';
 import { backlogSource } from '../sources.ts';
 import { labelled, listOf, outlineBacklog, type States, scalar } from './backlog-data.ts';
-import { coverage, documentList, type Outline, paragraphs } from './outline.ts';
+import { coverage, documentList, type Outline } from './outline.ts';
 
 /** As in `task-12.1 - Add-login.md`. */
 const TASK_FILE = /^[a-z]+-(\d+(?:\.\d+)*) - .*\.md$/i;

@@ -1,8 +1,10 @@
 // The issues.jsonl that beads exports from its database.
+
 import * as z from 'zod';
 import { reachable } from '../../base/graph.ts';
+import { paragraphs } from '../../base/text.ts';
 import { labelled, listOf, optionalText, outlineBacklog, parseBacklog, type States, scalar } from './backlog-data.ts';
-import { type Outline, paragraphs } from './outline.ts';
+import type { Outline } from './outline.ts';
 
 const Issue = z.object({
   id: scalar,

@@ -1,7 +1,7 @@
 // The tasks.md of spec-kit (`T001 [P] [US1] …`), OpenSpec (`1.1 …`) and Kiro (nested `1.` and `1.1`).
 import { posix } from 'node:path';
 import { dependenciesFirst } from '../../base/graph.ts';
-import { oneLine, plural } from '../../base/text.ts';
+import { oneLine, paragraphs, plural } from '../../base/text.ts';
 import { BOX, withBoxes } from '../../documents/checkbox.ts';
 import type { Documents } from '../../documents/documents.ts';
 import type { Markdown } from '../../documents/markdown.ts';
@@ -10,7 +10,7 @@ import { CHECKPOINT } from '../ticket.ts';
 import { Dependencies } from './checklist/dependencies.ts';
 import { type Entry, readEntries } from './checklist/entries.ts';
 import { isCheckpoint, partnersOfTests } from './checklist/kinds.ts';
-import { coverage, documentList, type Outline, paragraphs, workItem } from './outline.ts';
+import { coverage, documentList, type Outline, workItem } from './outline.ts';
 
 const PATH = /(?<![\w./:@-])[\w.@-]+(?:\/[\w.@-]+)+\.[a-z]\w*/g;
 

@@ -1,8 +1,9 @@
 import { UsageError } from '../../base/errors.ts';
+import { paragraphs } from '../../base/text.ts';
 import type { Documents } from '../../documents/documents.ts';
 import type { Feature } from '../../documents/feature.ts';
 import { isSmallAndSafe, type Task } from '../../documents/task.ts';
-import { coverage, documentList, type Outline, paragraphs, type WorkItem, workItem } from './outline.ts';
+import { coverage, documentList, type Outline, type WorkItem, workItem } from './outline.ts';
 
 /** Outlines one task. With `force`, a plan that fell short of the gate counts like any other. */
 export function outlineTask(documents: Documents, task: Task, force: boolean): Outline {

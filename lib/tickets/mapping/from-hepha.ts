@@ -1,8 +1,9 @@
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
+import { paragraphs } from '../../base/text.ts';
 import type { Markdown } from '../../documents/markdown.ts';
 import { listOf, outlineBacklog, parseBacklog, type States, scalar } from './backlog-data.ts';
-import { type Outline, paragraphs } from './outline.ts';
+import type { Outline } from './outline.ts';
 
 // YAML reads `- exit code: 0` as a map, and version 2 has `{ id, given, when, then }`.
 const criterion = z.union([scalar, z.record(z.string(), z.unknown()).transform(sentence)]);

@@ -1,6 +1,8 @@
 // Task Master's tasks.json: one list of tasks, or one under each tag.
+
 import * as z from 'zod';
 import { withJsoncValue } from '../../base/jsonc-edit.ts';
+import { paragraphs } from '../../base/text.ts';
 import {
   type BacklogTask,
   labelled,
@@ -11,7 +13,7 @@ import {
   type States,
   scalar,
 } from './backlog-data.ts';
-import { type Outline, paragraphs } from './outline.ts';
+import type { Outline } from './outline.ts';
 
 const Subtask = z.object({
   id: scalar,

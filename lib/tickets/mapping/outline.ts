@@ -77,7 +77,3 @@ export function coverage(request: string, architecture?: string, design?: string
 export function documentList(paths: Record<string, string | undefined>): WorkItem['documents'] {
   return Object.entries(paths).flatMap(([note, path]) => (path ? { path, note } : []));
 }
-
-export function paragraphs(...texts: (string | false | undefined)[]): string {
-  return texts.filter(Boolean).join('\n\n');
-}

@@ -1,3 +1,4 @@
+import { asSentence } from '../../base/text.ts';
 import type { Issue, RequirementVerdict, RuledFinding } from '../../runs/events.ts';
 import type { Review } from '../gate.ts';
 import { requirementsOf } from './assignment.ts';
@@ -27,6 +28,6 @@ export function obstaclesIn({ findings, requirements }: Pick<CodeRound, 'finding
   const standing = findings.filter(({ accepted }) => !accepted).map(({ text, reason }) => [text, reason]);
   const unmet = requirements
     .filter(({ met }) => met === false)
-    .map(({ id, text, evidence }) => [`${id} is not met: ${text.replace(/\.?$/, '.')}`, evidence]);
+    .map(({ id, text, evidence }) => [`${id} is not met: ${asSentence(text)}`, evidence]);
   return [...standing, ...unmet].map((parts) => ({ text: parts.filter(Boolean).join(' '), blocking: true }));
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { cleanText } from '../../base/files.ts';
-import { truncate } from '../../base/text.ts';
+import { truncate, tryJson } from '../../base/text.ts';
 import { readPath, type Step } from '../../evidence/browser/path.ts';
-import { OBJECT_START, objectAt, tryJson } from '../../runs/find-json.ts';
+import { OBJECT_START, objectAt } from '../../runs/find-json.ts';
 import { REASONING } from '../../runs/json-reply.ts';
 import { choice, OptionalList, Text } from '../replies.ts';
 

@@ -1,5 +1,5 @@
 // What the steps of a workflow have changed, and how much of it has been judged. The result follows from this.
-import { listed } from '../../base/text.ts';
+import { listed, paragraphs } from '../../base/text.ts';
 import { changedFiles } from '../../repo/diff.ts';
 import { openCheckout } from '../../repo/git.ts';
 import { snapshot } from '../../repo/snapshot.ts';
@@ -56,7 +56,7 @@ export class Changes {
       files,
       verified,
       issues: hasFailed ? verdict.issues : undefined,
-      report: [report, ...reviews.map((review) => review.report)].filter(Boolean).join('\n\n') || undefined,
+      report: paragraphs(report, ...reviews.map((review) => review.report)) || undefined,
       next: files.length ? ['git', 'status'] : undefined,
       ...(isWholeStory && { score: verdict.score, evidence: verdict.evidence, requirements: verdict.requirements }),
     };

@@ -3,7 +3,6 @@ import { LemnosError } from '../../base/errors.ts';
 import { settleAll } from '../../base/settle-all.ts';
 import { oneLine, plural } from '../../base/text.ts';
 import { REVIEWS_FOLDER } from '../../documents/names.ts';
-import { render } from '../../documents/templates.ts';
 import { reviewablePatch, type TreeRange } from '../../repo/diff.ts';
 import { openCheckout } from '../../repo/git.ts';
 import type { ReviewScope } from '../../repo/review-range.ts';
@@ -54,7 +53,7 @@ export const reviewWorkflow: Workflow<ReviewInput> = {
       comments: comments.filter(({ category }) => category === opinion.category),
       isCovered: opinion.comments.length > 0,
     }));
-    const text = render(root, 'templates/review-report', { scope, totals, leftOut, opinions: sections, patch, json });
+    const text = run.render('templates/review-report', { scope, totals, leftOut, opinions: sections, patch, json });
     const missing = opinions.flatMap(({ category, failure }) =>
       failure ? `The ${category} review is missing. ${failure}` : [],
     );
