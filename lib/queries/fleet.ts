@@ -29,7 +29,7 @@ export async function fleetOverview(project: Project) {
     shutdown: readText(fleetFiles(home).maintenance) ?? null,
     fleets: shown.map((state) => ({
       ...rowOf(root, state),
-      budgetUsd: budgetOf(state),
+      budgetUsd: budgetOf(project, state),
       message: state.result?.message ?? null,
       issues: state.result?.issues ?? [],
     })),

@@ -77,10 +77,10 @@ export function runDetails(project: Project, id: string) {
     /** The diff lacks the edits of a turn that is going on, or that a kill cut short. */
     isDiffBehind: WORK.all(state).at(-1)?.isCoding === true,
     lastEventAt: events.at(-1)?.at ?? state.startedAt,
-    budgetUsd: budgetOf(state),
+    budgetUsd: budgetOf(project, state),
     threshold: ([...state.rounds.values()].at(-1)?.settings ?? project.config.review).threshold,
     turns: state.turns.map(({ reply, ...turn }) => ({ ...turn, replied: reply !== undefined })),
-    checks: events.flatMap(checksIn),
+    checks: checksIn(events),
     rounds: [...state.rounds.values()],
     notes: state.notes,
     log: events.flatMap((event) => (event.type === 'log' ? { at: event.at, text: event.text } : [])).slice(-LOG_LINES),
@@ -115,10 +115,12 @@ export function runRoots(project: Project): string[] {
   return [...new Set([project.root, homeOf(project)])];
 }
 
-/** The budget that a run last had. Null for a job, which spends its fleet's, without a limit, and where none was recorded. */
-export function budgetOf(state: RunState): number | null {
+/** The budget that a run last had. Null for a job, which spends its fleet's, and for a run without a limit. */
+export function budgetOf({ config }: Project, state: RunState): number | null {
   if (inputOf(JOB, state) || state.budgetUsd === NO_LIMIT) return null;
-  return state.budgetUsd ?? state.configuredUsd ?? null;
+  // A run of format 1 did not record what the config allowed, and would go on under today's.
+  const { budgetUsd } = registrationOf(state).resume === 'as-fleet' ? config.fleet : config;
+  return state.budgetUsd ?? state.configuredUsd ?? budgetUsd;
 }
 
 /** A failed job's record stays as it is when a person unblocks its ticket, which is then ready again. */
@@ -155,9 +157,16 @@ function locate(project: Project, id: string) {
   return { root, state: findRun(root, id) };
 }
 
-function checksIn(event: RunEvent, index: number) {
-  const results = CHECKS.of(event);
-  return results?.length ? [{ key: `checks-${index}`, endedAt: event.at, results }] : [];
+/** Each run of the checks, under a key that names its stage and round. A repeat within a round is numbered. */
+function checksIn(events: RunEvent[]) {
+  const counts = new Map<string, number>();
+  return events.flatMap((event) => {
+    const results = CHECKS.of(event);
+    if (event.type !== 'value' || !results?.length) return [];
+    const count = (counts.get(event.key) ?? 0) + 1;
+    counts.set(event.key, count);
+    return { key: count > 1 ? `${event.key}#${count}` : event.key, endedAt: event.at, results };
+  });
 }
 
 /** From where the work began to its latest snapshot. */

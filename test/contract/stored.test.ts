@@ -46,6 +46,7 @@ test('its documents, tickets, config and runs read whole', async () => {
   expect(await box.json('fleet', 'jobs')).toMatchObject([{ ticket_id: 'T-002', state: 'STOPPED', cost_usd: 1 }]);
   expect(await box.json('fleet', 'run', '--dry-run')).toMatchObject({ budgetUsd: 7 });
   expect((await box.lemnos('ticket', 'doctor')).exitCode).toBe(0);
+  expect(await box.json('ui', 'run', 'plan')).toMatchObject({ budgetUsd: 10 });
 });
 
 test('its stopped run and its stopped fleet go on, and repeat no turn', async () => {
