@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { brotliCompressSync, brotliDecompressSync } from 'node:zlib';
+import { JOURNAL_VERSION } from '../../../lib/runs/events.ts';
 import { scriptAgent } from '../../support/agent.ts';
 import type { Sandbox } from '../../support/sandbox.ts';
 import type { Script } from '../../support/script.ts';
@@ -23,7 +24,13 @@ const UNNEEDED = /\/(?:\.git\/hooks|prompt-\d+\.md)$/;
 
 const fileOf = (format: number, name: string) => join(import.meta.dirname, `../journals-${format}/${name}.json.br`);
 
-export function readRecording(format: number, name: string): Cut[] {
+/** The first format in which `name` was recorded. */
+export function oldestFormat(name: string): number {
+  for (let format = 1; format <= JOURNAL_VERSION; format++) if (existsSync(fileOf(format, name))) return format;
+  throw new Error(`There is no recording of ${name}.`);
+}
+
+export function readRecording(name: string, format = oldestFormat(name)): Cut[] {
   return JSON.parse(brotliDecompressSync(readFileSync(fileOf(format, name))).toString());
 }
 

@@ -1,6 +1,6 @@
 // The runs that are recorded. No answer depends on how often a step was asked, so a run ends the same wherever it was cut.
 // A scenario that has a recording may not change, since its script must go on from that recording.
-import { taskFile, withFeature, withPlan, withTask } from '../../support/documents.ts';
+import { ARCHITECTURE_PATH, taskFile, withFeature, withPlan, withTask } from '../../support/documents.ts';
 import * as replies from '../../support/replies.ts';
 import type { Script } from '../../support/script.ts';
 
@@ -31,6 +31,19 @@ const redThenLowThenHighCode: Script = {
 };
 
 const split = JSON.stringify({ action: 'split', reason: 'Too much at once', tasks: [replies.proposedTask('Form')] });
+
+const CHORES = `// Do the chores
+export default async function ({ z, ask, once, exec, check, plan, orch, gate }) {
+  const { file } = await ask('pick', { prompt: 'Which file?', reply: z.object({ file: z.string() }) });
+  const text = await once('text', () => 'Noted.');
+  await exec('note', ['sh', '-c', 'echo "$0" > "$1"', text, file]);
+  await ask('tidy', { prompt: 'Tidy up.', role: 'coder', access: 'write' });
+  await check('checked');
+  await gate('reviewed', { text: 'Tidy up.' });
+  await plan('planned', { task: '10' });
+  return (await orch('built', { task: '10' })).message;
+}
+`;
 
 export const SCENARIOS: Record<string, Scenario> = {
   /** The first reply is rejected. */
@@ -75,6 +88,24 @@ export const SCENARIOS: Record<string, Scenario> = {
       }),
     },
     call: ['review_changes'],
+  },
+  /** The first review scores too low. */
+  quick: {
+    config: { verify: ['grep fixed login.js'] },
+    script: { ...redThenLowThenHighCode, implement: { write: { 'login.js': 'fixed\n' } } },
+    call: ['quick', { text: 'add a login' }],
+  },
+  revise: {
+    files: { ...withPlan, [ARCHITECTURE_PATH]: replies.architecture() },
+    script: { 'revise-task': taskFile('Staff login'), 'revise-architecture': replies.architecture('Two modules.') },
+    call: ['auto_task', { text: '10', revise: 'only for staff' }],
+  },
+  /** A project's own workflow, with each kind of step that needs no person. */
+  own: {
+    files: { ...withTask, '.lemnos/workflows/chores.mjs': CHORES },
+    config: { verify: ['true'] },
+    script: { pick: '{ "file": "notes.txt" }', tidy: { write: { 'tidy.js': 'tidy\n' } } },
+    call: ['workflow_run', { name: 'chores' }],
   },
   /** T-002 is planned, is sent back once, and conflicts with T-001, which lands first. */
   fleet: {

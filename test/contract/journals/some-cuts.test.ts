@@ -7,4 +7,6 @@ test.each([
   ['plan-panel', { after: 'round plan-1' }],
   ['orch', { after: 'turn-ended review-code-2' }],
   ['fleet', { after: 'T-002 turn-ended 6-test-requirements/review-stage' }],
-])('a run of %s that the first release began goes on from %o', expectSameEnding);
+  ['revise', { after: 'turn-ended revise-task' }],
+  ['quick', { after: 'round code-1' }],
+])('a recorded run of %s goes on from %o', (name, point) => expectSameEnding(name, point));
