@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { link, mkdir, rm, writeFile } from 'node:fs/promises';
+import { link, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, posix, relative, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode, UsageError } from './errors.ts';
@@ -62,6 +63,12 @@ export async function createNew(path: string, content: string): Promise<void> {
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** Runs `work` in a new temporary folder, and removes that afterwards. `purpose` goes into its name. */
+export async function withTempFolder<T>(purpose: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), `lemnos-${purpose}-`));
+  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
 }
 
 /** Makes a folder that git ignores, without touching the user's own .gitignore. */

@@ -1,6 +1,6 @@
 import type { Project } from '../base/project.ts';
 import { fromDirectory } from '../repo/diff.ts';
-import { type Checkout, revision } from '../repo/git.ts';
+import { type Checkout, hasTree } from '../repo/git.ts';
 import { snapshot } from '../repo/snapshot.ts';
 import { editsIn } from '../repo/tree-edits.ts';
 import type { RunState } from '../runs/state.ts';
@@ -26,7 +26,7 @@ export async function finishedAs(
 
 async function isTakenOut(checkout: Checkout, run: RunState): Promise<boolean> {
   const round = keptRounds(run).at(-1);
-  if (!round?.files.length || !(await revision(checkout.top, `${round.base}^{tree}`))) return false;
+  if (!round?.files.length || !(await hasTree(checkout.top, round.base))) return false;
   const edits = await editsIn(checkout, { from: round.base, to: await snapshot(checkout), ignoring: [] });
   return !edits.some(({ path }) => round.files.includes(fromDirectory(checkout, path)));
 }

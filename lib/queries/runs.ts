@@ -10,7 +10,7 @@ import { type JobRecord, listJobRecords } from '../fleet/job/records.ts';
 import { homeOf } from '../fleet/repository.ts';
 import { registrationOf } from '../registry.ts';
 import { reviewablePatch } from '../repo/diff.ts';
-import { openCheckout, revision } from '../repo/git.ts';
+import { hasTree, openCheckout } from '../repo/git.ts';
 import { NO_LIMIT } from '../runs/budget.ts';
 import type { RunEvent } from '../runs/events.ts';
 import { findRun, readRunOrWarn, runIds } from '../runs/history.ts';
@@ -103,7 +103,7 @@ export async function runPatch(project: Project, id: string) {
   const { root, state } = locate(project, id);
   const range = rangeOf(state);
   if (!range) return { patch: state.result?.diff ?? '' };
-  if (!(await revision(root, `${range.to}^{tree}`))) {
+  if (!(await hasTree(root, range.to))) {
     throw new UsageError('diff-gone', `git has cleaned up the snapshots of ${state.id}. See your own history.`);
   }
   const ignoring = [...bookkeepingFolders(project), ...range.ignoring];

@@ -28,6 +28,11 @@ export async function revision(cwd: string, name: string): Promise<string | unde
   return (await tryGit(cwd, ['rev-parse', '--quiet', '--verify', '--end-of-options', name])).stdout || undefined;
 }
 
+/** Whether git still has the tree. It collects a snapshot that no ref holds. */
+export async function hasTree(cwd: string, tree: string): Promise<boolean> {
+  return (await revision(cwd, `${tree}^{tree}`)) !== undefined;
+}
+
 export interface Checkout {
   /** The folder that Lemnos works in. */
   directory: string;

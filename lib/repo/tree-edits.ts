@@ -1,7 +1,6 @@
 import { lstatSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { withTempFolder } from '../base/files.ts';
 import { rawDiff, type TreeRange } from './diff.ts';
 import { type Checkout, git, tryGit } from './git.ts';
 import { withIndexCopy } from './snapshot.ts';
@@ -56,8 +55,7 @@ async function mergeFiles(
   edits: Edit[],
 ): Promise<Edit[]> {
   if (edits.length === 0) return [];
-  const folder = await mkdtemp(join(tmpdir(), 'lemnos-merge-'));
-  try {
+  return withTempFolder('merge', async (folder) => {
     const input = edits.map(({ path }) => `${path}\0`).join('');
     for (const [side, tree] of trees.entries()) {
       await withIndexCopy(undefined, async (env) => {
@@ -77,9 +75,7 @@ async function mergeFiles(
       merged.push({ ...edit, entry: edit.entry.replace(/\w+$/, object) });
     }
     return merged;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Makes the files, which hold `range.from`, hold `range.to`. The index and the ignored paths are left alone. */

@@ -46,10 +46,8 @@ function planNow(run: Run, { spec }: Job): Move['plan'] {
 }
 
 export function outcomeOf({ outcome, message, issues = [] }: WorkflowResult): StageOutcome {
-  // The rest of the message speaks of a person's own working tree.
-  const gist = message.replace(/ (?:It|The work so far) is in your working tree.*$/, '');
-  if (outcome === 'passed') return { verdict: 'PASS', reason: gist, documents: [] };
-  return { verdict: 'FAIL', reason: [gist, ...issues.map(formatIssue)].join(' '), documents: [], shortfall: true };
+  if (outcome === 'passed') return { verdict: 'PASS', reason: message, documents: [] };
+  return { verdict: 'FAIL', reason: [message, ...issues.map(formatIssue)].join(' '), documents: [], shortfall: true };
 }
 
 function feedbackIn({ from, verdict, reason }: Move): string | undefined {

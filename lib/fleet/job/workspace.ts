@@ -9,7 +9,7 @@ import { requireUnrefused, runCheck } from '../../evidence/run-check.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE, detectSetup, type SetupStep } from '../../repo/detect-setup.ts';
 import type { TreeRange } from '../../repo/diff.ts';
-import { type Checkout, git, openCheckout, revision, tryGit } from '../../repo/git.ts';
+import { type Checkout, git, hasTree, openCheckout, revision, tryGit } from '../../repo/git.ts';
 import { leftBranch } from '../../repo/git-guard.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { clearBranchLock } from '../../repo/stale-locks.ts';
@@ -183,7 +183,7 @@ export class Workspace {
 
   /** Without the snapshot, which `git gc` may have taken, the job finds its work gone and says so. */
   async #restore({ tree, ignoring }: NonNullable<WorkspaceOptions['restore']>): Promise<void> {
-    if (await revision(this.checkout.top, `${tree}^{tree}`))
+    if (await hasTree(this.checkout.top, tree))
       await checkOutTree(this.checkout, { from: 'HEAD', to: tree, ignoring: [...this.outsideWork, ...ignoring] });
   }
 

@@ -2,7 +2,7 @@ import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { listed } from '../../base/text.ts';
 import { fromDirectory } from '../../repo/diff.ts';
-import { type Checkout, openCheckout, revision } from '../../repo/git.ts';
+import { type Checkout, hasTree, openCheckout } from '../../repo/git.ts';
 import { releaseTrees } from '../../repo/held-trees.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { editsIn } from '../../repo/tree-edits.ts';
@@ -76,9 +76,8 @@ async function compare(
   // Version 1 of /orch kept no base but its baseline.
   const base = work?.base ?? ASSIGNMENT.all(run).at(-1)?.tree;
   const left = work?.isCoding ? now : work?.tree;
-  const exists = (tree: string) => revision(checkout.top, `${tree}^{tree}`);
   const again = `\`lemnos orch ${run.start.subject}\``;
-  if (!base || !left || !(await exists(base)) || !(await exists(left)))
+  if (!base || !left || !(await hasTree(checkout.top, base)) || !(await hasTree(checkout.top, left)))
     throw new UsageError(
       'trees-gone',
       `git no longer has the snapshots of run ${run.id}, so its work cannot be identified. Run ${again} again.`,

@@ -39,7 +39,7 @@ export async function handOver(context: OrchContext, kept: CodeRound): Promise<W
   const passed = `The code passed ${verified ? 'its checks and ' : ''}review with ${formatScore(verdict.score ?? 0)}`;
   const isUnneeded = kept.evidence?.proof === 'unproven';
   const caveats = [!verified && 'is unverified', isUnneeded && 'no test needs this change'].filter(Boolean);
-  const message = `${passed}${caveats.length ? `, but ${caveats.join(', and ')}` : ''}. ${files.length ? 'It is in your working tree, uncommitted.' : 'No change was needed.'}`;
+  const message = `${passed}${caveats.length ? `, but ${caveats.join(', and ')}` : ''}.${files.length ? outsideFleet(run, ' It is in your working tree, uncommitted.') : ' No change was needed.'}`;
   return { ...facts, outcome: 'passed', message, next: ['git', 'status'] };
 }
 
@@ -57,7 +57,7 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary,
   const task = run.documents().shortName(assignment.task.path);
   const last = rounds.at(-1);
   if (last?.needsPlan) {
-    const advice = run.context.ticket ? '' : ' Write one with /auto_plan.';
+    const advice = outsideFleet(run, ' Write one with /auto_plan.');
     const message = `The coder finds this too large to do without a plan.${advice} It says: ${oneLine(last.summary || 'nothing.')}`;
     return { outcome: 'below-threshold', message, issues: verdict.issues, next: ['plan', task] };
   }
@@ -79,11 +79,16 @@ function shortfall({ run, assignment, rounds }: OrchContext, { verdict, summary,
     outcome: 'below-threshold',
     message: isEmptyTwice(rounds)
       ? `The coder changed nothing, twice in a row. It says: ${oneLine(summary || 'nothing.')}`
-      : `The code fell short after ${plural(refinements, 'refinement')}${standing}${isEarly ? ', and the last two brought no progress' : ''}. The work so far is in your working tree.`,
+      : `The code fell short after ${plural(refinements, 'refinement')}${standing}${isEarly ? ', and the last two brought no progress' : ''}.${outsideFleet(run, ' The work so far is in your working tree.')}`,
     issues: [...verdict.issues, ...(stillOpen ?? [])],
     next: again,
     alternatives: run.isPart ? undefined : [[...again, '--revise', '<what to change>'], ...decisions],
   };
+}
+
+/** Words that are true only of a person's own run, and so are left out of a job's. */
+function outsideFleet({ context }: Run, words: string): string {
+  return context.ticket ? '' : words;
 }
 
 function evidenceOf(

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { oneLine } from '../../base/text.ts';
 import type { Check } from '../../evidence/checks.ts';
 import { canVerify } from '../../evidence/checks.ts';
 import { type Evidence, gatherEvidence } from '../../evidence/gather.ts';
@@ -42,7 +43,7 @@ export function demandForProof(context: OrchContext, { proof }: Evidence, isLast
   if (proof !== 'unproven' || isRefactoring(assignment)) return undefined;
   const wasAsked = input.earlier?.askedForProof || rounds.some(({ askedForProof }) => askedForProof);
   if (!required && (wasAsked || isLast)) return undefined;
-  return run.render('templates/ask-for-proof', { required }).replace(/\s+/g, ' ').trim();
+  return oneLine(run.render('templates/ask-for-proof', { required }));
 }
 
 /** With `review.proof: "require"`, work that should have a proof cannot pass without one, whatever the cause. */

@@ -1,5 +1,5 @@
 import type { Project } from '../../base/project.ts';
-import { type Checkout, revision } from '../../repo/git.ts';
+import { type Checkout, hasTree, revision } from '../../repo/git.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { editsIn, withEdits } from '../../repo/tree-edits.ts';
 import { decisionOn } from '../../runs/decisions.ts';
@@ -83,10 +83,9 @@ async function baseNow(
   baseline: Baseline,
 ): Promise<string | undefined> {
   const range = (from: string, to: string) => ({ from, to, ignoring: bookkeepingFolders(project) });
-  const exists = (tree: string) => revision(checkout.top, `${tree}^{tree}`);
   const [now, head] = await Promise.all([snapshot(checkout), revision(checkout.top, 'HEAD')]);
   const seen = WORK.in(run) ?? { tree: baseline.tree, base: baseline.tree, isCoding: true };
-  if (!(await exists(seen.base)) || !(await exists(seen.tree))) return undefined;
+  if (!(await hasTree(checkout.top, seen.base)) || !(await hasTree(checkout.top, seen.tree))) return undefined;
   // Without a record of where the coder stopped, the user's commits could not be told from its work.
   if (seen.isCoding && head !== baseline.head) return undefined;
 

@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { changedFiles, fromDirectory, reviewablePatch, type TreeRange } from '../../repo/diff.ts';
-import { type Checkout, revision } from '../../repo/git.ts';
+import { type Checkout, hasTree, revision } from '../../repo/git.ts';
 import { guardOwnBranch, watchUserBranch } from '../../repo/git-guard.ts';
 import { holdTrees, releaseTrees } from '../../repo/held-trees.ts';
 import { dirtySubmodules, snapshot } from '../../repo/snapshot.ts';
@@ -31,7 +31,7 @@ export class WorkingTree {
 
   static async open(run: Run, checkout: Checkout, baseline: Baseline): Promise<WorkingTree> {
     const tree = new WorkingTree(run, checkout, baseline);
-    if (!(await revision(checkout.top, `${tree.work.base}^{tree}`)))
+    if (!(await hasTree(checkout.top, tree.work.base)))
       throw new LemnosError(
         'trees-gone',
         'git no longer has the tree that this work began from. Start it again with --fresh.',

@@ -6,7 +6,7 @@ import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { listed } from '../../base/text.ts';
 import { fromDirectory } from '../../repo/diff.ts';
-import { type Checkout, openCheckout, revision } from '../../repo/git.ts';
+import { type Checkout, hasTree, openCheckout } from '../../repo/git.ts';
 import { snapshot } from '../../repo/snapshot.ts';
 import { listRuns } from '../../runs/history.ts';
 import { readEvents } from '../../runs/journal.ts';
@@ -102,7 +102,7 @@ async function changesIn(
   { by, from, to }: Step,
 ): Promise<TreeChanges> {
   for (const tree of [from, to]) {
-    if (tree && !(await revision(checkout.top, `${tree}^{tree}`)))
+    if (tree && !(await hasTree(checkout.top, tree)))
       throw new UsageError(
         'trees-gone',
         `git no longer has the snapshots of run ${run.id}, so it cannot be undone. Take its changes back by hand.`,

@@ -1,10 +1,9 @@
 // Works out what taking changes back would make of the files as they are now. It writes nothing in the project.
 import { lstatSync, readdirSync } from 'node:fs';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { portablePath } from '../../base/files.ts';
+import { portablePath, withTempFolder } from '../../base/files.ts';
 import { tryGit } from '../../repo/git.ts';
 import { type Change, readVersion, type Version } from './versions.ts';
 
@@ -85,16 +84,13 @@ function endingsLike(now: string, recorded: string): (bytes: string) => string {
 }
 
 /** git's three-way merge. Undefined on a conflict, and for binary files. */
-async function mergeLines(ours: string, base: string, theirs: string): Promise<string | undefined> {
-  const folder = await mkdtemp(join(tmpdir(), 'lemnos-merge-'));
-  try {
+function mergeLines(ours: string, base: string, theirs: string): Promise<string | undefined> {
+  return withTempFolder('merge', async (folder) => {
     const files = { ours, base, theirs };
     for (const [name, bytes] of Object.entries(files)) await writeFile(join(folder, name), bytes, 'latin1');
     const { ok } = await tryGit(folder, ['merge-file', '--quiet', ...Object.keys(files)]);
     return ok ? await readFile(join(folder, 'ours'), 'latin1') : undefined;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Whether a file that stays is where `path` needs a folder, or is in a folder where `path` needs to be. */

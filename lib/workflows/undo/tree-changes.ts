@@ -1,8 +1,8 @@
 // Reads the changes between two git trees as the bytes that a checkout would hold, filters and line endings applied.
+
 import { lstatSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
+import { withTempFolder } from '../../base/files.ts';
 import { fromDirectory, type TreeRange } from '../../repo/diff.ts';
 import { type Checkout, git, nulSeparated, tryGit } from '../../repo/git.ts';
 import { withIndexCopy } from '../../repo/snapshot.ts';
@@ -29,8 +29,7 @@ export async function treeChanges(
   ]);
   const edits = all.filter(wanted);
   if (edits.length === 0) return { changes: [], notes: [] };
-  const folder = await mkdtemp(join(tmpdir(), 'lemnos-changes-'));
-  try {
+  return withTempFolder('changes', async (folder) => {
     const sides = { before: join(folder, 'before'), after: join(folder, 'after') };
     await Promise.all([exportFiles(checkout, backward, sides.before), exportFiles(checkout, edits, sides.after)]);
     const entriesBefore = new Map(backward.map(({ path, entry }) => [path, entry]));
@@ -55,9 +54,7 @@ export async function treeChanges(
         });
     }
     return result;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 function isDeleted(entry: string): boolean {
