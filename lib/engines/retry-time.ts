@@ -2,10 +2,11 @@ const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
-const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
+const YEAR = 365 * DAY;
+const UNITS: Record<string, number> = { ms: 1, milli: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
 
 const LEAD = '(?:try again|retry|resets?)';
-const AMOUNT = /(\d+(?:\.\d+)?) ?(ms|[smhd])[a-z]*/gi;
+const AMOUNT = /(\d+(?:\.\d+)?) ?(ms|milli|[smhd])[a-z]*/gi;
 /** "try again in 1m20.5s", "reset after 4h12m3s", "resets in 2 days, 3 hours". */
 const DELAY = new RegExp(`${LEAD} (?:in|after) ((?:${AMOUNT.source}[ ,]*(?:and )?)+)`, 'i');
 /** "try again at 3:45 PM", "try again at Jan 5th, 2027 3:45 PM", "resets 3am", "resets Jan 5, 3am". */
@@ -37,5 +38,7 @@ function localTime({ month, day, year, hour, minute, half = '' }: Record<string,
   date.setHours((Number(hour) % 12) + (/p/i.test(half) ? 12 : 0), Number(minute ?? 0) + 1, 0, 0);
   // A time that has only just passed means that the provider is late, and not tomorrow.
   if (!month && date.getTime() < now - HOUR) date.setDate(date.getDate() + 1);
+  // Without a year, the nearest such date is meant: Jan 5, said in December, is next year's.
+  if (month && !year) date.setFullYear(date.getFullYear() + Math.round((now - date.getTime()) / YEAR));
   return date.getTime();
 }

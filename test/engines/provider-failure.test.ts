@@ -29,6 +29,7 @@ test.each([
   ['You exceeded your current quota. Please retry in 3577s.', NOW + 3_577_000],
   ['Rate limit reached. Please try again in 1m20.5s. Visit our site.', NOW + 80_500],
   ['Please try again in 250ms.', NOW + 250],
+  ['Please retry after 500 milliseconds.', NOW + 500],
   ['Your quota will reset after 4h12m3s.', NOW + 15_123_000],
   ['or try again in 2 days 3 hours 5 minutes.', NOW + 183_900_000],
   ['You’ve hit your usage limit. Try again at 11:59 PM.', at(5, 0, 0)],
@@ -40,6 +41,13 @@ test.each([
   ['Please try again later.', undefined],
 ])('reads the time in %j', (message, time) => {
   expect(retryTimeIn(message, NOW)).toBe(time);
+});
+
+test('a date without a year is the nearest one, across New Year too', () => {
+  const newYearsEve = new Date(2026, 11, 31, 22).getTime();
+  expect(retryTimeIn("You've hit your weekly limit · resets Jan 5, 3am", newYearsEve)).toBe(at(5, 3, 1));
+  expect(retryTimeIn('resets Dec 31, 9pm', newYearsEve)).toBe(at(0, 21, 1));
+  expect(retryTimeIn('resets Dec 31, 11pm', at(1, 0, 5))).toBe(at(0, 23, 1));
 });
 
 test('a quota window without a time is asked about every five minutes, and a plain rate limit is not', () => {
