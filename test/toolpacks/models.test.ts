@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { readLeaderboard } from '../../lib/toolpacks/models/leaderboard.ts';
 import { sandbox } from '../support/index.ts';
 import { serveOnLoopback } from '../support/loopback.ts';
 import { toolsOf } from './client.ts';
@@ -75,4 +76,22 @@ test('every page is read with its speeds, and a table is never made of some', as
     expect((await read(source)).models.map((model) => model.tokens_per_second)).toEqual([12, 11, 10]);
   for (const source of [`http://${host}/saved`, 'first.json', 'gap.json'])
     expect((await read(source)).error).toContain('lacks page 2');
+});
+
+test('a server that never answers is given up on', async ({ onTestFinished }) => {
+  const asked = vi.fn();
+  const url = `http://${await serveOnLoopback(asked)}`;
+  vi.useFakeTimers({ toFake: ['setTimeout', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+
+  let failure: unknown;
+  readLeaderboard(url, { directory: '.', signal: new AbortController().signal }).catch((error) => {
+    failure = error;
+  });
+  await vi.waitFor(() => expect(asked).toHaveBeenCalled(), { timeout: 20_000 });
+  await vi.advanceTimersByTimeAsync(31_000);
+
+  await vi.waitFor(() =>
+    expect(failure).toMatchObject({ code: 'download-failed', message: expect.stringContaining('timed out') }),
+  );
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { timeoutSignal } from '../../base/clock.ts';
 import { describeIssues, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import { truncate } from '../../base/text.ts';
@@ -111,7 +112,7 @@ function parsePages(text: string, source: string): Page[] {
 /** Downloads without sending a key, because a model may have chosen the URL. */
 async function download(url: string, { signal }: Caller): Promise<string> {
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
+    const response = await fetch(url, { signal: AbortSignal.any([signal, timeoutSignal(TIMEOUT_MS)]) });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     const chunks: Uint8Array[] = [];
     let bytes = 0;
