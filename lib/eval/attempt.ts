@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { cp, mkdir, rm } from 'node:fs/promises';
+import { cp, mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { hasCode } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
@@ -91,10 +91,6 @@ export function runAttempt(run: Run, origin: Origin, plan: AttemptPlan, folders:
     const failedTests = [...failing.failToPass, ...failing.passToPass].slice(0, MAX_NAMED_TESTS);
     return { case: testCase.id, arm: arm.name, solved: failedTests.length === 0, failedTests, ...ending, folder: name };
   });
-}
-
-export function removeWork(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 
 /** Runs the arm as a run of its own in the case's repository, on the eval's budget. */

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { userStateFolder } from '../base/config.ts';
 import { ensureIgnoredFolder, portablePath } from '../base/files.ts';
 import { plural, progressBar } from '../base/text.ts';
 import type { WorkflowResult } from '../runs/events.ts';
@@ -10,13 +9,14 @@ import { Key } from '../runs/key.ts';
 import type { Run } from '../runs/run.ts';
 import { inputOf, type Workflow } from '../workflows/workflow.ts';
 import { type Arm, requireAgents, slugOf } from './arms.ts';
-import { ATTEMPT, type AttemptPlan, type EvalFolders, removeWork, runAttempt } from './attempt.ts';
+import { ATTEMPT, type AttemptPlan, type EvalFolders, runAttempt } from './attempt.ts';
 import { EVAL_FOLDER, type Origin, openOrigin } from './origin.ts';
 import { inPool } from './pool.ts';
 import { writeReport } from './report/files.ts';
 import { buildReport, type Report } from './report/report.ts';
 import { reportText } from './report/tables.ts';
 import { digestOf, type Selection, type SelectionOptions, selectCases } from './selection.ts';
+import { removeWork, workFolderOf } from './work-folder.ts';
 
 const SELECTION = new Key<Selection>('selection');
 
@@ -39,7 +39,7 @@ export const evalWorkflow: Workflow<EvalInput, WorkflowResult & Report> = {
       'trying the cases',
     );
     const folders = {
-      work: join(userStateFolder(), 'eval', state.id),
+      work: workFolderOf(state.id),
       report: join(ensureIgnoredFolder(join(project.root, EVAL_FOLDER)), state.id),
     };
     // Case by case, so that an eval which stops early has tried all arms on much the same cases.

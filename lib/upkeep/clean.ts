@@ -1,15 +1,16 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listFolder } from '../base/files.ts';
 import { lockMirror } from '../base/lock.ts';
 import { findWorkingTree, type Project } from '../base/project.ts';
+import { removeWork, workFolderOf } from '../eval/work-folder.ts';
 import { abandonedCopies, removeAbandonedCopies } from '../evidence/scratch/slots.ts';
 import { type Leftovers, removeLeftovers } from '../fleet/job/closed-tickets.ts';
 import { openCheckout } from '../repo/git.ts';
 import { heldRefs, releaseTrees } from '../repo/held-trees.ts';
 import { runFiles } from '../runs/journal.ts';
-import { decideFates, type Fate, heldRuns, type Need } from './retention.ts';
+import { decideFates, type Fate, heldRuns, type Need, type RunFacts } from './retention.ts';
 import { surveyRuns } from './survey.ts';
 
 const DAY_MS = 86_400_000;
@@ -31,6 +32,7 @@ export interface Cleaned extends Leftovers {
   /** The ids of the runs that keep their journal and report, and lost their prompts and check results. */
   trimmed: string[];
   refs: string[];
+  /** The folders that killed runs left, and those in which old evals had their open attempts. */
   scratchCopies: string[];
   /** The size of what was removed from the runs' folders. */
   bytes: number;
@@ -43,10 +45,9 @@ export async function clean(project: Project, options: CleanOptions): Promise<Cl
   const { root } = project;
   const { days, dryRun, signal, warn } = options;
   const leftovers = await removeLeftovers(project, options);
-  const scratchCopies = abandonedCopies();
-  if (!dryRun) await removeAbandonedCopies();
-
   const runs = await surveyRuns(project, new Date(Date.now() - days * DAY_MS).toISOString(), warn);
+  const scratchCopies = await removeScratchCopies(runs, dryRun);
+
   const fates = decideFates(runs);
   const held = heldRuns(runs, fates);
   const checkout = findWorkingTree(root) && (await openCheckout(root));
@@ -72,6 +73,14 @@ export async function clean(project: Project, options: CleanOptions): Promise<Cl
     cleaned.bytes += bytes;
   }
   return cleaned;
+}
+
+/** Returns the folders. The folder of all evals is shared by the user's projects, so only those of `runs` are touched. */
+async function removeScratchCopies(runs: RunFacts[], dryRun: boolean): Promise<string[]> {
+  const ofEvals = runs.flatMap(({ id, isOld }) => (isOld ? workFolderOf(id) : [])).filter(existsSync);
+  const folders = [...abandonedCopies(), ...ofEvals];
+  if (!dryRun) await Promise.all([removeAbandonedCopies(), ...ofEvals.map(removeWork)]);
+  return folders;
 }
 
 /** A journal goes first, so that half a run is never taken for a whole one. */

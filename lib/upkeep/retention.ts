@@ -10,7 +10,9 @@ export interface RunFacts {
   id: string;
   /** Why the run must stay whole, whatever other runs there are. */
   need?: Need;
-  /** The same for runs of which a later one supersedes an earlier. */
+  /** It is known to be neither running nor recent, though it may still be resumable. */
+  isOld?: boolean;
+  /** Runs with the same value here supersede each other: the later takes the place of the earlier. */
   series: string;
   /** What the run can be the latest of, such as the work on a task. Features read the latest of each. */
   latestOf: string[];

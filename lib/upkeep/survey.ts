@@ -78,7 +78,7 @@ function factsOf(id: string, { root, since, documents, named }: Surroundings): R
   const times = [events.at(-1)?.at ?? bare.startedAt, accepted?.at ?? '', ...undos];
   const need = wasRunning ? 'running' : (named.get(id) ?? (times.some((time) => time > since) ? 'recent' : undefined));
   const run = replay(id, events);
-  if (!run) return { ...bare, need };
+  if (!run) return { ...bare, need, isOld: !need };
 
   const { workflow, subject } = run.start;
   const decision = decisionOn(root, id);
@@ -90,6 +90,7 @@ function factsOf(id: string, { root, since, documents, named }: Surroundings): R
     id,
     startedAt: run.startedAt,
     need: need ?? (!decision && canBeResumed(run) ? 'resumable' : undefined),
+    isOld: !need,
     series,
     latestOf: [fleet ? `${workflow} ${fleet.mode} ${fleet.project}` : workflow, ...(isWork ? [series] : [])],
     awaitsDecisionAs: orch && !decision && run.result?.outcome === 'below-threshold' ? series : undefined,

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isAlive, scriptAgent } from '../support/agent.ts';
@@ -43,6 +43,30 @@ test('a killed eval goes on, and pays for no finished turn again', async () => {
   const patch = box.read(`.lemnos/eval/${result.runId}/1-full/patch.diff`);
   expect(patch.match(/(?<=^\+\+\+ b\/).*/gm)).toEqual(['math.js', 'test/math.test.js']);
   expect(readdirSync(join(box.home, '.local/state/lemnos/eval'))).toEqual([]);
+});
+
+test('clean removes the repositories of an abandoned eval, which can still be resumed', async () => {
+  const { box, addFix } = mathHistory();
+  box.write({ '.lemnos/eval/cases.yaml': `- commit: ${addFix}\n` });
+  const agent = scriptAgent(box, { bare: [{ hang: true }, { write: FIXED }] });
+  const work = join(box.home, '.local/state/lemnos/eval');
+  const ofAnotherProject = '20200101-000000-eval-abcdef';
+  mkdirSync(join(work, ofAnotherProject), { recursive: true });
+  box.env.TMPDIR = box.home;
+  const removedBy = async (...flags) => (await box.json('clean', ...flags)).scratchCopies;
+
+  const running = box.json('eval', '--arms', 'bare');
+  await expect.poll(() => agent.calls('bare')).toHaveLength(1);
+  expect(await removedBy('--days', '0')).toEqual([]);
+  await box.lemnos('stop');
+  const { runId } = await running;
+
+  expect(await removedBy()).toEqual([]);
+  expect(await removedBy('--days', '0', '--dry-run')).toEqual([join(work, runId)]);
+  expect(readdirSync(work)).toEqual([ofAnotherProject, runId]);
+  expect(await removedBy('--days', '0')).toEqual([join(work, runId)]);
+  expect(readdirSync(work)).toEqual([ofAnotherProject]);
+  expect(await box.json('resume')).toMatchObject({ runId, outcome: 'passed', arms: { bare: { solved: 1 } } });
 });
 
 test('neither the end of the budget nor an outage counts against an arm', async () => {

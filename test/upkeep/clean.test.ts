@@ -37,6 +37,8 @@ test('clean removes what nothing needs, changes nothing that status says, and it
   box.env.TMPDIR = box.home;
   const copy = join(box.home, `lemnos-scratch-${process.getuid()}`, '1');
   mkdirSync(copy, { recursive: true });
+  const evalWork = (id) => join(box.home, '.local/state/lemnos/eval', id);
+  for (const id of [deleted, damaged]) mkdirSync(evalWork(id), { recursive: true });
 
   const [status, before] = [await box.json('status'), runIds(box.root)];
   const forecast = await box.json('clean', '--dry-run');
@@ -45,6 +47,7 @@ test('clean removes what nothing needs, changes nothing that status says, and it
 
   expect([forecast.runs.toSorted(), forecast.trimmed]).toEqual([[...gone, deleted].sort(), records]);
   expect([runIds(box.root), existsSync(copy)]).toEqual([before.filter((id) => !gone.includes(id)), false]);
+  expect([deleted, damaged].filter((id) => existsSync(evalWork(id)))).toEqual([damaged]);
   const hasPrompt = (id) => existsSync(runFiles(box.root, id).prompt(1));
   const whole = [...resumable, unlanded, undone, running, damaged, ...recent];
   expect([records.filter(hasPrompt), whole.filter(hasPrompt)]).toEqual([[], whole]);
