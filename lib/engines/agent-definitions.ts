@@ -9,7 +9,7 @@ import { Pack } from '../base/packs.ts';
 const AgentFrontMatter = z.object({
   description: z.string().default(''),
   tier: Tier.default('medium'),
-  /** A critic takes the highest tier whose model is not from the vendor of this one's, where there is such a tier. */
+  /** The agent takes the highest tier whose model is from another vendor than this tier's, where there is one. */
   otherVendorThan: Tier.optional(),
   /** What the agent may do when used on its own. In a workflow, the step decides. */
   access: z.enum(['read', 'research', 'write']).default('read'),

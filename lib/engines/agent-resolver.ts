@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
+import { listed } from '../base/text.ts';
 import { type AgentDefinition, agentDefinitions, tierModels } from './agent-definitions.ts';
 import type { Agent, Catalog } from './engine.ts';
 import { modelsMeant } from './model-names.ts';
@@ -27,7 +28,7 @@ export type AgentsByRole = Record<string, Agent>;
 export function resolveAgents(roles: Roles, project: Project, catalog: Catalog, currentModel?: string): AgentsByRole {
   const resolver = new AgentResolver(project, catalog, currentModel);
   const { agents } = project.config;
-  // A panel's seat, such as security-reviewer, is a role only where the config fills it.
+  // A member of a panel, such as security-reviewer, is a role of its own only where the config names its agent.
   const { reviewer } = roles;
   const panelMembers = Object.keys(agents).flatMap((name): [string, Role][] =>
     reviewer && name.endsWith('-reviewer') ? [[name, { agent: reviewer.agent }]] : [],
@@ -131,7 +132,7 @@ class AgentResolver {
     if (others.length) {
       throw new UsageError(
         'ambiguous-agent',
-        `"${name}"${source} could be ${listed([match, ...others])}. Give the full name.`,
+        `"${name}"${source} could be ${listed([match, ...others], MAX_LISTED)}. Give the full name.`,
       );
     }
     return match + variant;
@@ -147,10 +148,6 @@ class AgentResolver {
 
   #choices(): string {
     const agents = new Set([...this.#definitions, ...this.#catalog.agents].map(({ name }) => name));
-    return `Agents: ${listed([...agents].sort())}. Models: ${listed(this.#models()) || 'any provider/model'}.`;
+    return `Agents: ${listed([...agents].sort(), MAX_LISTED)}. Models: ${listed(this.#models(), MAX_LISTED) || 'any provider/model'}.`;
   }
-}
-
-function listed(names: string[]): string {
-  return names.slice(0, MAX_LISTED).join(', ') + (names.length > MAX_LISTED ? ', …' : '');
 }

@@ -3,9 +3,10 @@ import type { Price } from '../base/config-schema.ts';
 import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
 import { codexSandboxArguments } from './codex-sandbox.ts';
-import { loggedTokens, Tokens, usageOf } from './codex-usage.ts';
+import { loggedTokens } from './codex-usage.ts';
 import { type Engine, NO_USAGE, type Turn, type Usage, usageSince } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
+import { priceOf, Tokens, usageOf } from './prices.ts';
 import { endsRetries, providerError, retriedError } from './provider-failure.ts';
 
 const SIGN_IN = 'Run `codex login`.';
@@ -40,7 +41,7 @@ export function codexEngine(command: Command, root: string, prices: Record<strin
       ];
       return headlessTurn(turn, (thread) => ({
         command: [...command, ...args, ...(thread ? ['resume', thread] : []), '-'],
-        reader: eventReader(turn, prices[model ?? '*'] ?? prices['*'], totals),
+        reader: eventReader(turn, priceOf(prices, model), totals),
       }));
     },
   };

@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { MAX_TEXT_BYTES, readText } from '../base/files.ts';
-import { runProgram } from '../base/processes.ts';
+import { type Command, runProgram } from '../base/processes.ts';
 import { oneLine } from '../base/text.ts';
 import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './engine.ts';
+import { cannotStart } from './programs.ts';
 import { retryTimeIn } from './retry-time.ts';
 
 const USAGE_POLL_MS = 1000;
@@ -22,7 +23,7 @@ const UsageFile = z
   .catch({ costUsd: 0, tokens: 0 });
 
 /** Any program as an agent: the prompt on stdin, the reply on stdout. */
-export function commandEngine(command: [string, ...string[]]): Engine {
+export function commandEngine(command: Command): Engine {
   return {
     catalog: async () => ({ agents: [], models: undefined }),
     close: async () => {},
@@ -40,7 +41,7 @@ export function commandEngine(command: [string, ...string[]]): Engine {
   };
 }
 
-async function runTurn(command: [string, ...string[]], turn: Turn, usageFile: string): Promise<string> {
+async function runTurn(command: Command, turn: Turn, usageFile: string): Promise<string> {
   const sandbox = await turn.sandbox?.open({ agent: command, writable: [dirname(usageFile)] });
   const { exitCode, startError, stdout, stderr } = await runProgram(sandbox?.wrap(command) ?? command, {
     cwd: turn.directory,
@@ -55,24 +56,19 @@ async function runTurn(command: [string, ...string[]], turn: Turn, usageFile: st
     input: fullPrompt(turn),
     maxOutputChars: MAX_TEXT_BYTES,
     signal: turn.signal,
-    onOutput: (chunk) => turn.onActivity({ text: lastWords(chunk), waiting: false }),
+    onOutput: (chunk) => turn.onActivity({ text: endOf(chunk), waiting: false }),
   });
   turn.sandbox?.sawOutput(stderr);
-  if (startError) {
-    throw new EngineError(
-      'set-up',
-      `Cannot start ${command[0]} (${startError}). Install it, or correct engine.command in the config.`,
-    );
-  }
+  if (startError) throw cannotStart(command, startError);
   if (exitCode === EXIT_UNAVAILABLE)
     throw new EngineError(
       'outage',
-      `${command[0]} is unavailable: ${lastWords(stderr)}`,
-      retryTimeIn(lastWords(stderr), Date.now()),
+      `${command[0]} is unavailable: ${endOf(stderr)}`,
+      retryTimeIn(endOf(stderr), Date.now()),
     );
   if (exitCode !== 0) {
     const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
-    throw new EngineError('failed', `${command[0]} ${ending}: ${lastWords(stderr || stdout) || 'it printed nothing'}`);
+    throw new EngineError('failed', `${command[0]} ${ending}: ${endOf(stderr || stdout) || 'it printed nothing'}`);
   }
   return stdout;
 }
@@ -93,6 +89,6 @@ function watchUsage(file: string, turn: Turn): () => void {
   };
 }
 
-function lastWords(text: string): string {
+function endOf(text: string): string {
   return oneLine(text.slice(-400));
 }

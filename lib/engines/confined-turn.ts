@@ -6,8 +6,8 @@ import { render } from '../documents/templates.ts';
 import { goOnWithout, openSandbox, sandboxWarning } from '../sandbox/availability.ts';
 import { findProgram } from '../sandbox/paths.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { cannotStart } from './acp/failure.ts';
 import { type Engine, EngineError, type Turn, type TurnSandbox } from './engine.ts';
+import { cannotStart } from './programs.ts';
 
 const MAX_REFUSALS = 8;
 

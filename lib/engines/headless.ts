@@ -1,7 +1,6 @@
 import type * as z from 'zod';
 import { splitLines } from '../base/lines.ts';
-import type { Command } from '../base/processes.ts';
-import { runProgram } from '../base/processes.ts';
+import { type Command, runProgram } from '../base/processes.ts';
 import { oneLine } from '../base/text.ts';
 import { type Catalog, EngineError, fullPrompt, type Turn } from './engine.ts';
 import { type ProgramName, requireVersion } from './programs.ts';

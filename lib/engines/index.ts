@@ -44,7 +44,7 @@ export function createEngine({ root, config }: Project, opencode?: Engine): Engi
   };
 }
 
-/** Casts the roles and tries every engine that they name, so that a missing reviewer shows before the coder is paid. */
+/** Chooses each role's agent and tries every engine that those use, so that a missing reviewer shows before the coder is paid. */
 export async function prepareAgents(
   roles: Roles,
   project: Project,

@@ -10,7 +10,7 @@ export interface Pause {
   isWindow: boolean;
 }
 
-/** The pauses of one engine's models. All of a fleet's jobs share them, so that one job's finding spares the others. */
+/** The pauses of one engine's models. All of a fleet's jobs share them, so that only one job has to meet an outage. */
 export class Pauses {
   readonly #byModel = new Map<string, Pause>();
 

@@ -1,6 +1,5 @@
 import type { Config, EngineConfig } from '../base/config-schema.ts';
-import type { Command } from '../base/processes.ts';
-import { runProgram } from '../base/processes.ts';
+import { type Command, runProgram } from '../base/processes.ts';
 import { EngineError } from './engine.ts';
 
 /** The agent programs that need no entry under `engines`, each with the package that installs it. */
@@ -27,6 +26,11 @@ export async function requireVersion(name: ProgramName, command: Command, cwd: s
   if (version) return version;
   const remedy = `Install it with \`npm install -g ${PROGRAMS[name]}\`, or set engine.command in the config.`;
   throw new EngineError('set-up', `Cannot find ${command[0]}. ${remedy}`);
+}
+
+export function cannotStart([program]: Command, cause: string): EngineError {
+  const remedy = "Install it, or correct the engine's command in the config.";
+  return new EngineError('set-up', `Cannot start ${program} (${cause}). ${remedy}`);
 }
 
 /** The version of each agent program, or null where it is not installed. */

@@ -4,7 +4,8 @@ import { messageOf } from '../../base/errors.ts';
 import { type Command, startProgram } from '../../base/processes.ts';
 import { oneLine } from '../../base/text.ts';
 import { EngineError, type Turn } from '../engine.ts';
-import { cannotStart, requestFailure } from './failure.ts';
+import { cannotStart } from '../programs.ts';
+import { requestFailure } from './failure.ts';
 
 /** Starts the agent's program for `work`, and ends it afterwards with all that it started. */
 export async function withAgent<Result>(

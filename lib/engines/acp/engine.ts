@@ -2,7 +2,7 @@ import type { Price } from '../../base/config-schema.ts';
 import type { Command } from '../../base/processes.ts';
 import { findProgram } from '../../sandbox/paths.ts';
 import type { Engine } from '../engine.ts';
-import { cannotStart } from './failure.ts';
+import { cannotStart } from '../programs.ts';
 import type { SessionTotals } from './usage.ts';
 
 /** An agent that speaks the Agent Client Protocol, as one process for each turn. */

@@ -1,7 +1,6 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod';
-import type { Command } from '../../base/processes.ts';
-import { EngineError } from '../engine.ts';
+import type { EngineError } from '../engine.ts';
 import { providerFailure } from '../opencode/failure.ts';
 import { Failure } from '../opencode/protocol.ts';
 import { providerError, retriedError } from '../provider-failure.ts';
@@ -11,11 +10,6 @@ const SIGN_IN = "Start the agent's program on its own, and use its login.";
 
 const OpencodeError = z.object({ errorName: z.string() });
 const OpencodeRetry = z.object({ 'opencode/retry': z.object({ error: Failure, nextRetryAt: z.string().default('') }) });
-
-export function cannotStart([program]: Command, cause: string): EngineError {
-  const remedy = "Install it, or correct the engine's command in the config.";
-  return new EngineError('set-up', `Cannot start ${program} (${cause}). ${remedy}`);
-}
 
 /** The protocol has a code only for log-in. Gemini CLI gives the HTTP status as its code, and opencode a name. */
 export function requestFailure({

@@ -1,6 +1,7 @@
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import type { ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod';
+import { isInside } from '../../sandbox/paths.ts';
 import type { Access, Turn } from '../engine.ts';
 import { writesGit } from '../git-writes.ts';
 
@@ -20,7 +21,9 @@ export function ruleOn(call: ToolCallUpdate, turn: Pick<Turn, 'access' | 'direct
   const kind = call.kind ?? 'other';
   if (!ALLOWED[turn.access].includes(kind)) return turn.access === 'write' ? 'ask' : 'reject';
   if (kind === 'execute' && commandsOf(call).some(writesGit)) return 'reject';
-  return pathsOf(call).every((path) => isWithin(turn.directory, path)) ? 'once' : 'ask';
+  return pathsOf(call).every((path) => isInside(resolve(turn.directory, path), resolve(turn.directory)))
+    ? 'once'
+    : 'ask';
 }
 
 export function pathsOf({ locations, content }: ToolCallUpdate): string[] {
@@ -32,9 +35,4 @@ export function pathsOf({ locations, content }: ToolCallUpdate): string[] {
 function commandsOf({ title, rawInput }: ToolCallUpdate): string[] {
   const words = [ShellInput.safeParse(rawInput).data?.command ?? []].flat();
   return [title ?? '', words.join(' '), ...words];
-}
-
-function isWithin(directory: string, path: string): boolean {
-  const route = relative(directory, resolve(directory, path));
-  return !isAbsolute(route) && route.split(sep)[0] !== '..';
 }

@@ -1,12 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setImmediate as afterPendingIo } from 'node:timers/promises';
 import { type ClientContext, type ContentBlock, client, type StopReason } from '@agentclientprotocol/sdk/unstable';
 import { timeoutSignal } from '../../base/clock.ts';
 import type { Price } from '../../base/config-schema.ts';
-import { imagesIn } from '../../base/images.ts';
 import type { Command } from '../../base/processes.ts';
 import { EngineError, fullPrompt, REFUSAL, type Turn } from '../engine.ts';
+import { priceOf } from '../prices.ts';
+import { promptImages } from '../prompt-images.ts';
 import { withAgent } from './connection.ts';
 import { openSession, type Session } from './session.ts';
 import { SessionWatch } from './session-watch.ts';
@@ -50,7 +49,7 @@ export async function takeTurn({ command, prices, totalsBySession }: AcpAgent, t
       throw new EngineError('set-up', `${cause}. Check that this command starts the agent in its ACP mode.`);
     }
     if (session.lasting) turn.onConversation?.(session.id);
-    const meter = new UsageMeter(prices[session.model ?? '*'] ?? prices['*'], totalsBySession.get(session.id));
+    const meter = new UsageMeter(priceOf(prices, session.model), totalsBySession.get(session.id));
     totalsBySession.set(session.id, meter.totals);
 
     let prompt = firstPrompt(turn, session);
@@ -92,11 +91,11 @@ async function ask(agent: ClientContext, sessionId: string, prompt: ContentBlock
 /** The text, and the images that it links to. */
 function firstPrompt(turn: Turn, { continued, takesImages }: Session): ContentBlock[] {
   const text = continued && turn.continues ? turn.continues.prompt : fullPrompt(turn);
-  const images = (takesImages ? imagesIn(text) : [])
-    .map(({ path, mime }) => ({ path: join(turn.directory, path), mime }))
-    .filter(({ path }) => existsSync(path))
-    .map(({ path, mime }): ContentBlock => ({ type: 'image', mimeType: mime, data: readFileSync(path, 'base64') }));
-  return [{ type: 'text', text }, ...images];
+  const images = takesImages ? promptImages(text, turn.directory) : [];
+  return [
+    { type: 'text', text },
+    ...images.map(({ mime, data }) => ({ type: 'image' as const, mimeType: mime, data })),
+  ];
 }
 
 /** Undefined when `work` takes longer than `ms`. */

@@ -1,8 +1,8 @@
 import type { UsageUpdate } from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod';
 import type { Price } from '../../base/config-schema.ts';
-import { type Tokens, usageOf } from '../codex-usage.ts';
 import type { Usage } from '../engine.ts';
+import { type Tokens, usageOf } from '../prices.ts';
 
 /** What an agent reports for a whole session, and a later turn in it must not count again. */
 export interface SessionTotals {

@@ -1,17 +1,17 @@
 import { type Engine, EngineError, type Turn } from '../engine.ts';
-import { Family } from './family.ts';
 import { formatModel, parseModel } from './model-name.ts';
 import { accessRules } from './permissions.ts';
 import { AgentList, type Connection, ModelList, Session } from './protocol.ts';
 import { ALLOW_HANDOVER, confined } from './sandbox.ts';
+import { SessionTree } from './session-tree.ts';
 import { takeTurn } from './turn.ts';
 
-/** Carries an agent that opencode does not have; the instructions then travel in the prompt. */
+/** These stand in for an agent that opencode does not have, whose instructions then go in the prompt. */
 const BASE_AGENTS = ['build', 'general'];
 
 /** The session of a turn, and what to send it. */
 interface Opened {
-  family: Family;
+  tree: SessionTree;
   prompt: string;
   hasInstructions: boolean;
 }
@@ -21,37 +21,38 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
   const listAgents = async (directory: string) => AgentList.parse(await connection.call('agent.list', { directory }));
   const getSession = async (sessionID: string, directory: string) =>
     Session.parse(await connection.call('session.get', { sessionID, directory }));
-  const families = new Map<string, Family>();
+  const trees = new Map<string, SessionTree>();
 
   async function reopen({ sessionId, continues, directory, prompt }: Turn): Promise<Opened | undefined> {
-    if (sessionId) return { family: new Family(await getSession(sessionId, directory)), prompt, hasInstructions: true };
-    const family = continues && families.get(continues.conversation);
+    if (sessionId)
+      return { tree: new SessionTree(await getSession(sessionId, directory)), prompt, hasInstructions: true };
+    const tree = continues && trees.get(continues.conversation);
     // The user may have deleted the session.
-    const session = family?.canContinue && (await getSession(family.sessionID, directory).catch(() => undefined));
+    const session = tree?.canContinue && (await getSession(tree.sessionID, directory).catch(() => undefined));
     if (!session || !continues) return undefined;
-    family.beginTurn(session);
-    return { family, prompt: continues.prompt, hasInstructions: true };
+    tree.beginTurn(session);
+    return { tree, prompt: continues.prompt, hasInstructions: true };
   }
 
   async function create({ agent, directory, title, access, prompt, sandbox }: Turn): Promise<Opened> {
     const agents = await listAgents(directory);
     const names = agent.native ? [agent.name, ...BASE_AGENTS] : BASE_AGENTS;
-    const [carrier] = names.flatMap((name) => agents.filter(({ id }) => id === name));
-    if (!carrier) throw new EngineError('set-up', `opencode has none of the agents ${names.join(', ')}. Enable one.`);
+    const [chosen] = names.flatMap((name) => agents.filter(({ id }) => id === name));
+    if (!chosen) throw new EngineError('set-up', `opencode has none of the agents ${names.join(', ')}. Enable one.`);
     const session = await connection.call('session.create', {
       // With a title, opencode spends no request on inventing one.
       title,
-      agent: carrier.id,
+      agent: chosen.id,
       model: agent.model && parseModel(agent.model),
       permissions: [
-        ...accessRules(access, carrier.permissions),
+        ...accessRules(access, chosen.permissions),
         ...(sandbox && access === 'write' ? [ALLOW_HANDOVER] : []),
       ],
       // The plugin knows the sessions of Lemnos by this mark.
       metadata: { lemnos: true },
       location: { directory },
     });
-    return { family: new Family(Session.parse(session)), prompt, hasInstructions: carrier.id === agent.name };
+    return { tree: new SessionTree(Session.parse(session)), prompt, hasInstructions: chosen.id === agent.name };
   }
 
   return {
@@ -75,10 +76,10 @@ export function opencodeEngine(connection: Connection, root: string): Engine {
 
     async run(turn) {
       const opened = (await reopen(turn)) ?? (await create(turn));
-      families.set(opened.family.sessionID, opened.family);
-      turn.onConversation?.(opened.family.sessionID);
+      trees.set(opened.tree.sessionID, opened.tree);
+      turn.onConversation?.(opened.tree.sessionID);
       const asked = { ...turn, prompt: opened.prompt, agent: { ...turn.agent, native: opened.hasInstructions } };
-      return confined(connection, opened.family.sessionID, asked, (each) => takeTurn(connection, opened.family, each));
+      return confined(connection, opened.tree.sessionID, asked, (each) => takeTurn(connection, opened.tree, each));
     },
   };
 }

@@ -110,6 +110,7 @@ export const SessionEvent = z.object({ type: z.string(), data: z.looseObject({ s
 export type SessionEvent = z.infer<typeof SessionEvent>;
 
 export const RetryScheduled = z.object({ error: Failure, at: z.number().optional() });
+export type RetryScheduled = z.infer<typeof RetryScheduled>;
 
 export const PermissionAsked = z.object({
   id: z.string(),
@@ -117,6 +118,7 @@ export const PermissionAsked = z.object({
   action: z.string(),
   resources: z.array(z.string()),
 });
+export type PermissionAsked = z.infer<typeof PermissionAsked>;
 
 /** What an assistant message said, without its reasoning and tool calls. */
 export function spokenText({ content = [] }: Pick<Message, 'content'>): string {

@@ -2,7 +2,6 @@ import { oneLine, truncate } from '../../base/text.ts';
 import { EngineError, REFUSAL, type ToolCall, type Turn } from '../engine.ts';
 import { endsRetries } from '../provider-failure.ts';
 import { engineError, retryError } from './failure.ts';
-import type { Family } from './family.ts';
 import {
   type Connection,
   Failure,
@@ -15,6 +14,7 @@ import {
   spokenText,
   ToolResult,
 } from './protocol.ts';
+import type { SessionTree } from './session-tree.ts';
 
 /** Follows the events of one session and its subagents, and tells the turn of progress, cost and requests. */
 export class SessionWatch {
@@ -25,7 +25,7 @@ export class SessionWatch {
   readonly jobs = new Map<string, 'shell' | 'subagent'>();
   readonly #connection: Connection;
   readonly #turn: Turn;
-  readonly #family: Family;
+  readonly #tree: SessionTree;
   readonly #runningTools = new Map<string, Omit<ToolCall, 'output'>>();
   /** The names of the tools whose arguments a model is still writing. opencode says nothing meanwhile. */
   readonly #begunTools = new Map<string, string>();
@@ -38,11 +38,11 @@ export class SessionWatch {
   #goesOn = false;
   #retries = 0;
 
-  constructor(connection: Connection, family: Family, turn: Turn) {
+  constructor(connection: Connection, tree: SessionTree, turn: Turn) {
     this.#connection = connection;
-    this.sessionID = family.sessionID;
+    this.sessionID = tree.sessionID;
     this.#turn = turn;
-    this.#family = family;
+    this.#tree = tree;
     this.ended = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
@@ -52,14 +52,14 @@ export class SessionWatch {
 
   /** The ids of this session and its descendants. */
   get sessions(): string[] {
-    return this.#family.sessions;
+    return this.#tree.sessions;
   }
 
   see(event: SessionEvent | undefined): void {
     if (!event) return;
     const { type, data } = event;
-    if (type === 'session.created' && this.#family.has(String(data.parentID))) this.#family.set(data.sessionID);
-    if (!this.#family.has(data.sessionID)) return;
+    if (type === 'session.created' && this.#tree.has(String(data.parentID))) this.#tree.set(data.sessionID);
+    if (!this.#tree.has(data.sessionID)) return;
     this.#note(event);
     const waiting = this.#runningTools.size + this.#openRequests.size > 0;
     this.#turn.onActivity({
@@ -75,8 +75,8 @@ export class SessionWatch {
   }
 
   count(sessionID: string, spend: Spend, finishing: boolean): void {
-    this.#family.set(sessionID, spend);
-    this.#turn.onUsage(this.#family.turnUsage, finishing);
+    this.#tree.set(sessionID, spend);
+    this.#turn.onUsage(this.#tree.turnUsage, finishing);
   }
 
   /** Withdraws the permission requests that nobody has answered. */
@@ -162,7 +162,7 @@ export class SessionWatch {
     }
   }
 
-  #noteRetry(retry: ReturnType<typeof RetryScheduled.parse> | undefined): void {
+  #noteRetry(retry: RetryScheduled | undefined): void {
     if (!retry) return;
     this.#latest = `retrying: ${retry.error.message}`;
     this.#begunTools.clear();
@@ -175,11 +175,11 @@ export class SessionWatch {
     this.#latest = 'compacting the session';
     this.#goesOn = true;
     if (!this.#finishing) return;
-    this.#family.canContinue = false;
+    this.#tree.canContinue = false;
     this.#settle.resolve();
   }
 
-  async #answer({ id, sessionID, action, resources }: ReturnType<typeof PermissionAsked.parse>): Promise<void> {
+  async #answer({ id, sessionID, action, resources }: PermissionAsked): Promise<void> {
     const settled = new AbortController();
     this.#openRequests.set(id, settled);
     this.#latest = `asking permission: ${action} ${resources.join(' ')}`;

@@ -1,16 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { imagesIn } from '../../base/images.ts';
 import { fullPrompt, type Turn } from '../engine.ts';
-import type { Family } from './family.ts';
+import { promptImages } from '../prompt-images.ts';
 import { type Connection, Messages, SessionEvent } from './protocol.ts';
 import { replyOf } from './reply.ts';
+import type { SessionTree } from './session-tree.ts';
 import { SessionWatch } from './session-watch.ts';
 import { stopAgent } from './stop-agent.ts';
 
 /** Prompts a session and returns its last reply. However the turn ends, the agent is stopped and its cost counted. */
-export async function takeTurn(connection: Connection, family: Family, turn: Turn): Promise<string> {
-  const watch = new SessionWatch(connection, family, turn);
+export async function takeTurn(connection: Connection, tree: SessionTree, turn: Turn): Promise<string> {
+  const watch = new SessionWatch(connection, tree, turn);
   const stopListening = await connection.listen(
     (event) => watch.see(SessionEvent.safeParse(event).data),
     (error) => watch.fail(error),
@@ -21,10 +19,10 @@ export async function takeTurn(connection: Connection, family: Family, turn: Tur
     turn.signal.throwIfAborted();
     turn.signal.addEventListener('abort', abort);
     prompted = connection
-      .call('session.prompt', { sessionID: family.sessionID, text: fullPrompt(turn), ...imagesOf(turn) })
+      .call('session.prompt', { sessionID: tree.sessionID, text: fullPrompt(turn), ...imagesOf(turn) })
       .catch((error) => watch.fail(error));
     await watch.ended;
-    return replyOf(Messages.parse(await connection.call('session.context', { sessionID: family.sessionID })));
+    return replyOf(Messages.parse(await connection.call('session.context', { sessionID: tree.sessionID })));
   } finally {
     turn.signal.removeEventListener('abort', abort);
     await stopAgent(connection, watch, turn.directory, prompted).finally(() => {
@@ -34,13 +32,10 @@ export async function takeTurn(connection: Connection, family: Family, turn: Tur
   }
 }
 
-/** The pasted images that the prompt links to, so that the model sees them without having to open them. */
 function imagesOf({ prompt, directory }: Turn): { files?: { uri: string; name: string }[] } {
-  const files = imagesIn(prompt)
-    .filter(({ path }) => existsSync(join(directory, path)))
-    .map(({ path, mime }) => ({
-      name: path,
-      uri: `data:${mime};base64,${readFileSync(join(directory, path), 'base64')}`,
-    }));
+  const files = promptImages(prompt, directory).map(({ path, mime, data }) => ({
+    name: path,
+    uri: `data:${mime};base64,${data}`,
+  }));
   return files.length ? { files } : {};
 }

@@ -2,7 +2,7 @@ import { type Usage, usageSince } from '../engine.ts';
 import type { Session, Spend } from './protocol.ts';
 
 /** A session with its subagents' sessions. opencode's cost for a session leaves out its children's, so this sums them. */
-export class Family {
+export class SessionTree {
   readonly sessionID: string;
   /** False once a turn has left the session too full for another. */
   canContinue = true;
