@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listOverrides } from '../base/assets.ts';
+import { submodulesAmong } from '../evidence/scratch/copy.ts';
 import { copyPaths } from '../evidence/scratch/ignored-files.ts';
-import { git, nulSeparated } from '../repo/git.ts';
+import { git } from '../repo/git.ts';
 import { addAll } from '../repo/snapshot.ts';
 import { copyInstalled } from './installed.ts';
 import { type Origin, projectAt, runSetup } from './origin.ts';
@@ -32,7 +33,8 @@ export async function createCaseRepository(origin: Origin, base: string, top: st
   const copy = projectAt(origin, top);
   for (const path of settingsOf(origin))
     await cp(join(project.root, path), join(copy.root, path), { dereference: true });
-  await copyPaths(await submodulesIn(top), { from: checkout.top, to: top }, signal);
+  const submodules = submodulesAmong(await git(top, ['ls-files', '--stage', '-z']));
+  await copyPaths(submodules, { from: checkout.top, to: top }, signal);
   await copyInstalled(installed, top, signal);
   // A set-up that fails here may be the very fault that the case is about.
   await runSetup(origin, copy);
@@ -73,9 +75,4 @@ function borrowingObjects({ checkout }: Origin) {
 /** The project's own prompts, agents and engine settings, from its root. */
 function settingsOf({ project: { root } }: Origin): string[] {
   return [...listOverrides(root), ...ENGINE_SETTINGS].filter((path) => existsSync(join(root, path)));
-}
-
-async function submodulesIn(top: string): Promise<string[]> {
-  const entries = nulSeparated(await git(top, ['ls-files', '--stage', '-z']));
-  return entries.flatMap((entry) => /^160000 .*?\t(.+)/s.exec(entry)?.[1] ?? []);
 }

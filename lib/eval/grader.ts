@@ -1,15 +1,14 @@
 import { LemnosError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
-import { idsOf } from '../evidence/case-ids.ts';
 import { type Change, changesSource, changesTests, readChanges } from '../evidence/changes/changes.ts';
 import { reachOf } from '../evidence/check-reach.ts';
-import { type Check, gating } from '../evidence/checks.ts';
+import { type Check, projectChecks } from '../evidence/checks.ts';
+import { idsOf } from '../evidence/reports/test-case.ts';
 import { runCheck, runsTests } from '../evidence/run-check.ts';
 import { ScratchCopy } from '../evidence/scratch/copy.ts';
 import { copyPaths } from '../evidence/scratch/ignored-files.ts';
 import { takeSlot } from '../evidence/scratch/slots.ts';
-import { detectChecks } from '../repo/detect-checks.ts';
 import { git, nulSeparated, openCheckout, tryGit } from '../repo/git.ts';
 import { withIndexCopy } from '../repo/snapshot.ts';
 import type { Case } from './history.ts';
@@ -136,11 +135,10 @@ class Grader {
     await copyInstalled(installed, top, signal);
     this.#kept = [...installed.folders, ...installed.versionFiles, ...submodules];
 
-    const { root, config } = this.#project;
-    this.#checks = gating(config.verify ?? detectChecks(root)).filter((check) => runsTests(this.#project, check));
+    this.#checks = projectChecks(this.#project).filter((check) => runsTests(this.#project, check));
     if (this.#checks.length === 0) throw unfit('No check runs tests. Name one under "verify" in the config.');
     const commands = this.#checks.map(({ command }) => command);
-    this.#checkScripts = reachOf(root, commands).programs;
+    this.#checkScripts = reachOf(this.#project.root, commands).programs;
     this.reference = await this.#changesTo(reference);
   }
 

@@ -1,5 +1,6 @@
 // Installed packages are copied into a case's repository. A link would lead back to the user's checkout, which holds
 // the fix, and would let an agent write there.
+
 import { constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readFile, readlink, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
@@ -10,6 +11,7 @@ import { roleOf } from '../evidence/changes/roles.ts';
 import { type Relocation, relocate } from '../evidence/scratch/dependencies.ts';
 import { copyPaths, sortIgnored } from '../evidence/scratch/ignored-files.ts';
 import { type Checkout, git, nulSeparated } from '../repo/git.ts';
+import { isInside } from '../sandbox/paths.ts';
 
 /** Caches and generated code, which were made from the checkout's source. The dot folders that hold packages stay. */
 const GENERATED = /(?:^|\/)(?:__pycache__|node_modules\/\.(?!(?:bin|pnpm|store|bun|deno)$)[^/]+)$/;
@@ -76,7 +78,7 @@ export async function copyInstalled(installed: Installed, to: string, signal: Ab
     .map((folder) => ({ from: realpathSync(join(top, folder)), to: join(to, folder) }));
 
   const link = (target: string, path: string) =>
-    symlink(isInside(to, target) ? relative(dirname(path), target) : target, path);
+    symlink(isInside(target, to) ? relative(dirname(path), target) : target, path);
 
   async function copyFolder(source: string, copy: string): Promise<void> {
     signal.throwIfAborted();
@@ -107,10 +109,6 @@ async function copyRelocated(original: string, copy: string, checkout: Relocatio
 }
 
 function moved(path: string, relocations: Relocation[]): string {
-  const relocation = relocations.find(({ from }) => isInside(from, path));
+  const relocation = relocations.find(({ from }) => isInside(path, from));
   return relocation ? join(relocation.to, relative(relocation.from, path)) : path;
-}
-
-function isInside(folder: string, path: string): boolean {
-  return (path + sep).startsWith(folder + sep);
 }

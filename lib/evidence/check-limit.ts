@@ -1,6 +1,8 @@
 // Checks that run side by side can fail each other, by sharing a port, a database or the processor.
+
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Execution } from './execute.ts';
+import { idsOf } from './reports/test-case.ts';
 
 /** After this many green runs and no flaky one, a command's red run is believed sooner. */
 const GREEN_RUNS_TO_TRUST = 10;
@@ -148,6 +150,6 @@ export class CheckLimit {
 
 /** What tells one failure from another: the failed tests, or else the output without its times and counts. */
 function failureOf(command: string, { results, output }: Execution): string {
-  const failed = results?.cases.filter(({ status }) => status === 'failed').map(({ id }) => id);
-  return JSON.stringify([command, failed?.length ? failed.sort() : output.replace(/\d+/g, '')]);
+  const failed = [...idsOf(results?.cases, 'failed')];
+  return JSON.stringify([command, failed.length ? failed.sort() : output.replace(/\d+/g, '')]);
 }

@@ -5,6 +5,7 @@ import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
 import { executeInTurn, isKnownFailure, retryAlone } from './check-limit.ts';
 import { type Execution, execute } from './execute.ts';
+import { idsOf } from './reports/test-case.ts';
 import { judge, requireUnrefused } from './run-check.ts';
 
 export type { Check, CheckResult, CheckRun } from './check.ts';
@@ -29,7 +30,7 @@ export async function tryChecks(
 ): Promise<{ check: Check; result: CheckResult }[]> {
   const { verify } = project.config;
   const tried = [];
-  for (const given of gating(verify ?? detectChecks(project.root))) {
+  for (const given of projectChecks(project)) {
     const adapt = (execution: Execution) => (verify ? given : tolerating(given, execution));
     const execution = await settle(project, given, (each) => judge(adapt(each), each).passed, signal, cached);
     // A test that the sandbox fails would otherwise be excused as having failed before.
@@ -44,13 +45,18 @@ export async function tryChecks(
 /** The check, made to accept what is wrong in `execution`: its failing tests, or its lack of any. */
 function tolerating(check: Check, { results }: Execution): Check {
   if (!results) return check;
-  const knownFailures = results.cases.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  const knownFailures = [...idsOf(results.cases, 'failed')];
   if (knownFailures.length) return { ...check, knownFailures };
   return results.cases.some(({ status }) => status === 'passed') ? check : { ...check, noTests: true };
 }
 
-export function checkCommands({ root, config }: Project): string[] {
-  return gating(config.verify ?? detectChecks(root)).map(({ command }) => command);
+/** The configured checks, or else the detected ones, before any has been tried. */
+export function projectChecks({ root, config }: Project): Check[] {
+  return gating(config.verify ?? detectChecks(root));
+}
+
+export function checkCommands(project: Project): string[] {
+  return projectChecks(project).map(({ command }) => command);
 }
 
 export function gating(entries: NonNullable<Config['verify']>): Check[] {
@@ -59,7 +65,7 @@ export function gating(entries: NonNullable<Config['verify']>): Check[] {
   return checks.filter(({ command }) => command.trim());
 }
 
-/** Runs the checks in order. A gate that is red gets a second run, so that no turn is paid for a flaky test. */
+/** Runs the checks in order. A gating check that is red gets a second run, so that no turn is paid for a flaky test. */
 export async function runChecks(
   project: Project,
   checks: Check[],

@@ -1,4 +1,5 @@
 import { LemnosError, messageOf } from '../base/errors.ts';
+import { isUnder } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine, plural } from '../base/text.ts';
 import type { TreeRange } from '../repo/diff.ts';
@@ -126,9 +127,7 @@ async function hasTests(
   if (checks.length === 0) return false;
   if (checks.some(({ run }) => run.cases?.length) || changes.some(changesTests)) return true;
   const names = nulSeparated(await git(checkout.directory, ['ls-tree', '-r', '--name-only', '-z', range.to]));
-  return names.some(
-    (name) => roleOf(name) === 'test' && !range.ignoring.some((folder) => name.startsWith(`${folder}/`)),
-  );
+  return names.some((name) => roleOf(name) === 'test' && !isUnder(range.ignoring, name));
 }
 
 function exemptionOf(

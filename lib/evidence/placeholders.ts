@@ -12,7 +12,7 @@ interface Language {
 }
 
 const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, found = '']) => found);
-const listed = (list: string) => list.split(',').flatMap((item) => /([\w$]+)$/.exec(item.trim())?.[1] ?? []);
+const namesIn = (list: string) => list.split(',').flatMap((item) => /([\w$]+)$/.exec(item.trim())?.[1] ?? []);
 
 const LANGUAGES: Language[] = [
   {
@@ -20,7 +20,7 @@ const LANGUAGES: Language[] = [
     names: (text) => [
       ...captures(text, /^export (?:async |abstract )?(?:function\*?|class|const|let|var|enum) +([\w$]+)/gm),
       ...captures(text, /^export (default)\b/gm),
-      ...captures(text, /^export \{([^{}]*)\}/gm).flatMap(listed),
+      ...captures(text, /^export \{([^{}]*)\}/gm).flatMap(namesIn),
     ],
     placeholder: (name) => `function placeholder_${name}() {}\nexport { placeholder_${name} as ${name} };`,
   },
@@ -29,7 +29,7 @@ const LANGUAGES: Language[] = [
     names: (text) => [
       ...captures(text, /^(module\.exports) *=/gm),
       ...captures(text, /^(?:module\.)?exports\.([\w$]+) *=/gm),
-      ...captures(text, /^module\.exports *= *\{([\w$,\s]*)\}/gm).flatMap(listed),
+      ...captures(text, /^module\.exports *= *\{([\w$,\s]*)\}/gm).flatMap(namesIn),
     ],
     placeholder: (name) => `;${name === 'module.exports' ? name : `module.exports.${name}`} = function () {};`,
   },
@@ -38,7 +38,7 @@ const LANGUAGES: Language[] = [
     names: (text) => [
       ...captures(text, /^(?:(?:async )?def|class) +(\w+)/gm),
       ...captures(text, /^(?!__)(\w+) *(?::[^=\n]+)?=/gm),
-      ...captures(text, /^from \.[\w.]* import +(\([^()]*(?=\))|.*)/gm).flatMap(listed),
+      ...captures(text, /^from \.[\w.]* import +(\([^()]*(?=\))|.*)/gm).flatMap(namesIn),
     ],
     placeholder: (name) => `def ${name}(*args, **kwargs): pass`,
   },

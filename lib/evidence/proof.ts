@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import { LemnosError } from '../base/errors.ts';
-import { idsOf } from './case-ids.ts';
 import { assertsSomething, bareCode } from './changes/assertions.ts';
 import { type Change, changesSource, changesTests } from './changes/changes.ts';
 import { type Edit, restore, undo } from './changes/edits.ts';
@@ -8,6 +7,7 @@ import { changesCode } from './changes/hunks.ts';
 import { splitInlineTests } from './changes/inline-tests.ts';
 import type { CheckRun } from './checks.ts';
 import { withPlaceholders } from './placeholders.ts';
+import { idsOf } from './reports/test-case.ts';
 import { type CrossChecks, filesRun, notGreen, type Suite, type TestCheck } from './scratch/cross-checks.ts';
 import { isOutputFolder } from './scratch/ignored-files.ts';
 
@@ -101,8 +101,8 @@ function judge(run: CheckRun, { check, control }: Suite, changes: Change[]): Out
   const changedTests = changes.filter(changesTests);
   const neverRan = failures.length > 0 || (expected.size > 0 && passed.size === 0) || LOAD_FAILURE.test(run.output);
   const wasBroken = changedTests.length === 0 && !changes.some(({ role }) => role === 'settings');
-  const witnesses = neverRan ? changedTests.filter(addsAssertion) : changedTests;
-  if (witnesses.length) return witnesses.map(({ name }) => name);
+  const provingFiles = neverRan ? changedTests.filter(addsAssertion) : changedTests;
+  if (provingFiles.length) return provingFiles.map(({ name }) => name);
   return neverRan && !wasBroken ? 'only-loads' : [check.command];
 }
 

@@ -5,8 +5,6 @@ import { type Execution, execute, type RunCheckOptions } from './execute.ts';
 import { profileCommand } from './reports/runners.ts';
 import { countTests } from './reports/test-case.ts';
 
-export type { RunCheckOptions };
-
 const MAX_FAILED_TESTS = 20;
 
 /** Whether a check runs tests, as against a linter or a type checker. True for a command that is not recognised. */

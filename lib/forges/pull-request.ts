@@ -108,7 +108,7 @@ function describe(
   ].join('\n\n');
 }
 
-/** The jobs' hand-overs, in code blocks, where a model's words mention nobody and close no issue. */
+/** The jobs' reports, in code blocks, where a model's words mention nobody and close no issue. */
 function reportsOf(tickets: IntegrationReport['tickets']): string[] {
   const share = Math.floor(MAX_REPORTS_CHARS / tickets.length);
   return tickets.flatMap(({ id, report }) => (report ? `${code(id)}\n${fenced(truncate(report, share))}` : []));

@@ -15,19 +15,12 @@ import { checkCommands } from '../evidence/checks.ts';
 import { surveyChecks } from '../repo/detect-checks.ts';
 import { openCheckout, requireRecentGit } from '../repo/git.ts';
 import { commandNames, listCommands, rolesOf } from '../workflows/commands.ts';
+import { type Finding, ok, warning } from './finding.ts';
 import { describeTurn, type LiveOptions, type LiveTurn, tryModels } from './live-check.ts';
 import { hasV1Loader, pluginFolder, pluginState } from './plugin-files.ts';
 import { sandboxFindings } from './sandbox-findings.ts';
 
-export interface Finding {
-  level: 'ok' | 'warning' | 'error';
-  message: string;
-}
-
 type Examination = (project: Project) => Finding[] | Promise<Finding[]>;
-
-const ok = (message: string): Finding[] => [{ level: 'ok', message }];
-const warning = (message: string): Finding[] => [{ level: 'warning', message }];
 
 const EXAMINATIONS: Record<string, Examination> = {
   async git({ root }) {
@@ -36,7 +29,7 @@ const EXAMINATIONS: Record<string, Examination> = {
   },
 
   locks() {
-    // Without them no run can start. The probe changes nothing.
+    // Without file locks no run can start. The probe changes nothing.
     isHeld(join(packageRoot, 'package.json'));
     return [];
   },

@@ -21,8 +21,8 @@ import { startWatchdog } from '../runs/watchdog.ts';
 import { listCommands, rolesOf } from '../workflows/commands.ts';
 
 const MAX_REPLY_CHARS = 60;
-/** The agent that carries a tier's model while its name is resolved. */
-const CARRIER = 'executor';
+/** A model's name is resolved only as part of an agent, and it does not matter which. */
+const ANY_AGENT = 'executor';
 
 export interface LiveOptions {
   signal: AbortSignal;
@@ -77,10 +77,10 @@ async function configuredModels(project: Project, engine: Engine): Promise<Map<s
   const catalog = await engine.catalog();
   const agents = [
     ...listCommands(root).map(({ name }) => rolesOf(root, name)),
-    ...Object.keys(config.agents).map((role) => ({ [role]: { agent: CARRIER } })),
+    ...Object.keys(config.agents).map((role) => ({ [role]: { agent: ANY_AGENT } })),
     ...Object.values(config.tiers)
       .flat()
-      .map((model) => ({ tier: { agent: CARRIER, choice: CARRIER, model } })),
+      .map((model) => ({ tier: { agent: ANY_AGENT, choice: ANY_AGENT, model } })),
   ]
     .flatMap((roles) => Object.values(resolveAgents(roles, project, catalog)))
     .flatMap((agent) => [agent, ...(agent.fallbacks ?? [])]);

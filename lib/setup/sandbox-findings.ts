@@ -1,41 +1,32 @@
 import { loadProjectSandbox, sandboxConfigName } from '../base/config.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
-import { gating } from '../evidence/checks.ts';
+import { type CheckRun, projectChecks } from '../evidence/checks.ts';
 import { runCheck } from '../evidence/run-check.ts';
-import { detectChecks } from '../repo/detect-checks.ts';
 import { sandboxProblem, sandboxWarning } from '../sandbox/availability.ts';
-
-type Finding = { level: 'ok' | 'warning'; message: string };
+import { type Finding, ok, warning } from './finding.ts';
 
 /** Tries the sandbox, and the project's checks in it. It throws when a required sandbox cannot work. */
 export async function sandboxFindings(project: Project, signal: AbortSignal): Promise<Finding[]> {
-  const { root, config } = project;
-  if (config.sandbox.mode === 'off') {
+  const { mode } = project.config.sandbox;
+  if (mode === 'off') {
     const problem = await sandboxProblem(project);
     const advice = problem ? `To work here, ${problem}` : 'It would work here: set sandbox.mode to "auto".';
-    return [{ level: 'ok', message: `Off, so commands run as you. ${advice}` }];
+    return ok(`Off, so commands run as you. ${advice}`);
   }
-  const warning = await sandboxWarning(project);
-  if (warning) return [{ level: 'warning', message: warning }];
+  const unavailable = await sandboxWarning(project);
+  if (unavailable) return warning(unavailable);
 
-  const findings: Finding[] = [
-    { level: 'ok', message: `It works (${config.sandbox.mode}).` },
-    ...ignoredSettings(project),
-  ];
-  for (const check of gating(config.verify ?? detectChecks(root))) {
-    const { passed, noTests, refusal, output } = await runCheck(project, check, signal);
-    const name = `\`${check.command}\``;
-    if (refusal) findings.push({ level: 'warning', message: `${name} cannot run in it. ${refusal}` });
-    else if (passed || noTests)
-      findings.push({ level: 'ok', message: `${name} ${passed ? 'passes' : 'finds no tests'} in it.` });
-    else
-      findings.push({
-        level: 'warning',
-        message: `${name} fails in it, with no sign of a refusal: ${oneLine(output.slice(-200))}`,
-      });
-  }
+  const findings = [...ok(`It works (${mode}).`), ...ignoredSettings(project)];
+  for (const check of projectChecks(project)) findings.push(...describeRun(await runCheck(project, check, signal)));
   return findings;
+}
+
+function describeRun({ command, passed, noTests, refusal, output }: CheckRun): Finding[] {
+  const name = `\`${command}\``;
+  if (refusal) return warning(`${name} cannot run in it. ${refusal}`);
+  if (passed || noTests) return ok(`${name} ${passed ? 'passes' : 'finds no tests'} in it.`);
+  return warning(`${name} fails in it, with no sign of a refusal: ${oneLine(output.slice(-200))}`);
 }
 
 /** What the project allows, and the user's own config does not. */
@@ -44,8 +35,9 @@ function ignoredSettings({ root, config }: Project): Finding[] {
   const keys = (['allowWrite', 'allowRead', 'allowHosts', 'hostPorts', 'allowEnv'] as const).filter((key) =>
     asked[key].some((entry) => !config.sandbox[key].some((held) => held === entry)),
   );
-  return keys.map((key) => ({
-    level: 'warning',
-    message: `The project's sandbox.${key} is ignored, because your own config asks for a sandbox. Copy what you trust to ${sandboxConfigName()}.`,
-  }));
+  return keys.flatMap((key) =>
+    warning(
+      `The project's sandbox.${key} is ignored, because your own config asks for a sandbox. Copy what you trust to ${sandboxConfigName()}.`,
+    ),
+  );
 }

@@ -1,8 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { LemnosError, UsageError } from '../base/errors.ts';
-import type { Command } from '../base/processes.ts';
-import { type ProgramResult, type RunOptions, runProgram } from '../base/processes.ts';
+import { type Command, type ProgramResult, type RunOptions, runProgram } from '../base/processes.ts';
 
 /** Where a tool was called from, and how to stop it. */
 export interface Caller {

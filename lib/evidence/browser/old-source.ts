@@ -1,4 +1,3 @@
-import { join, resolve } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { oneLine } from '../../base/text.ts';
@@ -23,14 +22,13 @@ export async function visitOldSource(
     slot = await takeSlot();
     // Made for the new tree, so that the work's new files do not pass for ignored ones.
     const copy = await ScratchCopy.create(slot.folder, checkout, range.to, signal);
-    const relocation = { from: checkout.top, to: copy.top };
+    const { root, relocation } = copy;
     // Ignored folders such as dist/ stay behind, since they may hold the new source in built form.
     const { dependencies, files } = sortIgnored(checkout.top, await copy.untracked());
     await copy.checkOut(range.from, []);
     await copyPaths([...(await copy.submodules()), ...files], relocation, signal);
     for (const path of dependencies) await linkDependencies(path, relocation);
 
-    const root = resolve(join(copy.top, checkout.prefix));
     const env = await isolatingEnvironment(slot.folder, root, relocation);
     const settings = { ...request.settings, serve: relocate(request.settings.serve, relocation) };
     return await visitApp({ ...project, root }, { ...request, settings }, { ...options, env });

@@ -1,8 +1,7 @@
-import { idsOf } from '../case-ids.ts';
 import { type Change, changesTests } from '../changes/changes.ts';
 import { type Edit, restore, restoreInlineTests } from '../changes/edits.ts';
 import type { CheckRun } from '../checks.ts';
-import type { TestCase } from '../reports/test-case.ts';
+import { idsOf, type TestCase } from '../reports/test-case.ts';
 import { type CrossChecks, filesRun, notGreen, type TestCheck } from '../scratch/cross-checks.ts';
 import type { ChangedDefinition } from './check-definitions.ts';
 import { type Finding, grouped } from './finding.ts';
@@ -68,7 +67,7 @@ export function noLongerPassing(earlier: TestCase[], { cases = [] }: CheckRun): 
 }
 
 export function describeLostTests(lost: LostTest[]): Finding[] {
-  // Two runs may each report a test, and the first word on it is the more exact.
+  // Two runs may each report a test, and the earlier report is the more exact.
   const fates = new Map(lost.toReversed().map(({ id, fate }) => [id, fate]));
   const ids = (wanted: LostTest['fate']) => [...fates.keys()].filter((id) => fates.get(id) === wanted);
   return [

@@ -1,7 +1,7 @@
 import sax from 'sax';
 import { readText } from '../../base/files.ts';
 import { MAX_REPORT_BYTES, watchReportFiles } from './report-files.ts';
-import type { ReportSource, SourceRequest } from './source.ts';
+import { NO_SOURCE, type ReportSource, type SourceRequest } from './source.ts';
 import type { Report, TestCase } from './test-case.ts';
 
 const STATUS: Record<string, TestCase['status']> = { Passed: 'passed', NotExecuted: 'skipped' };
@@ -12,7 +12,7 @@ const CUT_SHORT = /: error \w+:|^Test Run Aborted/m;
 /** MSBuild reads properties from the environment, so the command needs no change to write TRX. */
 export function dotnetSource({ profile, folder }: SourceRequest): ReportSource {
   // A command that has its own reports must find them where it expects them.
-  if (/ (?:-l|--logger|--collect|--results-directory)\b/.test(profile.text)) return { read: () => [] };
+  if (/ (?:-l|--logger|--collect|--results-directory)\b/.test(profile.text)) return NO_SOURCE;
   const fresh = watchReportFiles(folder, '*.trx');
   return {
     env: { VSTestLogger: 'trx', VSTestResultsDirectory: folder, DOTNET_CLI_UI_LANGUAGE: 'en' },

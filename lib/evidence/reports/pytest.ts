@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { startingFolder } from '../../repo/command-steps.ts';
 import { read } from '../../repo/ecosystems/ecosystem.ts';
 import { readReportFile, watchReportFiles } from './report-files.ts';
-import type { ReportSource, SourceRequest } from './source.ts';
+import { NO_SOURCE, type ReportSource, type SourceRequest } from './source.ts';
 import type { ReportedTest } from './test-case.ts';
 
 const CONFIGS = ['pytest.ini', 'pytest.toml', 'pyproject.toml', 'setup.cfg', 'tox.ini'];
@@ -17,7 +17,7 @@ export function pytestSource({ root, command, profile, folder, env, only }: Sour
   const settings = [profile.text, env.PYTEST_ADDOPTS, read(cwd, ...CONFIGS)].join('\n');
   // Each run of pytest would replace the report of the one before.
   if (profile.runners.filter((name) => name === 'pytest').length > 1 || settings.includes('no:junitxml'))
-    return { read: () => [] };
+    return NO_SOURCE;
 
   // pytest writes one such file, so the project's own is read where it asks for one.
   const theirs = /--junit-?xml(?:[= ]|", *)["']?([^\s"']+)/.exec(settings)?.[1];

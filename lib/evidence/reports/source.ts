@@ -20,3 +20,6 @@ export interface ReportSource {
   /** Turns output that was made machine-readable back into text. */
   asText?(output: string): string;
 }
+
+/** Leaves the command as it is, and reads no results. */
+export const NO_SOURCE: ReportSource = { read: () => [] };

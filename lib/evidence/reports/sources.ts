@@ -8,12 +8,10 @@ import { javascriptSource } from './javascript/source.ts';
 import { pytestSource } from './pytest.ts';
 import { readReportFile, watchReportFiles } from './report-files.ts';
 import type { Runner } from './runners.ts';
-import type { ReportSource, SourceRequest } from './source.ts';
+import { NO_SOURCE, type ReportSource, type SourceRequest } from './source.ts';
 import { parseTap } from './tap.ts';
 import type { Report } from './test-case.ts';
 import { parseUnittest } from './unittest.ts';
-
-const NO_SOURCE: ReportSource = { read: () => [] };
 
 const SOURCES: Record<Runner, (request: SourceRequest) => ReportSource> = {
   javascript: javascriptSource,

@@ -29,3 +29,7 @@ export function countTests(cases: TestCase[]): TestCounts {
   for (const { status } of cases) counts[status]++;
   return counts;
 }
+
+export function idsOf(cases: TestCase[] | undefined, wanted: TestCase['status']): Set<string> {
+  return new Set(cases?.filter(({ status }) => status === wanted).map(({ id }) => id));
+}

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
-import { basename, join, posix } from 'node:path';
+import { basename, join, posix, resolve } from 'node:path';
 import { type Checkout, type GitOptions, git, nulSeparated, revision } from '../../repo/git.ts';
 import type { Edit } from '../changes/edits.ts';
+import type { Relocation } from './dependencies.ts';
 
 /** A sparse checkout would leave files out of the copy, and a split index would write into the user's repository. */
 const ISOLATED = ['core.sparseCheckout=false', 'core.splitIndex=false'];
@@ -14,6 +15,9 @@ const BUILD_MARKERS = ['*CMakeCache.txt', '*.rustc_info.json'];
 export class ScratchCopy {
   /** Stands for the top of the user's working tree. */
   readonly top: string;
+  /** Stands for the project's root. */
+  readonly root: string;
+  readonly relocation: Relocation;
   readonly #folder: string;
   readonly #checkout: Checkout;
   readonly #tree: string;
@@ -21,6 +25,8 @@ export class ScratchCopy {
 
   private constructor(folder: string, checkout: Checkout, tree: string, signal: AbortSignal) {
     this.top = join(folder, 'tree', basename(checkout.top));
+    this.root = resolve(join(this.top, checkout.prefix));
+    this.relocation = { from: checkout.top, to: this.top };
     this.#folder = folder;
     this.#checkout = checkout;
     this.#tree = tree;
@@ -48,8 +54,7 @@ export class ScratchCopy {
   }
 
   async submodules(): Promise<string[]> {
-    const entries = nulSeparated(await this.#git('whole', ['ls-files', '--stage', '-z']));
-    return entries.filter((entry) => entry.startsWith('160000')).map((entry) => entry.slice(entry.indexOf('\t') + 1));
+    return submodulesAmong(await this.#git('whole', ['ls-files', '--stage', '-z']));
   }
 
   /** The tree under review, with `edits` made to it. */
@@ -89,4 +94,9 @@ export class ScratchCopy {
     };
     return git(workTree, args, { ...options, env, settings: ISOLATED, signal: this.#signal });
   }
+}
+
+/** The paths of the submodules in the output of `git ls-files --stage -z`. */
+export function submodulesAmong(listing: string): string[] {
+  return nulSeparated(listing).flatMap((entry) => /^160000 .*?\t(.+)/s.exec(entry)?.[1] ?? []);
 }

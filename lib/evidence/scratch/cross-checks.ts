@@ -1,15 +1,14 @@
-import { join, resolve } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { packageScripts } from '../../repo/command-steps.ts';
 import type { Checkout } from '../../repo/git.ts';
-import { idsOf } from '../case-ids.ts';
 import type { Edit } from '../changes/edits.ts';
 import type { CheckCache } from '../check-cache.ts';
 import type { Check, CheckRun } from '../checks.ts';
+import { idsOf } from '../reports/test-case.ts';
 import { runCheck } from '../run-check.ts';
 import { ScratchCopy } from './copy.ts';
-import { isolatingEnvironment, linkDependencies, type Relocation, relocate } from './dependencies.ts';
+import { isolatingEnvironment, linkDependencies, relocate } from './dependencies.ts';
 import { copyPaths, sortIgnored } from './ignored-files.ts';
 
 /** A check that runs tests, and its green run in the user's tree. */
@@ -52,7 +51,6 @@ export class CrossChecks {
   readonly #options: Options;
   readonly #copy: ScratchCopy;
   readonly #project: Project;
-  readonly #relocation: Relocation;
   readonly #suites = new Map<string, Suite | undefined>();
   #env: Record<string, string> = {};
   #dependencies: string[] = [];
@@ -62,8 +60,7 @@ export class CrossChecks {
   private constructor(options: Options, copy: ScratchCopy) {
     this.#options = options;
     this.#copy = copy;
-    this.#project = { ...options.project, root: resolve(join(copy.top, options.checkout.prefix)) };
-    this.#relocation = { from: options.checkout.top, to: copy.top };
+    this.#project = { ...options.project, root: copy.root };
   }
 
   static async open(folder: string, checks: TestCheck[], options: Options): Promise<CrossChecks> {
@@ -80,7 +77,7 @@ export class CrossChecks {
   async suite(tests: TestCheck, files: string[] = []): Promise<Suite | undefined> {
     const only = filesRun(tests, files);
     const narrowed = only.length > 0 && tests.run.cases?.some(({ file = '' }) => !only.includes(file));
-    return (narrowed && (await this.#calibrate(tests, only))) || this.#calibrate(tests, undefined);
+    return (narrowed && (await this.#greenSuite(tests, only))) || this.#greenSuite(tests, undefined);
   }
 
   /** Runs a suite on the tree under review, with `edits` made to it. */
@@ -90,7 +87,7 @@ export class CrossChecks {
     await this.#checkOut(tree, setup);
     const env = { ...this.#env, LEMNOS_SCRATCH_SETUP: String(this.#setups.indexOf(setup)) };
     if (setup.builds) await runCheck(this.#project, { command: 'npm run build', gates: false }, signal, { env });
-    const command = relocate(check.command, this.#relocation);
+    const command = relocate(check.command, this.#copy.relocation);
     return this.#options.cache.run(this.#project, tree, { ...check, command }, signal, { env, only });
   }
 
@@ -100,7 +97,7 @@ export class CrossChecks {
     this.#dependencies = dependencies.filter(
       (path) => path.includes('node_modules') || !INSTALLS_PYTHON.test(commands),
     );
-    this.#env = await isolatingEnvironment(folder, this.#project.root, this.#relocation);
+    this.#env = await isolatingEnvironment(folder, this.#project.root, this.#copy.relocation);
     if (MAKES_ENVIRONMENTS.test(commands)) this.#env.PIP_DRY_RUN = '0';
 
     // The less that is copied, the less can be stale, so each set-up is tried only when those before it are red.
@@ -111,19 +108,20 @@ export class CrossChecks {
       ...(folders.length ? [{ copied: [...files, ...folders], builds }] : []),
     ];
     await this.#copy.checkOut(tree, []);
-    await copyPaths(await this.#copy.submodules(), this.#relocation, signal);
-    for (const path of this.#dependencies) await linkDependencies(path, this.#relocation);
+    await copyPaths(await this.#copy.submodules(), this.#copy.relocation, signal);
+    for (const path of this.#dependencies) await linkDependencies(path, this.#copy.relocation);
   }
 
   async #checkOut(tree: string, setup: Setup): Promise<void> {
     const isSame = setup === this.#current;
     await this.#copy.checkOut(tree, [...this.#dependencies, ...(isSame ? setup.copied : [])]);
     this.#current = undefined;
-    if (!isSame) await copyPaths(setup.copied, this.#relocation, this.#options.signal);
+    if (!isSame) await copyPaths(setup.copied, this.#copy.relocation, this.#options.signal);
     this.#current = setup;
   }
 
-  async #calibrate(tests: TestCheck, only: string[] | undefined): Promise<Suite | undefined> {
+  /** The tests with the first set-up under which they are green in the copy, if there is one. */
+  async #greenSuite(tests: TestCheck, only: string[] | undefined): Promise<Suite | undefined> {
     const key = JSON.stringify([tests.check.command, only]);
     if (this.#suites.has(key)) return this.#suites.get(key);
     this.#suites.set(key, undefined);

@@ -17,7 +17,7 @@ export function relocate(text: string, { from, to }: Relocation): string {
   );
 }
 
-/** Lends the copy an installed folder, `node_modules` or a Python environment, without copying its packages. */
+/** Gives the copy an installed folder, `node_modules` or a Python environment, without copying its packages. */
 export async function linkDependencies(path: string, relocation: Relocation): Promise<void> {
   const name = path.replace(/\/$/, '');
   const [original, copy] = [join(relocation.from, name), join(relocation.to, name)];

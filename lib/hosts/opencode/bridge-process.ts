@@ -19,16 +19,16 @@ export async function withBridge<T>(
   use: (bridge: Channel<BridgeMethods>) => Promise<T>,
 ): Promise<T> {
   const child = spawn(node, [...debugFlags(), script], { cwd: directory, windowsHide: true });
-  let lastWords = '';
+  let stderr = '';
   child.stderr.on('data', (chunk) => {
-    lastWords = (lastWords + chunk).slice(-500);
+    stderr = (stderr + chunk).slice(-500);
   });
   const died = new Promise<never>((_, reject) => {
     child.on('error', (error) =>
       reject(new Error(`Lemnos cannot start ${node} (${error.message}). Run \`lemnos init\` again.`)),
     );
     child.on('close', () =>
-      reject(new Error(`Lemnos ended unexpectedly. /orch_resume goes on from where it was. ${lastWords}`.trim())),
+      reject(new Error(`Lemnos ended unexpectedly. /orch_resume goes on from where it was. ${stderr}`.trim())),
     );
   });
   const bridge = openChannel<BridgeMethods>(child.stdout, child.stdin, handlers);

@@ -11,7 +11,7 @@ export async function trimRequests({ session }: PluginContext, manifest: Manifes
   });
 }
 
-/** The hooks that do it in v1, where tools are chosen once for each message of the user's. */
+/** The hooks that trim requests in v1, where tools are chosen once for each message of the user's. */
 export function trimV1Requests(manifest: Manifest) {
   const isUnlisted = (entry: string) =>
     manifest.skills.some(({ name, listed }) => !listed && entry.includes(`<name>${name}</name>`));

@@ -95,6 +95,7 @@ function opencodeCalls(
     'session.get': (request) => session.get(request),
     'session.context': (request) => session.messages(request),
     'session.interrupt': (request) => session.abort(request),
+    // The bridge only ever rejects. A person who allows a request answers opencode itself.
     'permission.reply': (request) =>
       client.postSessionIdPermissionsPermissionId({ ...request, body: { response: 'reject' } }),
   };

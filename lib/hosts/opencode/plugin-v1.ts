@@ -1,4 +1,4 @@
-// The plugin for opencode v1, on its public API. Like the one for v2, it only bridges.
+// The plugin for opencode v1, on its public API. Like the one for v2, it only passes calls to the bridge.
 import * as z from 'zod';
 import { accessRules } from '../../engines/opencode/permissions.ts';
 import type { Rule } from '../../engines/opencode/protocol.ts';

@@ -1,4 +1,5 @@
-// Runs inside opencode, where a native lock would abort the whole program. So it only bridges: import nothing that works.
+// Runs inside opencode, where a native lock would abort the whole program. So this plugin only passes calls to a Node
+// process, the bridge, and must import no module that takes a lock.
 import { parseModel } from '../../engines/opencode/model-name.ts';
 import { accessRules } from '../../engines/opencode/permissions.ts';
 import { type BridgeCommand, callTool, readManifest } from './bridge-process.ts';

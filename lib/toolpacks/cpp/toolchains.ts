@@ -1,7 +1,6 @@
 import { delimiter, join } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
-import type { Command } from '../../base/processes.ts';
-import { runProgram } from '../../base/processes.ts';
+import { type Command, runProgram } from '../../base/processes.ts';
 import type { Caller } from '../tool-call.ts';
 
 export const TOOLCHAIN_NAMES = ['gcc', 'clang', 'msvc', 'clang64', 'mingw64', 'ucrt64'] as const;

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { LemnosError, UsageError } from '../../base/errors.ts';
-import type { Command } from '../../base/processes.ts';
-import { startProgram } from '../../base/processes.ts';
+import { type Command, startProgram } from '../../base/processes.ts';
 import { oneLine } from '../../base/text.ts';
 import { type Caller, cannotStart, existing, runTool } from '../tool-call.ts';
 import { readImage } from './images.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { delimiter, join } from 'node:path';
 import type { Browser, BrowserContext } from 'playwright-core';
 import { hasCode, messageOf } from '../../../base/errors.ts';
+import { findProgram } from '../../../sandbox/paths.ts';
 
 const VIEWPORT = { width: 1280, height: 720 };
 
@@ -15,9 +15,7 @@ export async function launchChromium(executable: string | undefined): Promise<Br
       'playwright-core is missing. Install it beside Lemnos (with -g, if Lemnos is global): npm install playwright-core',
     );
   });
-  const onPath = ['chromium', 'chromium-browser'].flatMap((name) =>
-    (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)),
-  );
+  const onPath = ['chromium', 'chromium-browser'].flatMap((name) => findProgram(name) ?? []);
   const executablePath = executable ?? [chromium.executablePath(), ...onPath].find(existsSync);
   return chromium
     .launch({
