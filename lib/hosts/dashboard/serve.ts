@@ -4,9 +4,10 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { hasCode, messageOf, UsageError } from '../../base/errors.ts';
 import { findRoot } from '../../base/project.ts';
-import { createContext } from '../../operations/context.ts';
 import type { Context } from '../../operations/operation.ts';
-import { callOperation, loadOperations, type Toolset } from '../../operations/table.ts';
+import { loadOperations, type Toolset } from '../../operations/table.ts';
+import { preloadTickets } from '../../queries/live-tickets.ts';
+import { openStore } from '../../tickets/store.ts';
 import { createApp } from './app.ts';
 import { Credentials } from './credentials.ts';
 
@@ -43,10 +44,18 @@ export async function serveDashboard({ port, host, otherNames, mcpToolsets }: Se
   const close = () => server.close().closeAllConnections();
   if (signal.aborted) close();
   signal.addEventListener('abort', close);
-  // Reads the tickets while the user goes to the link. The page will show any failure.
-  setImmediate(() => callOperation('ui_board', {}, createContext({ directory })).catch(() => {}));
+  void readAhead(context);
   const { token = null } = credentials;
   return { url, token, link: token ? `${url}?token=${token}` : url };
+}
+
+/** Reads the tickets while the browser loads the page. */
+async function readAhead(context: Context): Promise<void> {
+  try {
+    await preloadTickets(openStore(context.project), context.signal);
+  } catch {
+    // The page learns the cause from its own requests.
+  }
 }
 
 async function listen(server: Server, host: string, wanted: number | undefined): Promise<number> {
