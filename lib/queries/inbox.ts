@@ -8,7 +8,7 @@ import { openStore } from '../tickets/store.ts';
 import { latestTrySummaries } from '../workflows/orch/unfinished.ts';
 import { cardOf, needsPerson } from './board.ts';
 import { liveTickets, projectsBeside } from './live-tickets.ts';
-import { rowOf } from './runs.ts';
+import { evalOf, rowOf } from './runs.ts';
 import { allWaiting } from './waiting.ts';
 
 const MAX_BLOCKED = 50;
@@ -19,7 +19,7 @@ export function readInbox(project: Project) {
   const runs = listRunSummaries(root);
   const details = ({ id }: RunSummary) => {
     const state = readRun(root, id);
-    return state ? { ...rowOf(root, state), message: state.result?.message ?? '' } : [];
+    return state ? { ...rowOf(root, state), message: state.result?.message ?? '', arms: evalOf(state).arms } : [];
   };
   const questions = allWaiting(project, runs).map(({ questions, ...of }) => {
     const row =

@@ -62,14 +62,14 @@ export function runDetails(project: Project, id: string) {
     ...{ message, issues, files, next },
     ...{ summary, report, evidence, requirements },
     screenshots: screenshotsIn(keptRounds(state).at(-1)?.results ?? []),
-    /** The scores of an eval. */
-    arms: (state.result as Partial<Report> | undefined)?.arms,
+    ...evalOf(state),
     questions: isOver && !row.decision ? openQuestions(state) : [],
     /** What a person can decide about the run now. */
     can: {
       steer: isLatestTry,
       accept: isLatestTry && !isSettled(root, state) && WORK.all(state).length > 0,
-      undo: standsInTree && files.length > 0,
+      // An eval's files are its reports, and no change to the project.
+      undo: standsInTree && files.length > 0 && row.workflow !== 'eval',
       redo: row.decision === 'undone',
     },
     hasPlan: ASSIGNMENT.in(state)?.plan !== undefined,
@@ -150,6 +150,12 @@ export function rowOf(root: string, state: RunState, documents = new Documents(r
   const isIdle = state.result?.outcome === 'passed' && state.result.jobs?.length === 0;
   // A fleet's phase begins with a progress bar for terminals.
   return { ...overview, isIdle, title: ticket?.title ?? document?.title ?? null, phase: phase.replace(/[█░]+ ?/, '') };
+}
+
+/** The scores and the cases of an eval. Any other run has no arms. */
+export function evalOf({ result }: RunState) {
+  const { arms, cases = [], skipped = [] } = (result ?? {}) as Partial<Report>;
+  return { arms, cases, skipped };
 }
 
 function locate(project: Project, id: string) {

@@ -29,6 +29,7 @@ const FILES = [
   { route: '/main.js', file: 'main.js', type: 'text/javascript' },
   { route: '/main.css', file: 'main.css', type: 'text/css' },
   { route: '/icon.svg', file: 'icon.svg', type: 'image/svg+xml' },
+  { route: '/reference/russian.json', file: 'reference/russian.json', type: 'application/json' },
 ];
 
 const STATUSES: Record<string, ContentfulStatusCode> = {

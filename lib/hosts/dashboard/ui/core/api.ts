@@ -27,16 +27,20 @@ export class ApiError extends Error {
 }
 
 /** Runs the operation of that name. `warn` gets what a terminal would show as a warning. */
-export async function call<Name extends string>(
+export function call<Name extends string>(
   name: Name,
   input: Input<Name>,
   warn?: (text: string) => void,
 ): Promise<Output<Name>> {
-  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(input) };
+  const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(input) };
+  return fetchJson(`/api/${name}`, init, warn);
+}
+
+export async function fetchJson<Body>(path: string, init?: RequestInit, warn?: (text: string) => void): Promise<Body> {
   let response: Response;
   let body: { error: ApiError };
   try {
-    response = await fetch(`/api/${name}`, request);
+    response = await fetch(path, init);
     body = await response.json();
   } catch {
     throw new ApiError('offline', 'The dashboard does not answer.');
@@ -46,5 +50,5 @@ export async function call<Name extends string>(
   else if (connection.value === 'signed-out') connection.set('live');
   for (const warning of response.headers.get('lemnos-warning')?.split(', ') ?? []) warn?.(decodeURI(warning));
   if (!response.ok) throw new ApiError(body.error.code, body.error.message);
-  return body as unknown as Output<Name>;
+  return body as Body;
 }

@@ -1,5 +1,6 @@
 import { language } from './preferences.ts';
 import { PHRASES, WORDS } from './russian.ts';
+import { russianLabel } from './russian-labels.ts';
 
 /** The English text is its own key, so a phrase without a translation does not compile. */
 export type Phrase = keyof typeof PHRASES;
@@ -29,4 +30,9 @@ export function word(stored: string): string {
   const russian = language.value === 'ru' && Object.hasOwn(WORDS, stored) ? WORDS[stored] : undefined;
   const spaced = stored.slice(0, 1).toUpperCase() + stored.slice(1).toLowerCase().replaceAll('-', ' ');
   return russian ?? ENGLISH_WORDS.get(stored) ?? spaced;
+}
+
+/** A step, a phase or another fixed label that the server gives as English text. */
+export function label(english: string): string {
+  return language.value === 'ru' ? russianLabel(english) : english;
 }

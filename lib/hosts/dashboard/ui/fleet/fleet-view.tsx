@@ -1,7 +1,7 @@
 import { change } from '../core/actions.ts';
 import type { Output } from '../core/api.ts';
 import { dollars } from '../core/format.ts';
-import { t } from '../core/i18n.ts';
+import { label, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, lastProject } from '../core/route.ts';
 import { Button, Field, Select } from '../parts/controls.tsx';
@@ -10,7 +10,7 @@ import { Icon } from '../parts/icon.tsx';
 import { Empty, Notice, PageHeader, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
 import { Badge, toneOf } from '../parts/marks.tsx';
 import { Spend } from '../parts/spend.tsx';
-import { stateOf } from '../runs/decisions.tsx';
+import { stateOf, titleOf } from '../runs/decisions.tsx';
 import { BudgetField, UnverifiedField } from '../runs/start-form.tsx';
 import { JobTable } from './job-table.tsx';
 import { Landed } from './landed.tsx';
@@ -100,8 +100,8 @@ function RunSummary({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs })
   return (
     <div class="stack">
       <div class="panel stats">
-        <Stat label={run.subject}>
-          <a href={href('runs', { run: run.runId })} title={run.phase}>
+        <Stat label={titleOf(run)}>
+          <a href={href('runs', { run: run.runId })} title={label(run.phase)}>
             <Badge state={stateOf(run)} />
           </a>
         </Stat>
@@ -126,7 +126,7 @@ function MergeQueue({ jobs }: { jobs: Jobs }) {
             <span class="id">{ticket_id}</span>
             <span class="clipped">{title}</span>
             <Spacer />
-            <span class="clipped faint">{phase}</span>
+            <span class="clipped faint">{label(phase)}</span>
           </div>
         ))}
         {jobs.length === 0 && <p class="blank">{t('No job waits to land.')}</p>}

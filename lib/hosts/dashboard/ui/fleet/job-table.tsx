@@ -2,7 +2,7 @@ import { fromSpendFields } from '../../../../runs/spend.ts';
 import { change } from '../core/actions.ts';
 import type { Output } from '../core/api.ts';
 import { cost } from '../core/format.ts';
-import { t, word } from '../core/i18n.ts';
+import { label, t, word } from '../core/i18n.ts';
 import { href, hrefWith } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
@@ -29,7 +29,9 @@ export function JobTable({ jobs }: { jobs: Job[] }) {
 function JobRow({ job }: { job: Job }) {
   const { ticket_id, project, state } = job;
   const isLive = state === 'RUNNING' || state === 'COMPLETED';
-  const now = isLive ? [job.phase, job.activity].filter(Boolean).join(' · ') : !job.isReady && job.detail;
+  const now = isLive
+    ? [job.phase, job.activity ?? ''].filter(Boolean).map(label).join(' · ')
+    : !job.isReady && job.detail;
   const reset = () =>
     confirmFirst(
       t('Reset {id}?', { id: ticket_id }),

@@ -10,6 +10,7 @@ import { Button } from '../parts/controls.tsx';
 import { DraftField } from '../parts/draft-field.tsx';
 import { Message, PageHeader, Pending, Section, Spacer } from '../parts/layout.tsx';
 import { AcceptAsItIs, Answer } from '../runs/decisions.tsx';
+import { share } from '../runs/eval-report.tsx';
 
 type Inbox = Output<'ui_inbox'>;
 
@@ -99,7 +100,12 @@ function RunItem({ run }: { run: Inbox['evals'][number] }) {
   const aside = `${ago(run.startedAt)} · ${cost(run)}`;
   return (
     <Item name={run.subject} title={run.title} address={href('runs', { run: run.runId })} aside={aside}>
-      <Message text={run.message} />
+      {run.status !== 'passed' && <Message text={run.message} />}
+      {Object.entries(run.arms ?? {}).map(([name, arm]) => (
+        <p key={name}>
+          <span class="mono">{name}</span> · {t('Solved')} {share(arm)}
+        </p>
+      ))}
     </Item>
   );
 }

@@ -1,6 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
 import { orToast } from '../core/actions.ts';
+import { fetchJson } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
+import { language } from '../core/preferences.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Message, PageHeader, Section, Spacer, Table } from '../parts/layout.tsx';
 
@@ -22,17 +24,18 @@ interface Route {
   requestBody: { content: { 'application/json': { schema: Schema } } };
 }
 
+interface Reference {
+  routes: Route[];
+  /** By their English text. Empty in English. */
+  translations: Record<string, string>;
+}
+
 /** The OpenAPI document, for people to read. */
 export function ReferenceView() {
-  const [routes, setRoutes] = useState<Route[]>([]);
-  useEffect(() => {
-    orToast(async () => {
-      const { paths = {} }: { paths?: Record<string, { post?: Route }> } = await (
-        await fetch('/api/openapi.json')
-      ).json();
-      setRoutes(Object.values(paths).flatMap(({ post }) => post ?? []));
-    });
-  }, []);
+  const [{ routes, translations }, setReference] = useState<Reference>({ routes: [], translations: {} });
+  // The language is chosen in another view, so it cannot change while this one is open.
+  useEffect(() => void orToast(() => loadReference().then(setReference)), []);
+  const translate = (english: string) => translations[english] ?? english;
   return (
     <>
       <PageHeader title={t('API reference')}>
@@ -49,9 +52,12 @@ export function ReferenceView() {
             )}
           />
           {[...new Set(routes.map(({ tags }) => tags[0]))].map((tag) => (
-            <Section key={tag} title={tag}>
+            <Section key={tag} title={translate(tag)}>
               <div class="panel">
-                {routes.map((route) => route.tags[0] === tag && <RouteRow key={route.operationId} route={route} />)}
+                {routes.map(
+                  (route) =>
+                    route.tags[0] === tag && <RouteRow key={route.operationId} route={route} translate={translate} />,
+                )}
               </div>
             </Section>
           ))}
@@ -61,28 +67,42 @@ export function ReferenceView() {
   );
 }
 
-function RouteRow({ route: { operationId, summary, requestBody } }: { route: Route }) {
-  const { properties = {}, required = [] } = requestBody.content['application/json'].schema;
+/** The Russian is a file of its own, so that no other view waits for it. */
+async function loadReference(): Promise<Reference> {
+  const [{ paths }, translations] = await Promise.all([
+    fetchJson<{ paths: Record<string, { post?: Route }> }>('/api/openapi.json'),
+    language.value === 'ru' ? fetchJson<Reference['translations']>('/reference/russian.json') : {},
+  ]);
+  return { routes: Object.values(paths).flatMap(({ post }) => post ?? []), translations };
+}
+
+function RouteRow({ route, translate }: { route: Route; translate(english: string): string }) {
+  const { properties = {}, required = [] } = route.requestBody.content['application/json'].schema;
+  const fields = Object.entries(properties);
   return (
     <details class="step route-row">
       <summary>
         <Icon name="chevron" />
-        <span class="mono">{operationId}</span>
-        <span class="muted">{summary}</span>
+        <span class="mono">{route.operationId}</span>
+        <span class="muted">{translate(route.summary)}</span>
       </summary>
       <div class="stack">
-        <Table columns={[t('Input'), t('Type'), t('Description')]}>
-          {Object.entries(properties).map(([name, schema]) => (
-            <tr key={name}>
-              <td class="mono">{required.includes(name) ? name : `${name}?`}</td>
-              <td class="mono">
-                {typeOf(schema)}
-                {schema.default !== undefined && ` = ${JSON.stringify(schema.default)}`}
-              </td>
-              <td class="muted">{schema.description}</td>
-            </tr>
-          ))}
-        </Table>
+        {fields.length === 0 ? (
+          <p class="faint">{t('It takes no input.')}</p>
+        ) : (
+          <Table columns={[t('Input'), t('Type'), t('Description')]}>
+            {fields.map(([name, schema]) => (
+              <tr key={name}>
+                <td class="mono">{required.includes(name) ? name : `${name}?`}</td>
+                <td class="mono">
+                  {typeOf(schema)}
+                  {schema.default !== undefined && ` = ${JSON.stringify(schema.default)}`}
+                </td>
+                <td class="muted">{schema.description && translate(schema.description)}</td>
+              </tr>
+            ))}
+          </Table>
+        )}
       </div>
     </details>
   );

@@ -2,7 +2,7 @@
 import type { Question } from '../../../../runs/events.ts';
 import { change, toast } from '../core/actions.ts';
 import { dollars } from '../core/format.ts';
-import { t } from '../core/i18n.ts';
+import { label, t } from '../core/i18n.ts';
 import { Button, Field } from '../parts/controls.tsx';
 import { confirmFirst, FormDialog, modal } from '../parts/dialog.tsx';
 import { DraftField } from '../parts/draft-field.tsx';
@@ -13,6 +13,11 @@ import type { Run, RunRow } from './types.ts';
 /** The state to show. A fleet that found nothing to do did not pass anything. */
 export function stateOf({ status, decision, isIdle }: RunRow): string {
   return decision ?? (isIdle ? 'nothing-ready' : status);
+}
+
+/** A fleet and a review have a fixed label for a subject. Any other run has a path, or a person's words. */
+export function titleOf({ title, subject, workflow }: RunRow): string {
+  return title ?? (['fleet', 'review'].includes(workflow) ? label(subject) : subject);
 }
 
 export function canResume({ workflow, status, decision }: RunRow): boolean {
@@ -41,18 +46,20 @@ export function Resume({ runId, budgetUsd }: { runId: string; budgetUsd?: number
 /** The first open question. The run asks the next one when it has this answer. */
 export function Answer({ runId, questions: [question] }: { runId: string; questions: Question[] }) {
   if (!question) return null;
+  // An approval is asked in fixed words. Any other question is in an agent's.
+  const show = question.id === 'approval' ? label : String;
   const send = async (target: string) => {
     await change('workflow_start', { workflow: 'answer', target, run: runId });
     toast(t('The run has your answer.'));
   };
   return (
     <div class="stack">
-      <Markdown text={question.text} />
+      <Markdown text={show(question.text)} />
       {question.options && (
         <div class="row wraps">
           {question.options.map((option) => (
             <Button key={option} onClick={() => send(option)}>
-              {option}
+              {show(option)}
             </Button>
           ))}
         </div>

@@ -1,14 +1,14 @@
 // What stands behind a run's result: the coder's account, the requirements, the findings and the screenshots.
-import { cost } from '../core/format.ts';
 import { t } from '../core/i18n.ts';
-import { Section, Table } from '../parts/layout.tsx';
+import { Section } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Badge, Meter } from '../parts/marks.tsx';
+import { Badge } from '../parts/marks.tsx';
+import { EvalReport } from './eval-report.tsx';
 import type { Run } from './types.ts';
 
 export function Evidence({ run }: { run: Run }) {
   const { evidence, summary, report, requirements } = run;
-  if (run.arms) return <EvalReport arms={run.arms} report={report} />;
+  if (run.arms) return <EvalReport report={{ ...run, arms: run.arms }} />;
   if (!evidence)
     return report ? (
       <Section title={t('Report')}>
@@ -95,31 +95,6 @@ function Screenshots({ run: { runId, screenshots } }: { run: Run }) {
           {figure(after, t('After: {scene}', { scene }))}
         </div>
       ))}
-    </Section>
-  );
-}
-
-function EvalReport({ arms, report }: { arms: NonNullable<Run['arms']>; report?: string }) {
-  const percent = (share: number) => `${Math.round(100 * share)}%`;
-  return (
-    <Section title={t('Report')}>
-      <Table columns={[t('Arm'), t('Solved'), t('95% interval'), t('Turns'), t('Cost')]}>
-        {Object.entries(arms).map(([name, arm]) => (
-          <tr key={name}>
-            <td class="wide">{name}</td>
-            <td>
-              <span class="fact">
-                <Meter value={arm.solved} max={arm.cases} tone="good" />
-                {t('{shown} of {total}', { shown: arm.solved, total: arm.cases })}
-              </span>
-            </td>
-            <td class="muted">{arm.interval.map(percent).join('–')}</td>
-            <td class="muted">{arm.turns}</td>
-            <td class="muted">{cost(arm)}</td>
-          </tr>
-        ))}
-      </Table>
-      <pre class="output">{report}</pre>
     </Section>
   );
 }

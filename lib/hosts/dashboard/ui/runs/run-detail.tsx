@@ -1,16 +1,15 @@
 import { change } from '../core/actions.ts';
 import { count, duration, useNow } from '../core/format.ts';
-import { t, word } from '../core/i18n.ts';
+import { label, t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, hrefWith } from '../core/route.ts';
 import { JobTable } from '../fleet/job-table.tsx';
 import { Button } from '../parts/controls.tsx';
 import { Diff } from '../parts/diff.tsx';
 import { Message, Notice, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
-
 import { Badge, Score, toneOf } from '../parts/marks.tsx';
 import { Spend } from '../parts/spend.tsx';
-import { Answer, canResume, Decisions, Resume, stateOf } from './decisions.tsx';
+import { Answer, canResume, Decisions, Resume, stateOf, titleOf } from './decisions.tsx';
 import { Evidence } from './evidence.tsx';
 import { Gates } from './gates.tsx';
 import { Timeline } from './timeline.tsx';
@@ -29,7 +28,7 @@ export function RunDetail({ id }: { id: string }) {
       <div class="sheet">
         <header>
           <div class="row wraps">
-            <h2 class="clipped">{run.title ?? run.subject}</h2>
+            <h2 class="clipped">{titleOf(run)}</h2>
             <Badge state={stateOf(run)} />
             <Spacer />
             {isRunning && (
@@ -42,7 +41,7 @@ export function RunDetail({ id }: { id: string }) {
           </div>
           <p class="faint">
             {word(run.workflow)} <Subject run={run} /> · <span class="id">{id}</span>
-            {isRunning && ` · ${run.phase}`}
+            {isRunning && ` · ${label(run.phase)}`}
           </p>
         </header>
         <Outcome run={run} />

@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'preact/hooks';
 import { ago, cost, useNow } from '../core/format.ts';
-import { t, word } from '../core/i18n.ts';
+import { label, t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, setParams, useRoute } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { Empty, PageHeader, Pending, Spacer, Warnings } from '../parts/layout.tsx';
 import { Dot, Score } from '../parts/marks.tsx';
-import { stateOf } from './decisions.tsx';
+import { stateOf, titleOf } from './decisions.tsx';
 import { RunDetail } from './run-detail.tsx';
 import { openStartForm } from './start-form.tsx';
 
@@ -58,11 +58,11 @@ function RunList() {
               aria-current={run.runId === params.run}
             >
               <Dot state={stateOf(run)} />
-              <span class="clipped">{run.title ?? run.subject}</span>
+              <span class="clipped">{titleOf(run)}</span>
               {run.score === null ? <span /> : <Score score={run.score} />}
               <small class="clipped">
                 {word(run.workflow)} {run.workflow === 'job' && run.subject} ·{' '}
-                {run.status === 'running' ? run.phase : ago(run.startedAt, now)}
+                {run.status === 'running' ? label(run.phase) : ago(run.startedAt, now)}
               </small>
               <small>{cost(run)}</small>
             </a>

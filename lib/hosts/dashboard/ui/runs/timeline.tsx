@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { cost, duration } from '../core/format.ts';
-import { t } from '../core/i18n.ts';
+import { label, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Notice, Pending, Section } from '../parts/layout.tsx';
@@ -73,7 +73,7 @@ function turnStep(run: Run, turn: Run['turns'][number], now: number): Step {
   const endedAt = turn.endedAt ?? (isGoing ? undefined : session?.to);
   return {
     key: `turn ${turn.turn}`,
-    label: turn.attempt > 1 ? `${turn.label} · ${t('attempt {n}', { n: turn.attempt })}` : turn.label,
+    label: label(turn.label) + (turn.attempt > 1 ? ` · ${t('attempt {n}', { n: turn.attempt })}` : ''),
     who: [turn.agent, turn.model].filter(Boolean).join(' · '),
     state: problem ? 'failed' : turn.replied ? 'passed' : isGoing ? 'running' : 'interrupted',
     start: Date.parse(turn.startedAt),
