@@ -1,14 +1,25 @@
 import type * as z from 'zod';
 
+/** What may go with a message. */
+export interface Advice {
+  /**
+   * The flag or command for the message's next step. It is apart from the message because only the hosts where one
+   * types commands show it: the dashboard has controls of its own.
+   */
+  shellAdvice?: string;
+}
+
 /** A failure that the user can act on. Its message names the cause, then the next step. */
 export class LemnosError extends Error {
   override name = 'LemnosError';
   /** A stable, kebab-case name for the failure, for programs to match on. */
   readonly code: string;
+  readonly shellAdvice?: Advice['shellAdvice'];
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
+  constructor(code: string, message: string, options?: ErrorOptions & Advice) {
     super(message, options);
     this.code = code;
+    this.shellAdvice = options?.shellAdvice;
   }
 }
 
@@ -19,6 +30,25 @@ export class UsageError extends LemnosError {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function adviceOf(error: unknown): Advice {
+  return { shellAdvice: error instanceof LemnosError ? error.shellAdvice : undefined };
+}
+
+/** The advice to type `lemnos <command>`. */
+export function adviceToRun(command: string): Advice {
+  return { shellAdvice: `Use \`lemnos ${command}\`.` };
+}
+
+export function withAdvice(message: string, { shellAdvice }: Advice): string {
+  if (!shellAdvice) return message;
+  return [message, shellAdvice].join(message.includes('\n') ? '\n' : ' ');
+}
+
+/** An error's message, for someone who types commands. */
+export function shellMessageOf(error: unknown): string {
+  return withAdvice(messageOf(error), adviceOf(error));
 }
 
 /** Whether `error` is a system error such as ENOENT. */

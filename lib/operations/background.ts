@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { debugFlags } from '../base/debug-mode.ts';
-import { LemnosError, UsageError } from '../base/errors.ts';
+import { type Advice, LemnosError, UsageError } from '../base/errors.ts';
 import { builtFile } from '../base/package.ts';
 import type { Context } from './operation.ts';
 
@@ -12,7 +12,7 @@ export interface BackgroundRequest {
   currentModel?: string;
 }
 
-export type BackgroundReply = { runId: string } | { error: { code: string; message: string; usage: boolean } };
+export type BackgroundReply = { runId: string } | { error: { code: string; message: string; usage: boolean } & Advice };
 
 /**
  * Starts an operation in a process that outlives this one, and returns the id of its run as soon as there is one.
@@ -39,5 +39,6 @@ export async function startInBackground(
   if (!reply)
     throw new LemnosError('not-started', 'The run ended before it began. Start it from a terminal to see why.');
   if ('runId' in reply) return reply.runId;
-  throw new (reply.error.usage ? UsageError : LemnosError)(reply.error.code, reply.error.message);
+  const { code, message, shellAdvice, usage } = reply.error;
+  throw new (usage ? UsageError : LemnosError)(code, message, { shellAdvice });
 }

@@ -129,7 +129,7 @@ export function parseInput<Input extends z.ZodObject>(
   );
   if (error) {
     const problems = error.issues.map((issue) => describeProblem(issue, nameOf)).join(' ');
-    throw new UsageError('bad-arguments', `${problems} See \`lemnos ${operation.command} --help\`.`);
+    throw new UsageError('bad-arguments', problems, { shellAdvice: `See \`lemnos ${operation.command} --help\`.` });
   }
   return data;
 }

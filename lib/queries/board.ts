@@ -1,6 +1,6 @@
 import type { Project } from '../base/project.ts';
 import { revisionOf } from '../base/revision.ts';
-import { NEEDS_HUMAN } from '../fleet/job/ticket-sync.ts';
+import { NEEDS_HUMAN } from '../tickets/blockers.ts';
 import { inClaimOrder } from '../tickets/claims.ts';
 import { STAGES } from '../tickets/stages.ts';
 import { openStore } from '../tickets/store.ts';
@@ -42,13 +42,16 @@ export function readBoard(project: Project, { project: name, columns: key, limit
     if (!columns.get(column)?.push(file)) columns.set(column, [file]);
   }
   const waiting = matching.filter(({ fields }) => needsPerson(fields));
-  const valuesOf = (pick: (ticket: TicketFields) => string | string[]) =>
-    [...new Set(all.flatMap(({ fields }) => pick(fields)))].sort();
+  const [roles, labels] = [new Set<string>(), new Set<string>()];
+  for (const { fields } of all) {
+    roles.add(fields.role);
+    for (const label of fields.labels) labels.add(label);
+  }
   return {
     ...projectsBeside(store),
     sprints: store.sprints(),
-    roles: valuesOf(({ role }) => role),
-    labels: valuesOf(({ labels }) => labels),
+    roles: [...roles].sort(),
+    labels: [...labels].sort(),
     by: key,
     total: all.length,
     matching: matching.length,
@@ -104,10 +107,9 @@ function folded(text: string): string {
 
 function inBoardOrder(files: TicketFile[]): TicketFile[] {
   const fileOf = new Map(files.map((file) => [file.fields, file]));
-  const ordered = inClaimOrder([...fileOf.keys()]);
-  return [...ordered.filter(needsPerson), ...ordered.filter((ticket) => !needsPerson(ticket))].flatMap(
-    (ticket) => fileOf.get(ticket) ?? [],
-  );
+  return inClaimOrder([...fileOf.keys()])
+    .sort((a, b) => Number(needsPerson(b)) - Number(needsPerson(a)))
+    .map((ticket) => fileOf.get(ticket) as TicketFile);
 }
 
 function firstCards(files: TicketFile[], limit: number) {

@@ -32,7 +32,8 @@ export function findShortfall(
   if (!found[0])
     throw new UsageError(
       'nothing-to-accept',
-      `${path || 'This project'} has no work that fell short, so there is nothing to accept. \`lemnos status\` shows where each task stands.`,
+      `${path || 'This project'} has no work that fell short, so there is nothing to accept.`,
+      { shellAdvice: '`lemnos status` shows where each task stands.' },
     );
   if (path || found.length === 1) return found[0];
   const names = [...runs.map(({ start }) => documents.shortName(start.subject)), ...blocked.map(({ id }) => id)];

@@ -29,7 +29,7 @@ export function findWaiting(project: Project, name: string | undefined): Waiting
   if (only && !other) return only;
   if (!only) {
     const subject = name ? `${name} waits for no answer` : 'No run waits for an answer';
-    throw new UsageError('no-question', `${subject}. \`lemnos status\` shows where each run stands.`);
+    throw new UsageError('no-question', `${subject}.`, { shellAdvice: '`lemnos status` shows where each run stands.' });
   }
   const lines = found.map(({ name, questions }) => `--run ${name}: ${truncate(oneLine(questions[0]?.text ?? ''), 80)}`);
   throw new UsageError('ambiguous-run', `Several runs wait for an answer. Add one of these:\n${lines.join('\n')}`);

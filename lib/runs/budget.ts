@@ -111,7 +111,7 @@ export class LocalBudget implements Budget {
     const { costUsd, unreported } = sumUsage(turns);
     if (costUsd >= budgetUsd) {
       const spent = isFinal ? `: ${dollars(costUsd)} spent` : '';
-      return new Stopped('budget', `The budget of ${dollars(budgetUsd)} is used up${spent}. Raise it with --budget.`);
+      return new Stopped('budget', `The budget of ${dollars(budgetUsd)} is used up${spent}. Raise it when you resume.`);
     }
     const tokens = cappedTokens(turns);
     if (tokens < maxTokens) return undefined;

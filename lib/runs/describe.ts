@@ -1,4 +1,6 @@
+import { withAdvice } from '../base/errors.ts';
 import { dollars, oneLine, paragraphs, plural, table, truncate } from '../base/text.ts';
+import { waysToUnblock } from '../tickets/blockers.ts';
 import type { EvidenceSummary, Issue, JobSummary, Question, Round, RunEvent, RunResult } from './events.ts';
 import { hasUnknownCost, type Spend } from './spend.ts';
 import type { RunState } from './state.ts';
@@ -18,8 +20,8 @@ export function formatUsage(spend: Spend): string {
   return `${dollars(costUsd)}, and ${unreported ? 'turns' : `${unpricedTokens} tokens`} of unknown cost`;
 }
 
-export function formatIssue({ text, blocking }: Issue): string {
-  return `${blocking ? '(blocking) ' : ''}${oneLine(text)}`;
+export function formatIssue(issue: Issue): string {
+  return `${issue.blocking ? '(blocking) ' : ''}${withAdvice(oneLine(issue.text), issue)}`;
 }
 
 /** A question with its numbered options. */
@@ -52,7 +54,7 @@ export function logLine(event: RunEvent): string | undefined {
     case 'working':
       return event.quiet ? undefined : event.label;
     case 'log':
-      return event.text;
+      return withAdvice(event.text, event);
     case 'round':
       return `  ${describeVerdict(event.round)}`;
     default:
@@ -79,7 +81,7 @@ export function summarize(result: RunResult, formatCommand: (command: string[]) 
   );
   const asked = (result.questions ?? []).map(formatQuestion);
   return paragraphs(
-    message,
+    withAdvice(message, result),
     report && asPlainText(report),
     diff?.trimEnd(),
     ...gates,
@@ -123,19 +125,12 @@ function jobTable(jobs: JobSummary[], formatCommand: (command: string[]) => stri
     const caveats = outcome === 'passed' && evidence ? caveatsOf(evidence) : [];
     const text = [detail, ...caveats].filter(Boolean).join(' ');
     if (!text || (outcome === 'stopped' && cause !== 'declined')) return [];
+    if (cause === 'declined')
+      return `\n${ticket}: ${text} To unblock it: ${formatCommand(['ticket', 'clear-blocked', ticket])}`;
     const isBlocked = outcome === 'failed' || outcome === 'below-threshold';
     return [`\n${ticket}: ${text}`, ...(isBlocked ? [waysToUnblock(ticket, formatCommand)] : [])];
   });
   return jobs.length ? [table([['ticket', 'title', 'result', 'score', 'cost'], ...rows]), ...blockers].join('\n') : '';
-}
-
-function waysToUnblock(ticket: string, formatCommand: (command: string[]) => string): string {
-  const thenRun = (...command: string[]) => `${formatCommand(command)}, then ${formatCommand(['fleet', 'run'])}`;
-  return table([
-    ['', 'To go on from its work', thenRun('ticket', 'clear-blocked', ticket)],
-    ['', 'To start it again', thenRun('fleet', 'reset', ticket)],
-    ['', 'To take it as it is', formatCommand(['accept', ticket])],
-  ]);
 }
 
 /** What a person should know about work that passed: why it is less than proven, and the findings that were accepted. */

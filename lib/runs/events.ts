@@ -1,3 +1,4 @@
+import type { Advice } from '../base/errors.ts';
 import type { Roles } from '../engines/agent-resolver.ts';
 import type { Usage } from '../engines/engine.ts';
 import type { Spend } from './spend.ts';
@@ -32,7 +33,7 @@ export interface RunStart {
 /** The text of files before and after an agent changed them, by path from the project's root. Null is no file. */
 export type Tampered = Record<string, { before: string | null; after: string | null }>;
 
-export interface Issue {
+export interface Issue extends Advice {
   text: string;
   blocking?: boolean;
   kind?: 'architecture' | 'implementation';
@@ -129,7 +130,7 @@ export interface JobSummary extends Spend {
 }
 
 /** What a workflow hands back when it reaches its end. */
-export interface WorkflowResult {
+export interface WorkflowResult extends Advice {
   outcome: Outcome;
   /** One sentence on what happened. */
   message: string;
@@ -214,7 +215,7 @@ export type NewEvent =
   | ({ type: 'turn-ended'; turn: number } & TurnEnd)
   | { type: 'reply-rejected'; turn: number; problem: string }
   | ({ type: 'charge'; key: string } & Spend)
-  | { type: 'log'; text: string }
+  | ({ type: 'log'; text: string } & Advice)
   | { type: 'working'; label: string; quiet?: boolean }
   | { type: 'value'; key: string; value: unknown }
   | { type: 'answer'; key: string; answer: unknown }

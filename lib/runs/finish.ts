@@ -1,5 +1,5 @@
 import { printStack } from '../base/debug.ts';
-import { messageOf, UsageError } from '../base/errors.ts';
+import { adviceOf, messageOf, UsageError } from '../base/errors.ts';
 import { NO_LIMIT } from './budget.ts';
 import type { RunResult, RunStart, WorkflowResult } from './events.ts';
 import type { Journal } from './journal.ts';
@@ -44,6 +44,7 @@ export function resultOfError(error: unknown, runId: string): WorkflowResult {
   return {
     outcome: error instanceof Stopped ? 'stopped' : 'failed',
     message: messageOf(error),
+    ...adviceOf(error),
     cause,
     questions: error instanceof WaitsForAnswer ? error.questions : undefined,
     next: nextAfter(cause, runId),

@@ -59,7 +59,8 @@ export function findRun(root: string, name: string): RunState {
   if (matches.length > 1)
     throw new UsageError('ambiguous-run', `"${name}" could be ${matches.join(', ')}. Give the whole id.`);
   const state = matches[0] && readRun(root, matches[0]);
-  if (!state) throw new UsageError('unknown-run', `No run is called "${name}". \`lemnos status\` lists them.`);
+  if (!state)
+    throw new UsageError('unknown-run', `No run is called "${name}".`, { shellAdvice: '`lemnos status` lists them.' });
   return state;
 }
 

@@ -89,8 +89,9 @@ export class TicketFolder {
     if (found) return found;
     const { name, folder } = this.location;
     const others = existsSync(folder) ? [] : projectsIn(dirname(folder));
-    const hint = others.length ? `Choose a project: ${others.join(', ')}.` : 'See `lemnos ticket list`.';
-    throw new UsageError('no-ticket', `There is no ticket ${id} in project ${name}. ${hint}`);
+    const cause = `There is no ticket ${id} in project ${name}.`;
+    if (others.length) throw new UsageError('no-ticket', `${cause} Choose a project: ${others.join(', ')}.`);
+    throw new UsageError('no-ticket', cause, { shellAdvice: 'See `lemnos ticket list`.' });
   }
 
   readMetaText(): string | undefined {

@@ -45,7 +45,7 @@ export function projectsIn(store: string): string[] {
 function defaultProject(store: string, repository: string, warn: (message: string) => void): string {
   const projects = projectsIn(store);
   if (projects.length > 1 && !projects.includes(repository)) {
-    warn(`Using the new project ${repository}. To use another, give --project: ${projects.join(', ')}.`);
+    warn(`Using the new project ${repository}. To use another, name the project: ${projects.join(', ')}.`);
   }
   return projects.length === 1 ? (projects[0] as string) : repository;
 }

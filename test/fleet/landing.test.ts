@@ -88,8 +88,9 @@ test('two tickets that pass alone and fail together never both land, and the los
   expect(store.get('T-002')).toMatchObject({
     status: 'product-backlog',
     assignee: null,
-    blocker: expect.stringMatching(/^NEEDS-HUMAN: Merged with .* fails .*repair did not pass.*clear-blocked T-002/),
+    blocker: expect.stringMatching(/^NEEDS-HUMAN: Merged with .* fails .*repair did not pass.*Unblock the ticket/),
   });
+  expect((await box.lemnos('ticket', 'get', 'T-002')).stdout).toMatch(/clear-blocked T-002.*fleet reset T-002/s);
   const { worktree, branch } = await box.json('fleet', 'job-details', 'T-002');
   expect(filesOn(box, branch)).toContain('loginT-002.js');
 

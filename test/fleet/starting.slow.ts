@@ -32,7 +32,7 @@ test.each([
   const { exitCode, stderr } = await box.lemnos('fleet', 'run');
   expect([exitCode, agent.calls()]).toEqual([2, []]);
   expect(stderr).toMatch(
-    /green in your checkout, but red.*\n.*Cannot find module.*\n.*of yours: _version\.js, \.aaa\n.*fleet\.copy.*--allow-unverified/,
+    /green in your checkout, but red.*\n.*Cannot find module.*\n.*of yours: _version\.js, \.aaa\n.*fleet\.copy.*\n.*--allow-unverified/,
   );
 });
 

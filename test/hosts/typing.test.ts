@@ -152,7 +152,7 @@ test('a refusal is a sentence, and names slash commands in the chat', async () =
     ['feature_decompose', 'There is no feature yet. Write one with `/auto_feature`.'],
     ['fleet rn', 'There is no command "rn". Did you mean run? See `/fleet --help`.'],
     ['fleet permissions-answer 1 yes', '<response> must be one of once, always, reject, not "yes".'],
-    ['fleet run', 'Switch it on with `/fleet enable`.'],
+    ['fleet run', 'Enable it first. Use `/fleet enable`.'],
   ]) {
     const [name, ...words] = line.split(' ');
     const reply = await runSlashCommand(name, words.join(' '), { directory: box.root });

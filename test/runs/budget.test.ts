@@ -65,8 +65,8 @@ test('the spend is stated only once no turn can add to it', async () => {
   second.update(turn(4));
   for (const each of [first, second]) each.close();
   expect([early.message, withFinalSpend(budget, early).message]).toEqual([
-    'The budget of $2.00 is used up. Raise it with --budget.',
-    'The budget of $2.00 is used up: $7.00 spent. Raise it with --budget.',
+    'The budget of $2.00 is used up. Raise it when you resume.',
+    'The budget of $2.00 is used up: $7.00 spent. Raise it when you resume.',
   ]);
 });
 

@@ -7,6 +7,7 @@ import { readRun } from '../../runs/history.ts';
 import { jsonReply } from '../../runs/json-reply.ts';
 import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
+import { NEEDS_HUMAN } from '../../tickets/blockers.ts';
 import { addComment, unblock, update } from '../../tickets/changes.ts';
 import type { Mapping } from '../../tickets/mapping/map-to-tickets.ts';
 import { pass } from '../../tickets/moves.ts';
@@ -17,7 +18,7 @@ import { choice, Text } from '../../workflows/replies.ts';
 import { createDocuments } from '../../workflows/saving.ts';
 import { CODE_VERDICT } from '../job/keys.ts';
 import { readJobRecord } from '../job/records.ts';
-import { FAILED, NEEDS_HUMAN } from '../job/ticket-sync.ts';
+import { FAILED } from '../job/ticket-sync.ts';
 import { FLEET, type FleetRepository } from '../repository.ts';
 import { type ProgressLog, REPLACED } from './progress-log.ts';
 

@@ -17,10 +17,7 @@ export async function requireApproval(run: Run, { project, store }: FleetReposit
   if (!project.config.fleet.approveHighRisk || isApproved || !isHighRisk(project.root, spec)) return;
 
   if (!(await askApproval(run, `"${oneLine(title)}" is marked as high risk. May the fleet work on it?`))) {
-    throw new Stopped(
-      'declined',
-      `Declined, as it is high risk. To be asked again: \`lemnos ticket clear-blocked ${id}\`.`,
-    );
+    throw new Stopped('declined', 'Declined, as it is high risk. Unblock it to be asked again.');
   }
   await store.edit(id, (ticket) => log(ticket, APPROVED), { by: FLEET });
 }

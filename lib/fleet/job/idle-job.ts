@@ -1,6 +1,6 @@
 // What can be done to a ticket's branch while no job is working on it.
 import { existsSync } from 'node:fs';
-import { UsageError } from '../../base/errors.ts';
+import { adviceToRun, UsageError } from '../../base/errors.ts';
 import { git, revision } from '../../repo/git.ts';
 import { clearBranchLock } from '../../repo/stale-locks.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
@@ -12,7 +12,7 @@ import { Workspace } from './workspace.ts';
 export async function holdingTicket<T>({ store }: FleetRepository, id: string, work: () => Promise<T>): Promise<T> {
   const release = reserveTicket(store.root, store.name, id);
   if (!release)
-    throw new UsageError('job-running', `${id} is running. Stop it first with \`lemnos fleet stop ${id}\`.`);
+    throw new UsageError('job-running', `${id} is running. Stop it first.`, adviceToRun(`fleet stop ${id}`));
   return work().finally(release);
 }
 

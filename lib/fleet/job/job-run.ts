@@ -142,7 +142,7 @@ export class JobRun {
         const ending = { ...resultOfError(error, run_id), outcome: 'stopped' as const };
         // A worker's error carries no questions, but the journal does.
         const questions = ending.cause === 'question' ? openQuestions(journal.state) : undefined;
-        const blocker = blockerFor(error, ticket_id, questions ?? []);
+        const blocker = blockerFor(error, questions ?? []);
         if (!blocker) halt = error;
         await (blocker ? ticketSync.hold(blocker) : ticketSync.release());
         return { ...ending, questions, next: questions ? ending.next : ['fleet', 'run'] };
@@ -211,10 +211,10 @@ export class JobRun {
   }
 
   async #block(result: WorkflowResult, { state }: Journal, ticketSync: TicketSync): Promise<WorkflowResult> {
-    const { ticket_id: id, branch } = this.#view.record;
+    const { branch } = this.#view.record;
     const cause = truncate(oneLine(result.message), 1200);
     // Tickets are committed, so the worktree's path on this machine stays out.
-    const next = `See the work on ${branch}. To go on from it: \`lemnos ticket clear-blocked ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`;
+    const next = `See the work on ${branch}. Unblock the ticket to go on from it, or reset its job to start again.`;
     await ticketSync.release(
       `${cause.replace(/(?<![.!?…])$/, '.')} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`,
       result.report,

@@ -65,10 +65,9 @@ export function pendingPermissions(home: string): PendingPermission[] {
 
 export async function answerPermission(home: string, id: string, answer: PermissionAnswer): Promise<void> {
   if (!pendingPermissions(home).some(({ permission_id }) => permission_id === id)) {
-    throw new UsageError(
-      'unknown-permission',
-      `No request ${id} is waiting. \`lemnos fleet permissions\` lists those that are.`,
-    );
+    throw new UsageError('unknown-permission', `No request ${id} is waiting.`, {
+      shellAdvice: '`lemnos fleet permissions` lists those that are.',
+    });
   }
   await writeAtomic(filesOf(home, id).answer, answer);
 }

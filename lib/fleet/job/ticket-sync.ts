@@ -6,6 +6,7 @@ import { tickedItems, withTicks } from '../../documents/checklist.ts';
 import { Documents } from '../../documents/documents.ts';
 import { parseName, TASK_FOLDER } from '../../documents/names.ts';
 import type { RunState } from '../../runs/state.ts';
+import { NEEDS_HUMAN } from '../../tickets/blockers.ts';
 import { addArtifact, addComment, block, claim, log, update } from '../../tickets/changes.ts';
 import { advance, moveBack, retryStage } from '../../tickets/moves.ts';
 import { isStage, isVerification, roleOf } from '../../tickets/stages.ts';
@@ -19,7 +20,6 @@ import { MOVE, RESULT } from './keys.ts';
 import type { Move, WrittenDocument } from './moves.ts';
 import { addReport } from './report-comment.ts';
 
-export const NEEDS_HUMAN = 'NEEDS-HUMAN';
 /** Starts the comment on a job that ended in a block. */
 export const FAILED = 'fleet failed:';
 /** Starts the comment on a stage's verdict. */

@@ -1,3 +1,4 @@
+import type { Advice } from '../../base/errors.ts';
 import type { Activity } from '../../engines/engine.ts';
 import { formatQuestion, logLine } from '../../runs/describe.ts';
 import type { RunEvent, RunResult } from '../../runs/events.ts';
@@ -66,26 +67,28 @@ export class JobView {
   }
 
   onPermissionRequest(title: string): void {
-    this.log(`asks permission: ${title}. See \`lemnos fleet permissions\`.`);
+    this.log(`asks permission: ${title}.`, { shellAdvice: 'See `lemnos fleet permissions`.' });
     this.#fleet.append({ type: 'alert', alert: { event: 'permission', ticket: this.record.ticket_id } });
   }
 
   /** Shows how the job ended. */
   end({ outcome, message, score, verified = false, questions }: RunResult, detail: string | undefined): void {
-    const show = (state: JobState, line: string) => {
+    const show = (state: JobState, line: string, advice?: Advice) => {
       this.set({ state, phase: '', activity: undefined, score, verified, detail, questions });
-      this.log(line);
+      this.log(line, advice);
     };
     if (questions) {
       const asked = questions.map(formatQuestion).join('\n');
-      show('WAITING', `asks: ${asked}\nAnswer with \`lemnos answer <text> --run ${this.record.ticket_id}\`.`);
+      show('WAITING', `asks: ${asked}`, {
+        shellAdvice: `Answer with \`lemnos answer <text> --run ${this.record.ticket_id}\`.`,
+      });
     } else if (outcome === 'passed') show('MERGED', 'landed');
     else if (outcome === 'stopped') show('STOPPED', 'stopped');
     else show('FAILED', `blocked: ${message}`);
   }
 
-  log(text: string): void {
-    this.#fleet.append({ type: 'log', text: `${this.record.ticket_id} ${text}` });
+  log(text: string, advice?: Advice): void {
+    this.#fleet.append({ type: 'log', text: `${this.record.ticket_id} ${text}`, ...advice });
   }
 
   set(fields: Partial<JobRecord>): void {

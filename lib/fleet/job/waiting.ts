@@ -4,14 +4,12 @@ import { oneLine } from '../../base/text.ts';
 import { findRun } from '../../runs/history.ts';
 import { type Question, recordAnswer } from '../../runs/questions.ts';
 import { Stopped } from '../../runs/stop.ts';
+import { QUESTION } from '../../tickets/blockers.ts';
 import { addComment, unblock } from '../../tickets/changes.ts';
 import { openStore } from '../../tickets/store.ts';
 import { isDone, type Ticket } from '../../tickets/ticket.ts';
 import { FLEET, homeOf } from '../repository.ts';
 import { type JobRecord, listJobRecords, withTicketReserved, writeJobRecord } from './records.ts';
-
-/** Starts the blocker of a ticket that waits for an answer. */
-export const QUESTION = 'QUESTION';
 
 /** Whether a job's ending holds its own ticket for a person, and is neither a failure nor a reason to stop other jobs. */
 export function isHold(cause: string | undefined): boolean {
@@ -19,14 +17,14 @@ export function isHold(cause: string | undefined): boolean {
 }
 
 /** The blocker of a ticket whose job ended with `error`, if that is a hold. */
-export function blockerFor(error: unknown, id: string, questions: Question[]): string | undefined {
+export function blockerFor(error: unknown, questions: Question[]): string | undefined {
   if (!(error instanceof Stopped) || !isHold(error.code)) return undefined;
   if (error.code === 'declined') return error.message;
   const asked = questions.flatMap(({ text, options = [] }) => [
     text,
     ...options.map((option, index) => `(${index + 1}. ${option})`),
   ]);
-  return `${QUESTION}: ${oneLine(asked.join(' '))} Answer with \`lemnos answer <text> --run ${id}\`.`;
+  return `${QUESTION}: ${oneLine(asked.join(' '))}`;
 }
 
 /** The jobs that wait for an answer, except those whose ticket a person has closed since. */

@@ -34,10 +34,9 @@ export function acceptTicket(repository: FleetRepository, id: string, signal: Ab
     const record = blockedJob(store, ticket);
     const work = record && (await savedWork(repository, record, signal));
     if (!record || !work)
-      throw new UsageError(
-        'nothing-to-accept',
-        `${id} has no work of a blocked job to accept. \`lemnos fleet jobs\` shows where it stands.`,
-      );
+      throw new UsageError('nothing-to-accept', `${id} has no work of a blocked job to accept.`, {
+        shellAdvice: '`lemnos fleet jobs` shows where it stands.',
+      });
 
     const open = openDependencies(ticket, (other) => store.find(other));
     if (open.length)
@@ -91,7 +90,8 @@ async function land(
   const refusal = (code: string, cause: string) =>
     new UsageError(
       code,
-      `${ticket.id} stays blocked. ${cause} Mend it ${place} and accept again, or have the fleet go on with \`lemnos ticket clear-blocked ${ticket.id}\`.`,
+      `${ticket.id} stays blocked. ${cause} Mend it ${place} and accept again, or unblock it for the fleet to go on.`,
+      { shellAdvice: `To unblock it, use \`lemnos ticket clear-blocked ${ticket.id}\`.` },
     );
   const queue = await MergeQueue.open(
     repository,

@@ -75,9 +75,10 @@ export function withPicker<T>(
 
 function conflictOf(each: Commit, files: string[]): UsageError {
   const id = trailerIn(each.message, 'Ticket');
-  const drop = id ? `, or take it off ${INTEGRATION_BRANCH} with \`lemnos fleet drop ${id}\`` : '';
+  const drop = id ? `, or drop it from ${INTEGRATION_BRANCH}` : '';
   return new UsageError(
     'conflict',
     `Your commits and ${nameOf(each)}, which you have not taken, conflict in ${listed(files)}. Nothing was changed. Take it yourself with \`git cherry-pick ${each.commit.slice(0, 12)}\`${drop}.`,
+    { shellAdvice: id && `To drop it, use \`lemnos fleet drop ${id}\`.` },
   );
 }

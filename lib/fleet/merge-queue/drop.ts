@@ -1,18 +1,19 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { UsageError } from '../../base/errors.ts';
+import { adviceToRun, UsageError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import type { Project } from '../../base/project.ts';
 import { listed } from '../../base/text.ts';
 import { Documents } from '../../documents/documents.ts';
 import { git } from '../../repo/git.ts';
+import { NEEDS_HUMAN } from '../../tickets/blockers.ts';
 import { block } from '../../tickets/changes.ts';
 import { taskDocumentOf } from '../../tickets/sources.ts';
 import { openStore } from '../../tickets/store.ts';
 import { Ticks } from '../../workflows/orch/ticks.ts';
 import { savedWork, setJobBranch } from '../job/idle-job.ts';
 import { isLive, type JobRecord, listJobRecords, writeJobRecord } from '../job/records.ts';
-import { backlogOf, backToImplementation, NEEDS_HUMAN } from '../job/ticket-sync.ts';
+import { backlogOf, backToImplementation } from '../job/ticket-sync.ts';
 import { branchOf, type FleetRepository, fleetFiles, INTEGRATION_BRANCH } from '../repository.ts';
 import { trailerIn } from './commit-message.ts';
 import { type Commit, commitsBeyondHead, holdingIntegration, moveIntegration, requireMovable } from './integration.ts';
@@ -55,7 +56,8 @@ export function dropTicket(repository: FleetRepository, name: string, signal: Ab
     if (!oldTip || !first || !last)
       throw new UsageError(
         'not-landed',
-        `${id} is not among the work on ${INTEGRATION_BRANCH} that your branch lacks. \`lemnos fleet accept --dry-run\` lists that. For work that you have merged, use \`git revert\`.`,
+        `${id} is not among the work on ${INTEGRATION_BRANCH} that your branch lacks. For work that you have merged, use \`git revert\`.`,
+        { shellAdvice: '`lemnos fleet accept --dry-run` lists what can be dropped.' },
       );
     const commits = unaccepted.slice(unaccepted.indexOf(first));
     const rebuilt = [...new Set(commits.flatMap((commit) => ticketOf(commit) ?? []))].filter((other) => other !== id);
@@ -106,7 +108,8 @@ export function refuseUnfinishedDrop(project: Project, commits: Commit[]): void 
     if (ticket?.blocker?.includes(describeDrop(commit)))
       throw new UsageError(
         'unfinished-drop',
-        `The drop of ${id} was cut short, so nothing was merged. Finish it with \`lemnos fleet drop ${id}\`.`,
+        `The drop of ${id} was cut short, so nothing was merged. Drop it again.`,
+        adviceToRun(`fleet drop ${id}`),
       );
   }
 }
@@ -136,7 +139,8 @@ async function forksFrom(
     if (state !== 'FAILED')
       throw new UsageError(
         'has-dependents',
-        `Nothing was dropped, because the unfinished job of ${ticket} began from that work. Let it finish, or discard it with \`lemnos fleet reset ${ticket}\`.`,
+        `Nothing was dropped, because the unfinished job of ${ticket} began from that work. Let it finish, or reset it.`,
+        adviceToRun(`fleet reset ${ticket}`),
       );
     forks.push({ ticket, branch, from, tip });
   }
@@ -155,10 +159,7 @@ async function reopen(
     Object.assign(draft, { status: backlogOf(draft), assignee: null });
     for (const todo of draft.todos) todo.done = false;
     removeCommit(draft, commit);
-    block(
-      draft,
-      `${NEEDS_HUMAN}: ${detail} To have it back: \`lemnos accept ${id}\`. To start again: \`lemnos fleet reset ${id}\`.`,
-    );
+    block(draft, `${NEEDS_HUMAN}: ${detail} Accept it as it is to have it back, or reset its job to start again.`);
   });
   const documents = new Documents(project.root);
   const task = documents.tasks().find(({ path }) => join(store.root, path) === taskDocumentOf(store, ticket));

@@ -1,4 +1,4 @@
-import { UsageError } from '../../base/errors.ts';
+import { type Advice, adviceToRun, UsageError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { chooseChecks, failedGates } from '../../evidence/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
@@ -32,14 +32,21 @@ export async function rebuildWithout(
     checkout: { top },
     identity,
   } = repository;
-  const refusal = (code: string, cause: string) => new UsageError(code, `${id} was not dropped. ${cause}`);
+  const refusal = (code: string, cause: string, advice?: Advice) =>
+    new UsageError(code, `${id} was not dropped. ${cause}`, advice);
   // With a fixed date, a drop that is repeated after a kill makes the very commits that tickets already link to.
   const date = await git(top, ['log', '-1', '--no-show-signature', '--format=%cI', commits.at(-1)?.commit ?? '', '--']);
   const dated = { ...repository, identity: { ...identity, GIT_COMMITTER_DATE: date } };
   const scratch = await Scratch.open(repository, commits.at(-1)?.commit ?? '', signal);
-  const copy = async (commit: string, onto: string, message: string, advice: (files: string) => string) => {
+  const copy = async (
+    commit: string,
+    onto: string,
+    message: string,
+    explain: (files: string) => string,
+    advice?: Advice,
+  ) => {
     const picked = await scratch.pick(onto, commit);
-    if ('conflicts' in picked) throw refusal('conflict', advice(listed(picked.conflicts)));
+    if ('conflicts' in picked) throw refusal('conflict', explain(listed(picked.conflicts)), advice);
     return copyCommit(dated, { commit, message }, picked.tree, onto);
   };
   try {
@@ -69,10 +76,11 @@ export async function rebuildWithout(
     for (const { ticket, from, tip: work } of forks) {
       const message = `wip(${ticket}): without ${id}`;
       const squashed = await createCommit(top, { tree: `${work}^{tree}`, parents: [from], message, identity });
-      const advice = (files: string) =>
-        `The blocked work of ${ticket} conflicts in ${files} without it. Discard that first with \`lemnos fleet reset ${ticket}\`.`;
+      const explain = (files: string) =>
+        `The blocked work of ${ticket} conflicts in ${files} without it. Reset that job first.`;
+      const advice = adviceToRun(`fleet reset ${ticket}`);
       const onto = replacements.get(from) ?? from;
-      replacements.set(work, work === from ? onto : await copy(squashed, onto, message, advice));
+      replacements.set(work, work === from ? onto : await copy(squashed, onto, message, explain, advice));
     }
     return replacements;
   } finally {

@@ -12,6 +12,7 @@ import type { Run } from '../../runs/run.ts';
 import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import type { Trial } from './checker.ts';
 
+const ALLOW_UNVERIFIED = { shellAdvice: 'To allow it, pass --allow-unverified.' };
 const ERROR = /error(?:\[\w+\]| \[?\w+\]?)?: .*\w/i;
 const SOMETHING_MISSING = /cannot find|: (?:command )?not found|no such file/i;
 
@@ -45,7 +46,8 @@ export async function requireUsableChecks(
     if (!isAnyGreen)
       throw new UsageError(
         'unverified',
-        'The fleet needs a green check to rely on, and this project has none. Name some under "verify" in .lemnos/config.json, or pass --allow-unverified.',
+        'The fleet needs a green check to rely on, and this project has none. Name some under "verify" in .lemnos/config.json, or allow a start without one.',
+        ALLOW_UNVERIFIED,
       );
   }
   for (const result of red) {
@@ -77,9 +79,9 @@ async function refusal(result: CheckResult, places: Places, colour: string): Pro
     `\`${result.command}\` is ${colour} in a fresh worktree of your last commit, so nothing was spent:`,
     `  ${errorLine(result)}`,
     ...(lacking.length ? [`The worktree lacks these ignored files of yours: ${listed(lacking)}`] : []),
-    'Commit a fix or what the check needs, name ignored files under fleet.copy in the config, or have fleet.setup install or build them. To start anyway, pass --allow-unverified.',
+    'Commit a fix or what the check needs, name ignored files under fleet.copy in the config, or have fleet.setup install or build them. Or allow a start without a green check.',
   ];
-  return new UsageError('unverified', lines.join('\n'));
+  return new UsageError('unverified', lines.join('\n'), ALLOW_UNVERIFIED);
 }
 
 function errorLine({ diagnostics, failedTests, output, timedOut }: CheckResult): string {

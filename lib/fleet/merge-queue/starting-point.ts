@@ -18,7 +18,7 @@ import { type LastStart, recordStart } from './last-start.ts';
 import { relink } from './relink.ts';
 import { currentBranch, describeTaken, unacceptedWork } from './unaccepted.ts';
 
-const LACKS_HEAD = `${INTEGRATION_BRANCH} lacks your latest commits. \`lemnos fleet accept\` joins the two.`;
+const LACKS_HEAD = `${INTEGRATION_BRANCH} lacks your latest commits. Accepting its work joins the two.`;
 
 export interface StartingPoint {
   commit: string;

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startStopwatch } from '../../base/clock.ts';
-import { UsageError } from '../../base/errors.ts';
+import { type Advice, adviceToRun, UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { revision } from '../../repo/git.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
@@ -61,7 +61,8 @@ export function requireEnabled(project: Project): void {
   if (!isFleetEnabled(project)) {
     throw new UsageError(
       'fleet-off',
-      'The fleet spends money unattended, so it is off. Switch it on with `lemnos fleet enable`.',
+      'The fleet spends money unattended, so it is off. Enable it first.',
+      adviceToRun('fleet enable'),
     );
   }
 }
@@ -69,19 +70,19 @@ export function requireEnabled(project: Project): void {
 /** Refuses a ticket that no job could be started on. */
 export function requireDispatchable(project: Project, store: TicketStore, ticket: Ticket): void {
   const { id } = ticket;
-  const refuse = (cause: string) => new UsageError('not-dispatchable', `${id} ${cause}`);
+  const refuse = (cause: string, advice?: Advice) => new UsageError('not-dispatchable', `${id} ${cause}`, advice);
   const record = readJobRecord(store.root, store.name, id);
   const isDispatched = (run: RunState) =>
     run.start.subject === id && inputOf(fleetWorkflow, run)?.project === store.name;
   if ((record && isLive(record)) || runningFleets(project.root).some(isDispatched))
-    throw refuse('is in flight already. See `lemnos fleet jobs`.');
+    throw refuse('is in flight already.', { shellAdvice: 'See `lemnos fleet jobs`.' });
   if (isDone(ticket) || ticket.archived) throw refuse('is done. Reopen it first.');
   if (ticket.blocked)
-    throw refuse(`is blocked: ${ticket.blocker} Clear that with \`lemnos ticket clear-blocked ${id}\`.`);
+    throw refuse(`is blocked: ${ticket.blocker} Unblock it first.`, adviceToRun(`ticket clear-blocked ${id}`));
   if (isRunning(ticket) && ticket.assignee && ticket.assignee !== FLEET)
     throw refuse(`is with ${ticket.assignee}. Have it released first.`);
   if (!ticket.stage && ticket.labels.includes('epic'))
-    throw refuse('is an epic. Run its tickets with `lemnos fleet run`.');
+    throw refuse('is an epic. Run its tickets instead.', adviceToRun('fleet run'));
   const open = openDependencies(ticket, lookupIn(ticket.depends_on.flatMap((other) => store.find(other) ?? [])));
   if (open.length) throw refuse(`depends on ${open.join(', ')}, which must land first.`);
 }

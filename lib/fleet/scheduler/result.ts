@@ -8,7 +8,7 @@ import { isDone } from '../../tickets/ticket.ts';
 import { isHold, waitingJobs } from '../job/waiting.ts';
 import { type FleetRepository, INTEGRATION_BRANCH } from '../repository.ts';
 import type { Scheduler } from './scheduler.ts';
-import { inScope, reasonsNotTaken, type Scope } from './selection.ts';
+import { inScope, issuesNotTaken, type Scope } from './selection.ts';
 
 /** What the fleet did, and what is left and why. */
 export function fleetResult(
@@ -51,7 +51,7 @@ export function fleetResult(
   }
 
   const explained = [...jobs.map(({ ticket }) => ticket), ...waiting.map(({ ticket_id }) => ticket_id)];
-  const issues = reasonsNotTaken(store.all({ archived: true }), scope, explained).map((text) => ({ text }));
+  const issues = issuesNotTaken(store.all({ archived: true }), scope, explained);
   if (waiting[0]) {
     const next = ['answer', '<text>', '--run', waiting[0].ticket_id];
     return { ...facts, outcome: 'stopped', cause: 'question', issues, message: `${tally}.`, next };

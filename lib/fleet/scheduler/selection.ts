@@ -1,6 +1,9 @@
+import { type Advice, adviceToRun } from '../../base/errors.ts';
 import { isUnder } from '../../base/files.ts';
 import { dependenciesFirst, dependentsOf } from '../../base/graph.ts';
 import { oneLine } from '../../base/text.ts';
+import { formatIssue } from '../../runs/describe.ts';
+import type { Issue } from '../../runs/events.ts';
 import { inClaimOrder } from '../../tickets/claims.ts';
 import { lookupIn, openDependencies } from '../../tickets/dependencies.ts';
 import { type ReadinessKind, readiness } from '../../tickets/readiness.ts';
@@ -60,7 +63,7 @@ export function readyTickets(tickets: Ticket[], scope: Scope, { live, unfinished
 }
 
 /** Why each open ticket of `scope` is not being taken, with the remedy. Tickets in `except` are explained elsewhere. */
-export function reasonsNotTaken(tickets: Ticket[], scope: Scope, except: string[] = []): string[] {
+export function issuesNotTaken(tickets: Ticket[], scope: Scope, except: string[] = []): Issue[] {
   const isWork = ({ stage, labels }: Ticket) => stage !== null || !labels.includes('epic');
   const open = new Map(
     tickets
@@ -69,16 +72,24 @@ export function reasonsNotTaken(tickets: Ticket[], scope: Scope, except: string[
   );
   const reasons = readiness(tickets).flatMap(({ id, kind, reason }) => {
     const ticket = open.get(id);
-    return ticket && !except.includes(id) ? `${id} is ${kind}: ${oneLine(reason)}${remedyFor(ticket, kind)}` : [];
+    if (!ticket || except.includes(id)) return [];
+    const [remedy, advice] = remedyFor(ticket, kind) ?? [];
+    return { text: `${id} is ${kind}: ${oneLine(reason)}${remedy ? `. ${remedy}` : ''}`, ...advice };
   });
   const more = reasons.splice(MAX_REASONS).length;
-  return more ? [...reasons, `${more} more, which \`lemnos ticket readiness\` lists.`] : reasons;
+  return more ? [...reasons, { text: `${more} more.`, shellAdvice: '`lemnos ticket readiness` lists them.' }] : reasons;
 }
 
-function remedyFor({ id, stage, status }: Ticket, kind: ReadinessKind): string {
-  if (!isStage(stage)) return `. Give it one with \`lemnos ticket update ${id} --stage implementation\`.`;
-  if (kind === 'STALE') return '. --include-stale takes it.';
-  return status === 'paused' ? `. Free it with \`lemnos ticket update ${id} --status product-backlog\`.` : '';
+/** The same, as lines for a shell. */
+export function reasonsNotTaken(tickets: Ticket[], scope: Scope, except?: string[]): string[] {
+  return issuesNotTaken(tickets, scope, except).map(formatIssue);
+}
+
+function remedyFor({ id, stage, status }: Ticket, kind: ReadinessKind): [remedy: string, Advice] | undefined {
+  if (!isStage(stage)) return ['Give it one.', adviceToRun(`ticket update ${id} --stage implementation`)];
+  if (kind === 'STALE') return ['Dispatch it to have it done again.', { shellAdvice: 'Or pass --include-stale.' }];
+  if (status !== 'paused') return undefined;
+  return ['Move it to the backlog.', adviceToRun(`ticket update ${id} --status product-backlog`)];
 }
 
 /** Whether the two name one file, or one names a folder that holds the other's. */

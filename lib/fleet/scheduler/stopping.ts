@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { UsageError } from '../../base/errors.ts';
+import { adviceToRun, UsageError } from '../../base/errors.ts';
 import { ensureIgnoredFolder, readText, writeAtomic } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
 import { type Stops, stopRuns } from '../../runs/history.ts';
@@ -37,7 +37,8 @@ export function requireNoShutdown(project: Project): void {
   if (reason !== undefined) {
     throw new UsageError(
       'fleet-shut-down',
-      `The fleet is shut down (${reason}). Undo that with \`lemnos fleet shutdown --undo\`.`,
+      `The fleet is shut down (${reason}). Allow work again first.`,
+      adviceToRun('fleet shutdown --undo'),
     );
   }
 }

@@ -32,7 +32,8 @@ export async function refuseUncommittedWork({ project, store }: FleetRepository,
     if (isUnchanged.ok)
       throw new UsageError(
         'uncommitted-work',
-        `${listed(dependents)} would be built without ${id}, whose work is not committed. Commit ${listed(files)}, or reopen it with \`lemnos ticket update ${id} --status product-backlog\`.`,
+        `${listed(dependents)} would be built without ${id}, whose work is not committed. Commit ${listed(files)}, or move ${id} back to the backlog.`,
+        { shellAdvice: `To move it, use \`lemnos ticket update ${id} --status product-backlog\`.` },
       );
   }
 }

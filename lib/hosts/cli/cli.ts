@@ -1,5 +1,5 @@
 import { printStack } from '../../base/debug.ts';
-import { hasCode, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
+import { hasCode, LemnosError, shellMessageOf, UsageError } from '../../base/errors.ts';
 import { setSandboxFlag } from '../../base/sandbox-settings.ts';
 import { printable } from '../../base/text.ts';
 import { createContext } from '../../operations/context.ts';
@@ -42,8 +42,8 @@ export async function runCli(argv: string[]): Promise<number> {
     view.clear();
     printStack(error);
     const code = error instanceof LemnosError ? error.code : 'unexpected';
-    view.show({ live: [], log: `lemnos: ${messageOf(error)}` });
-    if (json) printJson({ error: { code, message: messageOf(error) } });
+    view.show({ live: [], log: `lemnos: ${shellMessageOf(error)}` });
+    if (json) printJson({ error: { code, message: shellMessageOf(error) } });
     return error instanceof UsageError ? 2 : 1;
   }
 }

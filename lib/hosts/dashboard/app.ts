@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { LemnosError, messageOf, UsageError } from '../../base/errors.ts';
+import { adviceOf, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
 import { packageRoot } from '../../base/package.ts';
 import { createContext } from '../../operations/context.ts';
 import { type Operation, parseInput, runOperation } from '../../operations/operation.ts';
@@ -79,7 +79,7 @@ export function createApp({ directory, signal, warn, credentials, hostNames, ope
   app.onError((error, c) => {
     const code = error instanceof LemnosError ? error.code : 'unexpected';
     const status = STATUSES[code] ?? (error instanceof UsageError ? 400 : 500);
-    return c.json({ error: { code, message: messageOf(error) } }, status);
+    return c.json({ error: { code, message: messageOf(error), ...adviceOf(error) } }, status);
   });
   return app;
 }

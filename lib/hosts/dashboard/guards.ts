@@ -71,6 +71,8 @@ function signedIn(credentials: Credentials): MiddlewareHandler {
     const bearer = /^Bearer (.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
     if (bearer ? credentials.isSecret(bearer) : credentials.isSession(getCookie(c, cookie) ?? '')) return next();
     if (c.req.path === '/') return c.html(page(offered === undefined ? undefined : 'wrong'), 401);
+    // A person who follows a link, to a screenshot for one, has a form to sign in with and no header to set.
+    if (c.req.method === 'GET' && c.req.header('accept')?.includes('text/html')) return c.redirect('/', 303);
     throw new LemnosError(
       'unauthorized',
       'Send the token that `lemnos dashboard` printed, or the password, as "Authorization: Bearer …".',

@@ -13,7 +13,7 @@ const FAILURE = {
       error: {
         type: 'object',
         required: ['code', 'message'],
-        properties: { code: { type: 'string' }, message: { type: 'string' } },
+        properties: { code: { type: 'string' }, message: { type: 'string' }, shellAdvice: { type: 'string' } },
       },
     },
   }),

@@ -7,7 +7,7 @@ import {
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf } from '../../base/errors.ts';
+import { shellMessageOf } from '../../base/errors.ts';
 import { packageVersion } from '../../base/package.ts';
 import { createContext } from '../../operations/context.ts';
 import { inputSchema, type Operation, parseInput, runOperation } from '../../operations/operation.ts';
@@ -43,7 +43,7 @@ export function createMcpServer(operations: Operation[], { directory, warn }: Mc
         isError: tool.exitCodeIsError && tool.exitCode?.(output) !== 0,
       };
     } catch (failure) {
-      return { content: reply(messageOf(failure)), isError: true };
+      return { content: reply(shellMessageOf(failure)), isError: true };
     } finally {
       for (const message of warnings) warn?.(message);
     }
@@ -55,7 +55,7 @@ function validInput(tool: Operation, given: unknown, warn: (message: string) => 
   try {
     return parseInput(tool, given ?? {}, warn);
   } catch (error) {
-    throw new McpError(ErrorCode.InvalidParams, `${tool.name}: ${messageOf(error)}`);
+    throw new McpError(ErrorCode.InvalidParams, `${tool.name}: ${shellMessageOf(error)}`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from '../../base/errors.ts';
+import { shellMessageOf, UsageError } from '../../base/errors.ts';
 import { findRoot } from '../../base/project.ts';
 import { setSandboxFlag } from '../../base/sandbox-settings.ts';
 import { printable } from '../../base/text.ts';
@@ -31,7 +31,7 @@ export async function runSlashCommand(name: string, text: string, options: Conte
       : run(command.runs, text, commands, context));
     return { text: reword([shown, ...warnings].join('\n')), refused: false };
   } catch (error) {
-    return { text: reword(messageOf(error)), refused: error instanceof UsageError };
+    return { text: reword(shellMessageOf(error)), refused: error instanceof UsageError };
   }
 }
 

@@ -1,7 +1,9 @@
 import { oneLine, paragraphs, table } from '../../base/text.ts';
+import { waysOut } from '../../tickets/blockers.ts';
 import type { Readiness } from '../../tickets/readiness.ts';
 import type { Ticket, TicketFields } from '../../tickets/ticket.ts';
 import type { traceability } from '../../tickets/traceability.ts';
+import type { FormatCommand } from '../operation.ts';
 
 const NO_TICKETS = 'No tickets.';
 
@@ -36,7 +38,7 @@ Verified by nothing: ${ids(trace.orphan_definitions)}
 Verifying nothing: ${ids(trace.orphan_verifications)}`;
 }
 
-export function details(ticket: Ticket): string {
+export function details(ticket: Ticket, _: unknown, formatCommand: FormatCommand): string {
   const facts = Object.entries({
     status: statusOf(ticket),
     blocker: ticket.blocker,
@@ -59,6 +61,7 @@ export function details(ticket: Ticket): string {
   return paragraphs(
     `${ticket.id}  ${ticket.title}`,
     table(facts),
+    ticket.blocked && waysOut(ticket, formatCommand),
     ticket.description,
     ...ticket.sections.map(({ title, text }) => `## ${title}\n${text}`),
     block('Acceptance criteria', ticket.acceptance_criteria, (criterion) => ['-', criterion]),

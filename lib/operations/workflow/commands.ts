@@ -107,10 +107,9 @@ export const orch = defineOperation({
     const plan = withPlan ? documents.readPlan(namedPlan ?? documents.planPath(task))?.path : undefined;
     if (withPlan && !plan && !task.isQuick) {
       const id = documents.shortName(task.path);
-      throw new UsageError(
-        'no-plan',
-        `${task.path} has no plan. Write one with \`lemnos plan ${id}\`, or add --no-plan.`,
-      );
+      throw new UsageError('no-plan', `${task.path} has no plan. Write one first.`, {
+        shellAdvice: `Use \`lemnos plan ${id}\`, or add --no-plan.`,
+      });
     }
     const checkout = await openCheckout(project.root);
     const { earlier, tampered } = fresh ? {} : await unfinishedWork(project, checkout, task.path);
@@ -119,7 +118,8 @@ export const orch = defineOperation({
     if (finished === 'accepted' && !revise)
       throw new UsageError(
         'accepted',
-        `You accepted the work on ${task.path} as it is, so nothing was spent. Say what to change with --revise, or add --fresh to do it all again.`,
+        `You accepted the work on ${task.path} as it is, so nothing was spent. Say what to change.`,
+        { shellAdvice: 'Use --revise, or add --fresh to do it all again.' },
       );
     const followsUp = finished !== undefined;
     const roles = rolesOf(project.root, 'orch', { coder, reviewer });

@@ -25,7 +25,10 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     await box.lemnos('fleet', 'run');
     const { page, button, region, form } = await openDashboard(box, 'inbox');
     await expect.poll(() => page.title()).toMatch(/^\(2\) Inbox/);
-    await shows(region('Blocked tickets'), /Untested\. After 2 turns, .* See the work on \S+\s+Send and unblock/s);
+    await shows(
+      region('Blocked tickets'),
+      /Untested\. After 2 turns, .* See the work on \S+ Unblock the ticket [^`]*Send and unblock/s,
+    );
     await region('Ready to accept').getByText('Part 3').click();
     await shows(region('Ready to accept'), /Checked.*Evidence: checked.*\+export const login/s);
 

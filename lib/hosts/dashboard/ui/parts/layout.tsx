@@ -58,13 +58,9 @@ export function Empty({ icon, title, text, children }: { icon: IconName; title: 
 
 /** One of Lemnos's own messages, which set commands in backticks. Paths in them would not survive as Markdown. */
 export function Message({ text }: { text: string }) {
-  // The page has controls of its own for what a terminal does with flags and commands.
-  const reworded = text
-    .replace(/ See `[^`]* --help`\.| To (?:go on from it|start again): `lemnos [^`]*`\./g, '')
-    .replace(' with --budget.', ' when you resume.');
   return (
     <p class="message">
-      {reworded.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+      {text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
     </p>
   );
 }
@@ -118,8 +114,8 @@ export function Table({ columns, children }: { columns: string[] } & Children) {
       <table>
         <thead>
           <tr>
-            {columns.map((column) => (
-              <th key={column}>{column}</th>
+            {columns.map((column, index) => (
+              <th key={index}>{column}</th>
             ))}
           </tr>
         </thead>
