@@ -7,7 +7,6 @@ import { INTEGRATION_BRANCH, openRepository } from '../../fleet/repository.ts';
 import { fleetOverview, landedPatch, landedWork } from '../../queries/fleet.ts';
 import { tickAccepted } from '../../tickets/mapping/tick-backlogs.ts';
 import { ticketProject } from '../ticket-project.ts';
-
 import { uiOperation } from './define.ts';
 
 export const fleet = uiOperation('fleet', {

@@ -1,6 +1,7 @@
 // Edits a ticket that others may be changing too. Only a change to what an edit rests on is a clash.
+import { hasCode } from '../../../../base/errors.ts';
 import { change, inOrder } from '../core/actions.ts';
-import { ApiError, BY, call } from '../core/api.ts';
+import { BY, call } from '../core/api.ts';
 import { t, word } from '../core/i18n.ts';
 import type { Edit, Ticket } from './types.ts';
 
@@ -29,7 +30,7 @@ export function editorOf(project: string | undefined, shown: Ticket): (edit: Edi
         const edited = await change('ui_edit_ticket', { ...about, ...edit, revision: known.revision, seen, by: BY });
         known = { ...known, ...valuesIn(edited as Ticket) };
       } catch (error) {
-        if (!(error instanceof ApiError && error.code === 'stale')) throw error;
+        if (!hasCode(error, 'stale')) throw error;
         const now = valuesIn(await call('ui_ticket', about));
         known = { ...known, ...now };
         const theirs = keys

@@ -129,7 +129,7 @@ function flow(from: Box, to: Box): string {
   return from.top < to.top ? `M${x} ${from.bottom}V${to.top}` : `M${x} ${from.top}V${to.bottom}`;
 }
 
-/** A send-back's curve and the boxOf of its label: across the V between the legs, or round the outside within one. */
+/** A send-back's curve and the place of its label: across the V between the legs, or round the outside within one. */
 function sendBackCurve(from: Box, to: Box) {
   const across = from.onRight !== to.onRight;
   const edge = ({ onRight, left, right }: Box) => (onRight === across ? left : right);

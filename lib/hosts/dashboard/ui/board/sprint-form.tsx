@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
+import { hasCode } from '../../../../base/errors.ts';
 import { change } from '../core/actions.ts';
-import { ApiError } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { setParams } from '../core/route.ts';
@@ -31,7 +31,7 @@ export function SprintForm({ board: { project, sprints } }: { board: Board }) {
       setParams({ sprint: id });
     } catch (error) {
       // A ticket that has left the backlog could not be unticked.
-      if (error instanceof ApiError && error.code === 'stale') setChosen(inSight);
+      if (hasCode(error, 'stale')) setChosen(inSight);
       throw error;
     }
   };

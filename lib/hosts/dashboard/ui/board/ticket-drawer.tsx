@@ -8,12 +8,12 @@ import { BY } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { type Phrase, t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
-import { href, hrefWith, setParams } from '../core/route.ts';
+import { href, setParams } from '../core/route.ts';
 import { Button, Field, Select } from '../parts/controls.tsx';
 import { confirmFirst, Dialog, FormDialog, modal } from '../parts/dialog.tsx';
 import { Message, Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Badge } from '../parts/marks.tsx';
+import { Badge, TicketChip } from '../parts/marks.tsx';
 import { editorOf } from './editing.ts';
 import { legOf } from './kanban.tsx';
 import { TicketForm } from './ticket-form.tsx';
@@ -137,11 +137,6 @@ function TicketFields({ ticket, project, edit }: TicketProps) {
       onChange={(id) => orToast(() => moveToSprint(id))}
     />
   );
-  const ticketLink = (id: string) => (
-    <a key={id} class="chip" href={hrefWith({ ticket: id })}>
-      {id}
-    </a>
-  );
   const facts: [Phrase, ComponentChildren][] = [
     ['Status', choice('status', 'Status', STATUSES)],
     ['Priority', choice('priority', 'Priority', PRIORITIES)],
@@ -152,7 +147,7 @@ function TicketFields({ ticket, project, edit }: TicketProps) {
     ['Points', ticket.story_points],
     ['Epic', ticket.epic],
     ['Labels', ticket.labels.join(', ')],
-    ['Depends on', ticket.depends_on.length && ticket.depends_on.map(ticketLink)],
+    ['Depends on', ticket.depends_on.length && ticket.depends_on.map((id) => <TicketChip key={id} id={id} />)],
     ['Model', ticket.model],
     ['Cost of all tries', usage ? cost(usage) : job ? cost(fromSpendFields(job)) : '–'],
     [

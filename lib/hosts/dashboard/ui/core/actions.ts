@@ -1,4 +1,5 @@
-import { ApiError, call, type Input, type Output } from './api.ts';
+import { hasCode, messageOf } from '../../../../base/errors.ts';
+import { call, type Input, type Output } from './api.ts';
 import { t } from './i18n.ts';
 import { reloadEverything } from './live.ts';
 import { Store } from './store.ts';
@@ -40,9 +41,8 @@ export async function orToast(work: () => unknown): Promise<void> {
 }
 
 export function explain(error: unknown): string {
-  const code = error instanceof ApiError ? error.code : '';
-  if (code === 'stale') return t('Someone changed this in the meantime, so nothing was done. Look at it again.');
-  if (code === 'offline') return t('The dashboard does not answer.');
-  if (code === 'unauthorized') return t('Your session has ended.');
-  return error instanceof Error ? error.message : String(error);
+  if (hasCode(error, 'stale')) return t('Someone changed this in the meantime, so nothing was done. Look at it again.');
+  if (hasCode(error, 'offline')) return t('The dashboard does not answer.');
+  if (hasCode(error, 'unauthorized')) return t('Your session has ended.');
+  return messageOf(error);
 }

@@ -6,7 +6,7 @@ import { useQuery } from '../core/live.ts';
 import { hrefWith, setParams, useRoute } from '../core/route.ts';
 import { Button, Select } from '../parts/controls.tsx';
 import { Empty, Pending, Stat, Table } from '../parts/layout.tsx';
-import { Badge } from '../parts/marks.tsx';
+import { Badge, TicketChip } from '../parts/marks.tsx';
 
 export function Traceability() {
   const { project } = useRoute().params;
@@ -32,11 +32,6 @@ export function Traceability() {
       </Empty>
     );
   }
-  const link = (id: string) => (
-    <a key={id} class="chip" href={hrefWith({ ticket: id })}>
-      {id}
-    </a>
-  );
   return (
     <div class="detail">
       <div class="sheet">
@@ -65,9 +60,11 @@ export function Traceability() {
                 <td>
                   <Badge state={row.status} />
                 </td>
-                <td>{row.verifies ? link(row.verifies) : isTester && gap}</td>
+                <td>{row.verifies ? <TicketChip id={row.verifies} /> : isTester && gap}</td>
                 <td>
-                  {row.verified_by.slice(0, 4).map(link)}
+                  {row.verified_by.slice(0, 4).map((id) => (
+                    <TicketChip key={id} id={id} />
+                  ))}
                   {row.verified_by.length > 4 && ' …'}
                   {row.self_verified && <span class="badge good">{t('Itself')}</span>}
                   {!isTester && gap}

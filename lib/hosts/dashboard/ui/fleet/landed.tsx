@@ -4,14 +4,13 @@ import type { Output } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
-import { hrefWith } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
 import { Changed, Diff } from '../parts/diff.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Pending, Section, Spacer, Warnings } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Badge, Score } from '../parts/marks.tsx';
+import { Badge, Score, TicketChip } from '../parts/marks.tsx';
 
 type LandedTicket = Output<'ui_landed'>['tickets'][number];
 
@@ -96,9 +95,7 @@ function TicketReport({ ticket: { id, project, commit, report } }: { ticket: Lan
   return (
     <div class="stack">
       <div class="row">
-        <a class="chip" href={hrefWith({ ticket: id, project })}>
-          {id}
-        </a>
+        <TicketChip id={id} project={project} />
         <span class="id">{commit.slice(0, 7)}</span>
         <Spacer />
         <Button kind="danger" onClick={drop}>

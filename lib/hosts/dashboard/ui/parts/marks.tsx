@@ -1,5 +1,6 @@
 import { formatScore } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
+import { hrefWith } from '../core/route.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'info' | 'idle' | 'plain';
 
@@ -82,6 +83,15 @@ export function Meter({ value, max, tone = 'busy' }: { value: number; max: numbe
     <span class={`meter ${tone}`}>
       <span style={{ width: `${max > 0 ? Math.min(100, (100 * value) / max) : 0}%` }} />
     </span>
+  );
+}
+
+/** Opens the ticket's drawer over the present view. */
+export function TicketChip({ id, ...within }: { id: string; project?: string }) {
+  return (
+    <a class="chip" href={hrefWith({ ticket: id, ...within })}>
+      {id}
+    </a>
   );
 }
 

@@ -1,8 +1,9 @@
 import { parse } from 'jsonc-parser';
 import { useEffect, useState } from 'preact/hooks';
+import { hasCode } from '../../../../base/errors.ts';
 import { withJsoncValue } from '../../../../base/jsonc-edit.ts';
 import { change, explain, toast } from '../core/actions.ts';
-import { ApiError, call, type Output } from '../core/api.ts';
+import { call, type Output } from '../core/api.ts';
 import { useDraft } from '../core/drafts.ts';
 import { type Phrase, t } from '../core/i18n.ts';
 import { Button, Field } from '../parts/controls.tsx';
@@ -36,7 +37,7 @@ export function ConfigEditor({ settings }: { settings: Output<'ui_settings'> }) 
       const refusal = await call('ui_save_settings', { ...draft, dry_run: true }).then(
         () => undefined,
         // Only the server's verdict on the text may keep it from being saved.
-        (error) => (error instanceof ApiError && error.code === 'bad-config' ? explain(error) : undefined),
+        (error) => (hasCode(error, 'bad-config') ? explain(error) : undefined),
       );
       if (wanted) setProblem(refusal);
     };
