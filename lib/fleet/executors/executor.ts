@@ -63,5 +63,4 @@ export interface Executor {
   run(spec: JobSpec, context: JobContext): Promise<JobResult>;
   /** Runs the merge queue's checks, if they are not to run on this machine. */
   checker?: Checker;
-  close(): Promise<void>;
 }

@@ -5,6 +5,7 @@ import { git, nulSeparated } from '../../repo/git.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import { recordDecisions } from '../../runs/decisions.ts';
 import { readRun } from '../../runs/history.ts';
+import type { Run } from '../../runs/run.ts';
 import { addArtifact, addComment, unblock, update } from '../../tickets/changes.ts';
 import { openDependencies } from '../../tickets/dependencies.ts';
 import type { Ticket } from '../../tickets/ticket.ts';
@@ -14,6 +15,7 @@ import { holdingTicket, savedWork } from '../job/idle-job.ts';
 import { RESULT } from '../job/keys.ts';
 import { type JobRecord, readJobRecord, writeJobRecord } from '../job/records.ts';
 import { type FleetRepository, INTEGRATION_BRANCH, worktreeOf } from '../repository.ts';
+import type { Checker } from './checker.ts';
 import { LANDED_NOTE } from './commit-message.ts';
 import { MergeQueue } from './merge-queue.ts';
 import { rebaseJob } from './rebase-job.ts';
@@ -27,7 +29,12 @@ export function blockedJob({ root, name }: FleetRepository['store'], { id, block
 }
 
 /** Lands a blocked ticket's work on a person's word. No model is asked, and the merged result must still be green. */
-export function acceptTicket(repository: FleetRepository, id: string, signal: AbortSignal): Promise<Accepted> {
+export function acceptTicket(
+  repository: FleetRepository,
+  id: string,
+  signal: AbortSignal,
+  workers?: Checker,
+): Promise<Accepted> {
   const { store, checkout } = repository;
   return holdingTicket(repository, id, async () => {
     const ticket = store.get(id);
@@ -49,7 +56,7 @@ export function acceptTicket(repository: FleetRepository, id: string, signal: Ab
         ? [`${record.branch} has changed since its job ended, and no reviewer has read that.`]
         : [];
     if (caveat) notes.push(caveat);
-    const commit = await land(repository, ticket, record, signal, notes);
+    const commit = await land(repository, ticket, record, { signal, note: (text) => notes.push(text) }, workers);
     const [tree, files] = await Promise.all([
       git(checkout.top, ['rev-parse', `${commit}^{tree}`]),
       git(checkout.top, ['diff-tree', '-r', '--name-only', '-z', `${commit}^`, commit]),
@@ -82,9 +89,10 @@ async function land(
   repository: FleetRepository,
   ticket: Ticket,
   record: JobRecord,
-  signal: AbortSignal,
-  notes: string[],
+  run: Pick<Run, 'note' | 'signal'>,
+  checker: Checker | undefined,
 ): Promise<string> {
+  const { signal } = run;
   const worktree = worktreeOf(repository, record.branch);
   const place = existsSync(worktree) ? `in ${worktree}` : `on ${record.branch}`;
   const refusal = (code: string, cause: string) =>
@@ -93,11 +101,7 @@ async function land(
       `${ticket.id} stays blocked. ${cause} Mend it ${place} and accept again, or unblock it for the fleet to go on.`,
       { shellAdvice: `To unblock it, use \`lemnos ticket clear-blocked ${ticket.id}\`.` },
     );
-  const queue = await MergeQueue.open(
-    repository,
-    { signal, note: (text) => notes.push(text) },
-    { allowUnverified: true },
-  );
+  const queue = await MergeQueue.open(repository, run, { allowUnverified: true, checker });
   try {
     const leftOut = await rebaseJob(repository, record, await queue.tip(), signal);
     if (leftOut) throw refusal('left-out', leftOut);

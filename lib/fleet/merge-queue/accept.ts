@@ -1,13 +1,12 @@
 import { UsageError } from '../../base/errors.ts';
 import { oneLine, plural } from '../../base/text.ts';
-import { chooseChecks, failedGates } from '../../evidence/checks.ts';
 import { createCommit, isAncestor } from '../../repo/commits.ts';
 import { git, nulSeparated, tryGit } from '../../repo/git.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
 import { carryOver } from './carry-over.ts';
+import { type Checker, firstFailure, openScratch } from './checker.ts';
 import { refuseUnfinishedDrop } from './drop.ts';
 import { type Commit, nameOf } from './integration.ts';
-import { Scratch } from './scratch.ts';
 import { unacceptedWork } from './unaccepted.ts';
 
 const BY_HAND = `Nothing was changed. Merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`;
@@ -16,7 +15,12 @@ const BY_HAND = `Nothing was changed. Merge it yourself with \`git merge ${INTEG
  * Gives the user's branch the work up to `tip` that it has not taken. The result is made and checked elsewhere; their
  * checkout only fast-forwards.
  */
-export async function acceptIntegration(repository: Repository, tip: string, signal: AbortSignal): Promise<void> {
+export async function acceptIntegration(
+  repository: Repository,
+  tip: string,
+  signal: AbortSignal,
+  workers?: Checker,
+): Promise<void> {
   const { top } = repository.checkout;
   const [head, { pending, foreign, isStale }] = await Promise.all([
     git(top, ['rev-parse', 'HEAD']),
@@ -29,8 +33,9 @@ export async function acceptIntegration(repository: Repository, tip: string, sig
       `${INTEGRATION_BRANCH} rests on ${plural(foreign.length, 'commit')} of yours that this branch lacks, such as ${nameOf(foreign[0])}. Switch to the branch where the fleet started, or merge it yourself with \`git merge ${INTEGRATION_BRANCH}\`.`,
     );
   }
-  const merged = async () => ((await isAncestor(top, head, tip)) ? tip : mergeElsewhere(repository, head, tip, signal));
-  const target = await (isStale ? copyElsewhere(repository, head, pending, signal) : merged());
+  const merged = async () =>
+    (await isAncestor(top, head, tip)) ? tip : mergeElsewhere(repository, head, tip, signal, workers);
+  const target = await (isStale ? copyElsewhere(repository, head, pending, signal, workers) : merged());
 
   const [incoming, status] = await Promise.all([
     git(top, ['diff-tree', '-r', '--name-only', '-z', head, target]),
@@ -60,13 +65,13 @@ async function copyElsewhere(
   head: string,
   commits: Commit[],
   signal: AbortSignal,
+  workers: Checker | undefined,
 ): Promise<string> {
   const { tip } = await carryOver(repository, commits, head);
   if (tip === head) return head;
-  const scratch = await Scratch.open(repository, head, signal);
+  const { scratch, checker } = await openScratch(repository, head, signal, workers);
   try {
-    const checks = await chooseChecks(scratch.project, signal);
-    const [failure] = failedGates(await scratch.check(await scratch.switchTo(tip), checks, signal));
+    const failure = await firstFailure(checker, repository.project, { base: head, commit: tip }, signal);
     if (!failure) return tip;
     throw new UsageError(
       'red-merge',
@@ -77,10 +82,16 @@ async function copyElsewhere(
   }
 }
 
-async function mergeElsewhere(repository: Repository, head: string, tip: string, signal: AbortSignal): Promise<string> {
-  const scratch = await Scratch.open(repository, tip, signal);
+async function mergeElsewhere(
+  repository: Repository,
+  head: string,
+  tip: string,
+  signal: AbortSignal,
+  workers: Checker | undefined,
+): Promise<string> {
+  const { checkout, identity, project } = repository;
+  const { scratch, checker } = await openScratch(repository, tip, signal, workers);
   try {
-    const checks = await chooseChecks(scratch.project, signal);
     const merge = await scratch.merge(head, tip);
     if ('conflicts' in merge) {
       throw new UsageError(
@@ -88,19 +99,14 @@ async function mergeElsewhere(repository: Repository, head: string, tip: string,
         `Your commits and the fleet's conflict in ${merge.conflicts.join(', ')}. ${BY_HAND}`,
       );
     }
-    const [failure] = failedGates(await scratch.check(merge.tree, checks, signal));
-    if (failure)
-      throw new UsageError(
-        'red-merge',
-        `Merged with your commits, the fleet's work fails \`${failure.command}\`. ${BY_HAND}`,
-      );
     const message = `Merge branch '${INTEGRATION_BRANCH}'`;
-    return await createCommit(repository.checkout.top, {
-      tree: merge.tree,
-      parents: [head, tip],
-      message,
-      identity: repository.identity,
-    });
+    const commit = await createCommit(checkout.top, { tree: merge.tree, parents: [head, tip], message, identity });
+    const failure = await firstFailure(checker, project, { base: tip, commit }, signal);
+    if (!failure) return commit;
+    throw new UsageError(
+      'red-merge',
+      `Merged with your commits, the fleet's work fails \`${failure.command}\`. ${BY_HAND}`,
+    );
   } finally {
     await scratch.close();
   }

@@ -1,5 +1,14 @@
-import { hasCode, messageOf } from '../../base/errors.ts';
-import { type Check, type CheckResult, retryFailures, runChecksOnce, tryChecks } from '../../evidence/checks.ts';
+import { hasCode, LemnosError, messageOf } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import {
+  type Check,
+  type CheckResult,
+  failedGates,
+  gating,
+  retryFailures,
+  runChecksOnce,
+  tryChecks,
+} from '../../evidence/checks.ts';
 import { untrackedPaths } from '../../repo/worktrees.ts';
 import type { Repository } from '../repository.ts';
 import { Scratch } from './scratch.ts';
@@ -39,10 +48,10 @@ export function localChecker(repository: Repository, borrowed?: Scratch): Checke
 
   return {
     tryOn: (commit, signal) =>
-      within(commit, signal, async ({ project, checkout }) => ({
-        tried: await tryChecks(project, signal),
-        byproducts: await untrackedPaths(checkout),
-      })),
+      within(commit, signal, async (scratch) => {
+        if (scratch.freshAt !== commit) await scratch.install(await scratch.switchTo(commit), signal);
+        return { tried: await tryChecks(scratch.project, signal), byproducts: await untrackedPaths(scratch.checkout) };
+      }),
     check: (commit, { checks, earlier }, signal) =>
       within(commit, signal, async (scratch) => {
         await scratch.install(await scratch.switchTo(commit), signal);
@@ -52,6 +61,27 @@ export function localChecker(repository: Repository, borrowed?: Scratch): Checke
       }).catch(asRedCheck),
     close: () => Promise.all(idle.splice(0).map((scratch) => scratch !== borrowed && scratch.close())),
   };
+}
+
+/** A worktree for merges, and what checks them: that same worktree, unless the checks run `elsewhere`. */
+export async function openScratch(repository: Repository, start: string, signal: AbortSignal, elsewhere?: Checker) {
+  const scratch = await Scratch.open(elsewhere ? withoutSetUp(repository) : repository, start, signal);
+  return { scratch, checker: elsewhere ?? localChecker(repository, scratch) };
+}
+
+/** The first check that is red on `commit`, even when run again. Detected checks count only if they work on `base`. */
+export async function firstFailure(
+  checker: Checker,
+  { config: { verify } }: Project,
+  { base, commit }: { base: string; commit: string },
+  signal: AbortSignal,
+): Promise<CheckResult | undefined> {
+  const checks = verify ? gating(verify) : (await checker.tryOn(base, signal)).tried.map(({ check }) => check);
+  const earlier = await checker.check(commit, { checks }, signal);
+  if (failedGates(earlier).length === 0) return undefined;
+  const [failure] = failedGates(await checker.check(commit, { checks, earlier }, signal));
+  if (failure?.command !== SET_UP) return failure;
+  throw new LemnosError(failure.refusal ? 'sandbox-refused' : 'setup-failed', failure.output);
 }
 
 /** Whether the checks could not run because of the tree: its packages do not install, or the sandbox refuses a test. */
@@ -65,4 +95,10 @@ function asRedCheck(error: unknown): CheckResult[] {
   const output = messageOf(error);
   const refusal = hasCode(error, 'sandbox-refused') ? output : undefined;
   return [{ command: SET_UP, gates: true, passed: false, output, refusal, diagnostics: [], durationMs: 0 }];
+}
+
+/** A worktree in which nothing is run needs no dependencies. */
+function withoutSetUp({ project, ...repository }: Repository): Repository {
+  const fleet = { ...project.config.fleet, setup: '', copy: [] };
+  return { ...repository, project: { ...project, config: { ...project.config, fleet } } };
 }

@@ -15,6 +15,7 @@ import { savedWork, setJobBranch } from '../job/idle-job.ts';
 import { isLive, type JobRecord, listJobRecords, writeJobRecord } from '../job/records.ts';
 import { backlogOf, backToImplementation } from '../job/ticket-sync.ts';
 import { branchOf, type FleetRepository, fleetFiles, INTEGRATION_BRANCH } from '../repository.ts';
+import type { Checker } from './checker.ts';
 import { trailerIn } from './commit-message.ts';
 import { type Commit, commitsBeyondHead, holdingIntegration, moveIntegration, requireMovable } from './integration.ts';
 import { type Removal, rebuildWithout } from './rebuild.ts';
@@ -36,7 +37,12 @@ export interface Dropped {
 type Fork = Removal['forks'][number] & { branch: string };
 
 /** Takes a landed ticket off the integration branch, and blocks it. Nothing changes unless the rest is green without it. */
-export function dropTicket(repository: FleetRepository, name: string, signal: AbortSignal): Promise<Dropped> {
+export function dropTicket(
+  repository: FleetRepository,
+  name: string,
+  signal: AbortSignal,
+  workers?: Checker,
+): Promise<Dropped> {
   const { store, checkout } = repository;
   const ticket = store.get(name);
   const { id } = ticket;
@@ -74,7 +80,7 @@ export function dropTicket(repository: FleetRepository, name: string, signal: Ab
       records.filter((record) => record.branch !== branchOf(repository, id)),
       signal,
     );
-    const replacements = await rebuildWithout(repository, { id, dropped, commits, forks }, signal);
+    const replacements = await rebuildWithout(repository, { id, dropped, commits, forks }, signal, workers);
     const result = {
       id,
       commit: last.commit,

@@ -10,7 +10,7 @@ import type { JobResult, JobSpec } from '../executors/executor.ts';
 import { INTEGRATION_BRANCH, type Repository } from '../repository.ts';
 import { type Layer, type Misfit, stackBatch } from './batch.ts';
 import { greenCount, nextStep, type Verdict } from './bisect.ts';
-import { type Checker, localChecker, type Trial } from './checker.ts';
+import { type Checker, openScratch, type Trial } from './checker.ts';
 import { commitMessage, jobTrailer } from './commit-message.ts';
 import { holdingIntegration, integrationTip, moveIntegration } from './integration.ts';
 import { Rejected, type Rejection } from './rejection.ts';
@@ -77,8 +77,7 @@ export class MergeQueue {
   ): Promise<MergeQueue> {
     const start = await startingPoint(repository);
     await Scratch.removeAbandoned(repository);
-    const scratch = await Scratch.open(elsewhere ? withoutSetUp(repository) : repository, start.commit, run.signal);
-    const checker = elsewhere ?? localChecker(repository, scratch);
+    const { scratch, checker } = await openScratch(repository, start.commit, run.signal, elsewhere);
     try {
       const trial = await checker.tryOn(start.commit, run.signal);
       const places = {
@@ -285,10 +284,4 @@ export class MergeQueue {
     this.#waiting.delete(entry);
     entry.reject(error);
   }
-}
-
-/** A worktree in which nothing is run needs no dependencies. */
-function withoutSetUp({ project, ...repository }: Repository): Repository {
-  const fleet = { ...project.config.fleet, setup: '', copy: [] };
-  return { ...repository, project: { ...project, config: { ...project.config, fleet } } };
 }

@@ -1,13 +1,12 @@
 import { type Advice, adviceToRun, UsageError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
-import { chooseChecks, failedGates } from '../../evidence/checks.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { git } from '../../repo/git.ts';
 import type { Repository } from '../repository.ts';
 import { copyCommit } from './carry-over.ts';
+import { type Checker, firstFailure, openScratch } from './checker.ts';
 import { trailerIn } from './commit-message.ts';
 import type { Commit } from './integration.ts';
-import { Scratch } from './scratch.ts';
 
 export interface Removal {
   /** The ticket whose commits are left out. */
@@ -27,6 +26,7 @@ export async function rebuildWithout(
   repository: Repository,
   { id, dropped, commits, forks }: Removal,
   signal: AbortSignal,
+  workers: Checker | undefined,
 ): Promise<Map<string, string>> {
   const {
     checkout: { top },
@@ -34,10 +34,11 @@ export async function rebuildWithout(
   } = repository;
   const refusal = (code: string, cause: string, advice?: Advice) =>
     new UsageError(code, `${id} was not dropped. ${cause}`, advice);
+  const base = commits.at(-1)?.commit ?? '';
   // With a fixed date, a drop that is repeated after a kill makes the very commits that tickets already link to.
-  const date = await git(top, ['log', '-1', '--no-show-signature', '--format=%cI', commits.at(-1)?.commit ?? '', '--']);
+  const date = await git(top, ['log', '-1', '--no-show-signature', '--format=%cI', base, '--']);
   const dated = { ...repository, identity: { ...identity, GIT_COMMITTER_DATE: date } };
-  const scratch = await Scratch.open(repository, commits.at(-1)?.commit ?? '', signal);
+  const { scratch, checker } = await openScratch(repository, base, signal, workers);
   const copy = async (
     commit: string,
     onto: string,
@@ -50,7 +51,6 @@ export async function rebuildWithout(
     return copyCommit(dated, { commit, message }, picked.tree, onto);
   };
   try {
-    const checks = await chooseChecks(scratch.project, signal);
     const replacements = new Map<string, string>();
     let tip = await git(top, ['rev-parse', `${commits[0]?.commit}^`]);
     for (const each of commits) {
@@ -66,7 +66,7 @@ export async function rebuildWithout(
       replacements.set(commit, tip);
     }
 
-    const [failure] = failedGates(await scratch.check(await scratch.switchTo(tip), checks, signal));
+    const failure = await firstFailure(checker, repository.project, { base, commit: tip }, signal);
     if (failure)
       throw refusal(
         'red-merge',

@@ -2,7 +2,6 @@ import { join, posix } from 'node:path';
 import { listFolder } from '../../base/files.ts';
 import { type Release, tryAcquire } from '../../base/lock.ts';
 import type { Project } from '../../base/project.ts';
-import { type Check, type CheckResult, runChecks } from '../../evidence/checks.ts';
 import { commitMerge, mergeAndCommit, mergeWithoutCommit, pickWithoutCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
 import { type Checkout, git, nulSeparated } from '../../repo/git.ts';
@@ -13,6 +12,8 @@ import type { Repository } from '../repository.ts';
 
 /** A worktree in which merges are tried and checked, so that no branch moves until its result is known to be good. */
 export class Scratch {
+  /** The commit that it was opened at, until another tree has been put in its files. */
+  freshAt: string | undefined;
   readonly #repository: Repository;
   readonly #workspace: Workspace;
   readonly #release: Release;
@@ -52,6 +53,7 @@ export class Scratch {
     this.#workspace = workspace;
     this.#release = release;
     this.#installedFor = start;
+    this.freshAt = start;
   }
 
   get project(): Project {
@@ -72,6 +74,7 @@ export class Scratch {
   async stack(commit: string): Promise<{ commit: string; tree: string } | { conflicts: string[] }> {
     const { top } = this.checkout;
     const { identity } = this.#repository;
+    this.freshAt = undefined;
     const unmerged = await mergeAndCommit(top, commit, identity);
     const conflicts = await mergeLists(top, unmerged);
     if (conflicts.length) return { conflicts };
@@ -94,6 +97,7 @@ export class Scratch {
 
   async #reset(commit: string): Promise<void> {
     const { checkout, excludedPaths } = this.#workspace;
+    this.freshAt = undefined;
     await git(checkout.top, ['reset', '--quiet', '--hard', commit]);
     const spared = excludedPaths.map((path) => `--exclude=/${posix.join(checkout.prefix, path)}`);
     await git(checkout.top, ['clean', '--quiet', '--force', '-d', ...spared]);
@@ -101,12 +105,6 @@ export class Scratch {
 
   async #resultOf(conflicts: string[]): Promise<{ tree: string } | { conflicts: string[] }> {
     return conflicts.length ? { conflicts } : { tree: await git(this.checkout.top, ['write-tree']) };
-  }
-
-  /** Runs the checks on the last merge, whose result was `tree`. */
-  async check(tree: string, checks: Check[], signal: AbortSignal): Promise<CheckResult[]> {
-    await this.install(tree, signal);
-    return runChecks(this.project, checks, signal);
   }
 
   /** Runs the set-up again if `tree`, which the files hold, has other dependencies than those installed. */

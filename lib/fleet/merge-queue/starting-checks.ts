@@ -9,6 +9,7 @@ import { runCheck } from '../../evidence/run-check.ts';
 import { sortIgnored } from '../../evidence/scratch/ignored-files.ts';
 import { git, nulSeparated } from '../../repo/git.ts';
 import type { Run } from '../../runs/run.ts';
+import { sandboxProblem } from '../../sandbox/availability.ts';
 import { bookkeepingFolders } from '../../workflows/bookkeeping.ts';
 import type { Trial } from './checker.ts';
 
@@ -59,12 +60,15 @@ export async function requireUsableChecks(
 /** The red result of a detected check that would be dropped, or have tests excused, although they pass for the user. */
 async function failureInWorktreeAlone(
   { check: { command, gates, knownFailures = [] }, result }: Tried,
-  { checkout, inWorktree }: Places,
+  { checkout, worktree, inWorktree }: Places,
   signal: AbortSignal,
 ): Promise<CheckResult | undefined> {
   if (gates && knownFailures.length === 0) return undefined;
   const strict = { command, gates: true };
+  // A coordinator need not have the sandbox or the toolchain, and then has nothing to compare with.
+  if (!worktree && checkout.config.sandbox.mode !== 'off' && (await sandboxProblem(checkout))) return undefined;
   const { passed, tests, cases = [] } = await runCheck(checkout, strict, signal);
+  if (!worktree && !passed && cases.length === 0) return undefined;
   if (!gates) return passed || (tests?.passed ?? 0) > (result.tests?.passed ?? 0) ? result : undefined;
 
   const failForUser = cases.flatMap(({ id, status }) => (status === 'failed' ? id : []));

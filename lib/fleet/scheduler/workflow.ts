@@ -7,7 +7,7 @@ import { Key } from '../../runs/key.ts';
 import type { Run } from '../../runs/run.ts';
 import { closeSprint, planSprint } from '../../tickets/sprints.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
-import type { TemporalOptions } from '../executors/executor.ts';
+import type { Executor, TemporalOptions } from '../executors/executor.ts';
 import { localExecutor } from '../executors/local/executor.ts';
 import { loadCoordinator } from '../executors/temporal/index.ts';
 import { removeLeftovers } from '../job/closed-tickets.ts';
@@ -72,26 +72,29 @@ export async function withFleet(
     warn: (message) => run.note(message),
   });
   const { temporal, model } = options;
-  const executor = temporal
-    ? await (await loadCoordinator()).openCoordinator(repository, temporal, run)
-    : localExecutor(repository, context.engine);
-  let queue: MergeQueue | undefined;
-  try {
+  const work = async (executor: Executor) => {
     run.showPhase(`trying the checks ${temporal ? 'on a worker, once there is one' : 'in a fresh worktree'}`);
     const settings = await uncommittedSettings(repository);
     const config = configFor(project.config, options);
     const { concurrency } = config.fleet;
     const { allowUnverified } = options;
-    queue = await MergeQueue.open(repository, run, { allowUnverified, concurrency, checker: executor.checker });
-    await reconcileTickets(repository, await queue.tip(), run);
-    const { roles, currentModel } = run.state.start;
-    const { checks, byproducts } = queue;
-    const defaults = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
-    const scheduler = new Scheduler({ repository, context, executor, queue, defaults, config });
-    const limit = new CheckLimit(config.fleet.checksAtOnce, (text) => run.note(text));
-    return await withCheckLimit(limit, () => use(scheduler, repository));
+    const queue = await MergeQueue.open(repository, run, { allowUnverified, concurrency, checker: executor.checker });
+    try {
+      await reconcileTickets(repository, await queue.tip(), run);
+      const { roles, currentModel } = run.state.start;
+      const { checks, byproducts } = queue;
+      const defaults = { checks, byproducts, settings, roles, currentModel, model, remote: temporal && true };
+      const scheduler = new Scheduler({ repository, context, executor, queue, defaults, config });
+      const limit = new CheckLimit(config.fleet.checksAtOnce, (text) => run.note(text));
+      return await withCheckLimit(limit, () => use(scheduler, repository));
+    } finally {
+      await queue.close();
+    }
+  };
+  try {
+    if (!temporal) return await work(localExecutor(repository, context.engine));
+    return await (await loadCoordinator()).withRemoteExecutor(repository, temporal, run, work);
   } finally {
-    await Promise.resolve(queue?.close()).finally(() => executor.close());
     // A failure to tidy up must not take the place of the fleet's own result.
     if (!run.signal.aborted)
       await removeLeftovers(project, { signal: run.signal, warn: (text) => run.note(text) }).catch(printStack);

@@ -2,7 +2,9 @@ import { hostname } from 'node:os';
 import * as z from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import type { TemporalOptions } from '../../fleet/executors/executor.ts';
-import { loadWorker } from '../../fleet/executors/temporal/index.ts';
+import { loadCoordinator, loadWorker } from '../../fleet/executors/temporal/index.ts';
+import type { Checker } from '../../fleet/merge-queue/checker.ts';
+import type { FleetRepository } from '../../fleet/repository.ts';
 import { defineOperation } from '../operation.ts';
 
 const word = z.string().min(1);
@@ -14,7 +16,25 @@ export const temporalFlags = {
   queue: word.optional().describe("with --temporal: the workers' task queue"),
 };
 
-export function temporalOptions(flags: z.infer<z.ZodObject<typeof temporalFlags>>): TemporalOptions | undefined {
+/** The same flags, for a command that only runs checks. */
+export const checkFlags = {
+  ...temporalFlags,
+  temporal: word.optional().describe('run the checks on a worker, through the Temporal server at this host:port'),
+};
+
+type Flags = z.infer<z.ZodObject<typeof temporalFlags>>;
+
+/** Lends `use` the workers' checks, if the flags ask for that. */
+export async function withWorkers<T>(
+  repository: FleetRepository,
+  flags: Flags,
+  use: (workers?: Checker) => Promise<T>,
+) {
+  const options = temporalOptions(flags);
+  return options ? (await loadCoordinator()).withRemoteChecker(repository, options, use) : use();
+}
+
+export function temporalOptions(flags: Flags): TemporalOptions | undefined {
   const { temporal: address, remote, queue } = flags;
   if (!address && (remote || queue))
     throw new UsageError(

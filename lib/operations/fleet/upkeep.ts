@@ -3,7 +3,7 @@ import { listed, plural, table, truncate } from '../../base/text.ts';
 import { acceptIntegration } from '../../fleet/merge-queue/accept.ts';
 import { dropTicket } from '../../fleet/merge-queue/drop.ts';
 import { assuranceOf, type IntegrationReport, integrationReport } from '../../fleet/merge-queue/report.ts';
-import { openFleetRepository, openRepository } from '../../fleet/repository.ts';
+import { openFleetRepository } from '../../fleet/repository.ts';
 import { resetTicket } from '../../fleet/scheduler/control.ts';
 import { shutDown, stopFleets, stopJobs, undoShutdown } from '../../fleet/scheduler/stopping.ts';
 import { findJob } from '../../queries/jobs.ts';
@@ -16,19 +16,23 @@ import { defineOperation, type Operation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { endsInStops } from '../workflow/running.ts';
 import { presentFields } from './present-fields.ts';
+import { checkFlags, withWorkers } from './temporal.ts';
 
 const accept = defineOperation({
   name: 'fleet_accept',
   command: 'fleet accept',
   description: 'Show what has landed, and merge it into your branch.',
-  input: z.object({ project: ticketProject, dry_run: z.boolean().optional().describe('only show it') }),
+  input: z.object({ project: ticketProject, dry_run: z.boolean().optional().describe('only show it'), ...checkFlags }),
   // Only the user may move their own branch.
   terminalOnly: true,
-  async handler({ project: name, dry_run }, { project, signal }) {
+  async handler({ project: name, dry_run, ...flags }, { project, signal }) {
     const report = await integrationReport(project, name);
     const { tip, tickets, files } = report;
     const merged = !dry_run && tip !== null && tickets.length + files.length > 0;
-    if (merged) await acceptIntegration(await openRepository(project), tip, signal);
+    if (merged) {
+      const repository = await openFleetRepository(project, { name });
+      await withWorkers(repository, flags, (workers) => acceptIntegration(repository, tip, signal, workers));
+    }
     if (!dry_run && tip !== null) report.notes.push(...(await tickAccepted(project, tickets, name)));
     return { merged, ...report };
   },
@@ -39,10 +43,12 @@ const drop = defineOperation({
   name: 'fleet_drop',
   command: 'fleet drop',
   description: 'Take one landed ticket off the integration branch, and block it.',
-  input: z.object({ ticket_id: z.string(), project: ticketProject }),
+  input: z.object({ ticket_id: z.string(), project: ticketProject, ...checkFlags }),
   positional: ['ticket_id'],
-  handler: async ({ ticket_id, project: name }, { project, signal, warn }) =>
-    dropTicket(await openFleetRepository(project, { name, warn }), ticket_id, signal),
+  async handler({ ticket_id, project: name, ...flags }, { project, signal, warn }) {
+    const repository = await openFleetRepository(project, { name, warn });
+    return withWorkers(repository, flags, (workers) => dropTicket(repository, ticket_id, signal, workers));
+  },
   present: ({ id, commit, branch, rebuilt }, _, formatCommand) =>
     [
       `Dropped ${id}.${rebuilt.length ? ` Rebuilt ${listed(rebuilt)} without it.` : ''} The ticket is blocked until you decide.`,

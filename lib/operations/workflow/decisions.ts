@@ -9,6 +9,7 @@ import { listRuns } from '../../runs/history.ts';
 import { openStore } from '../../tickets/store.ts';
 import { type Accepted, acceptWork } from '../../workflows/orch/accept.ts';
 import { type Undone, undo as undoRun } from '../../workflows/undo/undo.ts';
+import { checkFlags, withWorkers } from '../fleet/temporal.ts';
 import { defineOperation, type FormatCommand } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 
@@ -19,13 +20,15 @@ export const accept = defineOperation({
   input: z.object({
     task: z.string().optional().describe('a task or a blocked ticket; else the only one that fell short'),
     project: ticketProject,
+    ...checkFlags,
   }),
   positional: ['task'],
-  async handler({ task, project: name }, { project, directory, signal, warn }) {
+  async handler({ task, project: name, ...flags }, { project, directory, signal, warn }) {
     const store = openStore(project, { name, warn });
     const shortfall = findShortfall(project, store, task, directory);
     if ('run' in shortfall) return acceptWork(project, shortfall.run);
-    return acceptTicket({ ...(await openRepository(project)), store }, shortfall.ticket, signal);
+    const repository = { ...(await openRepository(project)), store };
+    return withWorkers(repository, flags, (workers) => acceptTicket(repository, shortfall.ticket, signal, workers));
   },
   present: presentAccepted,
 });

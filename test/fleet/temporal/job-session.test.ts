@@ -1,7 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openProject } from '../../../lib/base/project.ts';
 import { JobSession } from '../../../lib/fleet/executors/temporal/coordinator/job-session.ts';
-import { commitPayload } from '../../../lib/fleet/executors/temporal/payload.ts';
 import { Remote } from '../../../lib/fleet/executors/temporal/remote.ts';
 import { openFleetRepository } from '../../../lib/fleet/repository.ts';
 import { LocalBudget } from '../../../lib/runs/budget.ts';
@@ -20,7 +19,7 @@ async function coordinatorOfOneJob() {
   box.git('clone', '--quiet', '--bare', '.', '../hub.git');
   box.git('remote', 'add', 'hub', '../hub.git');
   const repository = await openFleetRepository(openProject(box.root));
-  const remote = await Remote.open(repository.checkout, 'hub');
+  const remote = await Remote.open(repository, 'hub');
   const coordinator = { repository, remote, name: 'c', dispatch: { heartbeatSeconds: 30 } };
   const spec = { ticket: { id: 'T-001' }, branch: 'lemnos/job/p/T-001', base: box.git('rev-parse', 'HEAD'), bring: [] };
   let journal: Journal | undefined;
@@ -30,28 +29,33 @@ async function coordinatorOfOneJob() {
     costs: () => readEvents(box.root, 'job').events.flatMap((event) => (event.type === 'usage' ? event.costUsd : [])),
     async pushCheckpoint(ref: string, events, ending?) {
       const content = { ref, events, ending, work: spec.base };
-      await remote.push(await commitPayload(repository, { content, commits: [spec.base] }), ref);
+      await remote.send(ref, { content, commits: [spec.base] }, []);
     },
     async start() {
       journal?.close();
       journal = await Journal.open(box.root, 'job', { workflow: 'job', subject: 'T-001', input: spec, roles: {} });
       const budget = new LocalBudget({ budgetUsd: 5, maxTokens: 1000 }, structuredClone(journal.state.spending));
       const session = new JobSession(coordinator, spec, { journal, budget, config: repository.project.config, signal });
-      return { budget, session, advance: async (previous?) => (await session.advance(previous))?.attempt.ref };
+      return {
+        budget,
+        session,
+        advance: async (previous?) => (await session.advance(previous))?.assignment.ref,
+        admit: async (report, id: string) => (await session.receive(report)).admit({ id }, signal),
+      };
     },
   };
 }
 
 test('what an attempt pushed is kept, and nothing is taken from it once another has begun', async () => {
   const { start, costs, pushCheckpoint } = await coordinatorOfOneJob();
-  const { session, advance } = await start();
+  const { session, advance, admit } = await start();
   const first = await advance();
   await pushCheckpoint(first, [started, usage(1), ended]);
   const second = await advance(first);
 
   await pushCheckpoint(first, [started, usage(1), ended, usage(2)], { result: {} });
   await expect(session.receive(progress(first, [], 4))).rejects.toThrow('no longer wants');
-  await expect(session.admit(progress(first), { id: 'a' }, signal)).rejects.toThrow('no longer wants');
+  await expect(admit(progress(first), 'a')).rejects.toThrow('no longer wants');
   expect([await advance(second), costs()]).toEqual([expect.any(String), [1]]);
 });
 
@@ -70,10 +74,10 @@ test('across a restart, a report that comes twice counts once, and the turn in f
   const { start, costs, pushCheckpoint } = await coordinatorOfOneJob();
   const first = await start();
   const ref = await first.advance();
-  expect(await first.session.admit(progress(ref), { id: 'a' }, signal)).toEqual({ result: { remainingUsd: 5 } });
+  expect(await first.admit(progress(ref), 'a')).toEqual({ result: { remainingUsd: 5 } });
   await first.session.receive(progress(ref, [started, usage(2)]));
 
-  const { session, budget } = await start();
+  const { session, budget, admit } = await start();
   await session.receive(progress(ref, [started, usage(2), usage(3)]));
   await session.receive(progress(ref, [started]));
   expect([costs(), budget.spent.costUsd, session.overspending()]).toEqual([[2, 3], 3, undefined]);
@@ -81,15 +85,15 @@ test('across a restart, a report that comes twice counts once, and the turn in f
   expect(session.overspending()).toMatchObject({ code: 'budget' });
 
   await pushCheckpoint(ref, [started, usage(2), usage(3), usage(5), ended]);
-  expect(await session.admit(progress(ref, [], 5), { id: 'b' }, signal)).toMatchObject({ failure: { code: 'budget' } });
+  expect(await admit(progress(ref, [], 5), 'b')).toMatchObject({ failure: { code: 'budget' } });
   expect([costs(), session.overspending()]).toEqual([[2, 3, 5], undefined]);
 });
 
 test("a panel's turns each count against the budget, and one that is admitted twice counts once", async () => {
-  const { session, advance, budget } = await (await coordinatorOfOneJob()).start();
+  const { session, advance, admit, budget } = await (await coordinatorOfOneJob()).start();
   const ref = await advance();
   const turns = [1, 2, 3];
-  for (const turn of [...turns, ...turns]) await session.admit(progress(ref), { id: `${turn}` }, signal);
+  for (const turn of [...turns, ...turns]) await admit(progress(ref), `${turn}`);
   const events = [...turns.map((turn) => ({ ...started, turn })), ...turns.map((turn) => ({ ...usage(2), turn }))];
   await session.receive(progress(ref, events));
   expect([budget.spent.costUsd, session.overspending()]).toMatchObject([6, { code: 'budget' }]);

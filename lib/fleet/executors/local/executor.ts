@@ -30,7 +30,6 @@ const NO_CHANGE = 'It changed no file, so it has no commit.';
 export function localExecutor(repository: Repository, engine: Engine): Executor {
   let catalog: Promise<Catalog> | undefined;
   return {
-    close: async () => {},
     async run(spec, context) {
       catalog ??= engine.catalog();
       const { workspace, run } = await openJob(repository, engine, await catalog, spec, context);

@@ -1,15 +1,9 @@
-import {
-  ActivityFailure,
-  ApplicationFailure,
-  CancelledFailure,
-  TerminatedFailure,
-  WorkflowFailedError,
-} from '@temporalio/client';
+import { ActivityFailure, CancelledFailure, TerminatedFailure, WorkflowFailedError } from '@temporalio/client';
 import { LemnosError, messageOf } from '../../../base/errors.ts';
 import { packageVersion } from '../../../base/package.ts';
 import { EngineError } from '../../../engines/engine.ts';
 import { Stopped } from '../../../runs/stop.ts';
-import { type Ending, type Failure, OTHER_VERSION } from './protocol.ts';
+import { type Ending, type Failure, hasType, OTHER_VERSION, rootCause } from './protocol.ts';
 
 export function failureOf(error: unknown): Failure {
   const kind = error instanceof Stopped ? 'stopped' : error instanceof EngineError ? 'engine' : 'job';
@@ -22,16 +16,6 @@ export function resultOf<Result>(ending: Ending<Result>): Result {
   const { kind, code, message } = ending.failure;
   if (kind === 'engine') throw new EngineError('set-up', message);
   throw new (kind === 'stopped' ? Stopped : LemnosError)(code, message);
-}
-
-/** Temporal wraps an error once for each layer that it passes. */
-export function rootCause(error: unknown): unknown {
-  return error instanceof Error && error.cause ? rootCause(error.cause) : error;
-}
-
-export function hasType(error: unknown, ...types: readonly string[]): boolean {
-  const cause = rootCause(error);
-  return cause instanceof ApplicationFailure && types.includes(cause.type ?? '');
 }
 
 export function otherVersion(worker: string): string {

@@ -1,7 +1,9 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { isUnder, listFolder } from '../../../base/files.ts';
+import type { Project } from '../../../base/project.ts';
 import { isSetting } from '../../job/uncommitted.ts';
+import type { JobSpec } from '../executor.ts';
 
 /** File contents as Latin-1, one character for each byte, by path from the project's root. */
 export type Files = Record<string, string>;
@@ -9,6 +11,11 @@ export type Files = Record<string, string>;
 /** Whether a file may be sent to workers. Of the settings, only Markdown is: the others may hold keys. */
 export function isSentToWorkers(path: string): boolean {
   return !isSetting(path) || path.endsWith('.md');
+}
+
+/** The documents and settings that travel with a job. */
+export function documentsIn({ root, config }: Project, { bring }: JobSpec): Files {
+  return readFiles(root, bring.filter(isSentToWorkers), config.fleet.copy);
 }
 
 /** The files at and under `paths`, without those at and under `except`. */

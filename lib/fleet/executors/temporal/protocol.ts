@@ -1,43 +1,45 @@
-import type { Config } from '../../../base/config-schema.ts';
+// What coordinator and workers say to each other. Workflows import this file, so it imports only types.
 import type { Activity, PermissionAnswer, PermissionRequest } from '../../../engines/engine.ts';
 import type { NewEvent, RunEvent } from '../../../runs/events.ts';
 import type { CheckRequest } from '../../merge-queue/checker.ts';
 import type { JobResult, JobSpec } from '../executor.ts';
+import type { SharedSettings } from './shared-settings.ts';
 
-// These messages are small, and go through Temporal. Workflows import this file, so it imports only types.
-
-/** The type of the failure with which either side leaves work that the other no longer wants. */
+/** The type of the failure with which the coordinator refuses work that it no longer wants. */
 export const ABANDONED = 'Abandoned';
-/** The type of the failure with which a worker of another version refuses work. Temporal's SDK has its own. */
-export const OTHER_VERSION = ['OtherVersion', 'NotFoundError'] as const;
+/** The types of failure with which a worker of another version refuses work. The second is the SDK's own. */
+export const OTHER_VERSION = ['other-version', 'NotFoundError'] as const;
+
+/** Temporal wraps an error once for each layer that it passes. */
+export function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause ? rootCause(error.cause) : error;
+}
+
+export function hasType(error: unknown, ...types: readonly string[]): boolean {
+  const cause = rootCause(error);
+  return cause instanceof Error && 'type' in cause && types.includes(String(cause.type));
+}
 
 /** The task queue of the merge queue's checks, which must not wait behind jobs. */
 export const checksQueue = (queue: string) => `${queue}-checks`;
+
+// These messages are small, and go through Temporal.
 
 /** What every workflow is told. */
 export interface Dispatch {
   /** The workers' task queue. */
   queue: string;
   heartbeatSeconds: number;
+  /** How long a check waits for a worker to take it. A fleet's checks wait for ever. */
+  waitSeconds?: number;
 }
 
-export interface JobRef extends Dispatch {
-  /** The id of the job's run. */
-  job: string;
-  ticket: string;
-}
-
-/** Where a worker finds its payload, and puts what it makes of it. */
+/** Where a worker finds its payload, and puts what it makes of it. No two assignments have the same `ref`. */
 export interface Assignment {
   ref: string;
   payload: string;
-  heartbeatSeconds: number;
-}
-
-/** One worker's go at a stage of a job. Its `ref` is its own, and so identifies it. */
-export interface Attempt extends Assignment {
-  job: string;
-  ticket: string;
+  /** Starts its lines in the worker's log. */
+  label: string;
 }
 
 /** How far an attempt has come. Each report holds all that the earlier ones did, so any may be lost or come twice. */
@@ -60,28 +62,24 @@ export interface Failure {
 
 export type Ending<Result = JobResult> = { result: Result } | { failure: Failure };
 
-/** The Updates of a job's workflow. The coordinator's activity of the same name answers each. */
-export interface Updates {
+/** `admit` and `ask` answer the Updates of the same name. */
+export interface CoordinatorActivities {
+  /** Takes in what the attempt at the `previous` ref left, and prepares another, unless that one ended the job. */
+  advance(previous?: string): Promise<{ stage: string; assignment: Assignment } | null>;
   admit(progress: Progress, turn: { id: string; step?: string }): Promise<Ending<{ remainingUsd?: number }>>;
   ask(progress: Progress, request: PermissionRequest): Promise<PermissionAnswer>;
 }
 
-export type CoordinatorActivities = {
-  [Name in keyof Updates]: (jobRef: JobRef, ...args: Parameters<Updates[Name]>) => ReturnType<Updates[Name]>;
-} & {
-  /** Takes in what the `previous` attempt left, and prepares another, unless that one ended the job. */
-  advance(jobRef: JobRef, previous?: string): Promise<{ stage: string; attempt: Attempt } | null>;
-};
-
 export interface WorkerActivities {
-  stage(attempt: Attempt): Promise<void>;
+  stage(assignment: Assignment): Promise<void>;
   /** Returns the commit that holds the `Ending`. */
   check(assignment: Assignment): Promise<string>;
 }
 
 // Everything below goes through the git remote.
 
-export interface Payload {
+/** What comes with every job and check. */
+export interface Terms {
   version: string;
   /** The path from the top of the repository to the project. */
   prefix: string;
@@ -89,7 +87,9 @@ export interface Payload {
 }
 
 /** Everything that a worker needs to start or continue a job. */
-export interface JobPayload extends Payload {
+export interface JobPayload {
+  /** The id of the job's run. */
+  job: string;
   spec: JobSpec;
   journal: RunEvent[];
   /** The commit with the job's code so far. */
@@ -97,18 +97,13 @@ export interface JobPayload extends Payload {
 }
 
 /** A call to one of the methods of a `Checker`. */
-export interface CheckPayload extends Payload {
-  /** The id of the fleet's run. Its checks share their worktrees. */
-  fleet: string;
+export interface CheckPayload {
+  /** The id of the fleet's run, or of the command. Its checks share their worktrees. */
+  caller: string;
   commit: string;
   /** Absent when the checks are to be found and tried. */
-  run?: CheckRequest;
+  request?: CheckRequest;
 }
-
-/** The settings that hold on every worker. */
-export type SharedSettings = Omit<Config, 'engine' | 'engines' | 'notify' | 'fleet'> & {
-  fleet: Pick<Config['fleet'], 'maxSendBacks' | 'setup' | 'copy'>;
-};
 
 /** An attempt's events so far, and the code as they left it. The first release wrote no `ref` and no `worker`. */
 export interface Checkpoint {

@@ -1,4 +1,5 @@
 import type { Project } from '../../../base/project.ts';
+import { git, tryGit } from '../../../repo/git.ts';
 import { readFiles } from './files.ts';
 
 /** Matches the names of secrets, but not a database's keys: those name columns, which tasks must be able to mention. */
@@ -40,4 +41,16 @@ export function masking(secrets: string[]): Mask {
 export function replacing(pairs: [string, string][]): Mask {
   const replace = (text: string) => pairs.reduce((sofar, [from, to]) => sofar.replaceAll(from, to), text);
   return (value) => JSON.parse(JSON.stringify(value, (_, part) => (typeof part === 'string' ? replace(part) : part)));
+}
+
+/** The file into which `tree` has brought a secret. A value that `head` holds already is no secret. */
+export async function fileWithSecret(top: string, head: string, tree: string, secrets: string[]) {
+  if (secrets.length === 0) return undefined;
+  const patches = (await git(top, ['diff-tree', '--patch', '--unified=0', head, tree])).split(/^(?=diff --git )/m);
+  for (const secret of secrets) {
+    const patch = patches.find((text) => text.includes(secret));
+    if (patch && !(await tryGit(top, ['grep', '--quiet', '--fixed-strings', '-f', '-', head], { input: secret })).ok)
+      return /^\+\+\+ "?b\/(.*?)"?\t?$/m.exec(patch)?.[1] ?? 'a file';
+  }
+  return undefined;
 }

@@ -1,22 +1,11 @@
 import type { Config } from '../../../base/config-schema.ts';
-import { packageVersion } from '../../../base/package.ts';
 import { tightened } from '../../../base/sandbox-settings.ts';
-import type { Repository } from '../../repository.ts';
-import type { Payload, SharedSettings } from './protocol.ts';
 
-/** What a worker is told with every job and check. */
-export function payloadFor({ checkout }: Repository, config: Config): Payload {
-  return { version: packageVersion(), prefix: checkout.prefix, rules: sharedSettingsOf(config) };
-}
+export type SharedSettings = ReturnType<typeof sharedSettingsOf>;
 
-export function sharedSettingsOf({
-  engine: _,
-  engines: __,
-  notify: ___,
-  fleet: { maxSendBacks, setup, copy },
-  ...rest
-}: Config): SharedSettings {
-  return { ...rest, fleet: { maxSendBacks, setup, copy } };
+/** The settings that hold on every worker. */
+export function sharedSettingsOf({ engine: _, engines: __, notify: ___, fleet, ...rest }: Config) {
+  return { ...rest, fleet: { maxSendBacks: fleet.maxSendBacks, setup: fleet.setup, copy: fleet.copy } };
 }
 
 /** The coordinator decides what passes. The worker decides what runs on its machine. */

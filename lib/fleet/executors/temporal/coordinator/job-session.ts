@@ -1,37 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { ApplicationFailure } from '@temporalio/client';
 import { serial } from '../../../../base/serial.ts';
-import type { PermissionRequest } from '../../../../engines/engine.ts';
 import { git, revision } from '../../../../repo/git.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
 import { readEvents } from '../../../../runs/journal.ts';
 import { Key } from '../../../../runs/key.ts';
-import { MOVE, REJECTION } from '../../../job/keys.ts';
+import { REJECTION } from '../../../job/keys.ts';
+import { stageAfter } from '../../../job/ticket-sync.ts';
 import type { JobContext, JobSpec } from '../../executor.ts';
-import { failureOf } from '../failures.ts';
-import { isSentToWorkers, readFiles } from '../files.ts';
-import { commitPayload, contentOf, documentsOf } from '../payload.ts';
-import { ABANDONED, type Checkpoint, type JobPayload, type Progress } from '../protocol.ts';
+import { documentsIn, type Files } from '../files.ts';
+import type { Checkpoint, JobPayload, Progress } from '../protocol.ts';
 import { refsOf } from '../remote.ts';
-import { findSecrets, masking } from '../secrets.ts';
-import { payloadFor } from '../shared-settings.ts';
-import type { CoordinatorContext } from './context.ts';
-import { Reservations } from './reservations.ts';
+import { assign, type Coordinator } from './assign.ts';
+import { Attempt, abandoned } from './attempt.ts';
 
 /** The ref of the latest attempt, and the commit of the latest checkpoint. Each value replaces the one before. */
 const ATTEMPT = new Key<string>('attempt');
 const CHECKPOINT = new Key<string>('checkpoint');
-
-type Coordinator = Pick<CoordinatorContext, 'repository' | 'remote' | 'name' | 'dispatch'>;
-
-interface OpenAttempt {
-  ref: string;
-  /** How many of its events are in the journal. */
-  received: number;
-  worker?: string;
-  reservations: Reservations;
-  over: AbortController;
-}
 
 /** The coordinator's side of one job. Its state is in the job's journal, so a restart loses nothing. */
 export class JobSession {
@@ -41,57 +25,43 @@ export class JobSession {
   readonly #closed = new AbortController();
   /** A change of attempt must not fall in the middle of a report. */
   readonly #serially = serial();
-  #attempt: OpenAttempt | undefined;
+  #attempt: Attempt | undefined;
 
   constructor(coordinator: Coordinator, spec: JobSpec, context: JobContext) {
     this.#coordinator = coordinator;
     this.#spec = spec;
     this.#context = context;
-    const { state } = context.journal;
-    const ref = ATTEMPT.in(state);
-    if (!ref) return;
-    const received = receivedAmong(this.#events());
-    const { reservations } = this.#open(ref, received.length);
-    for (const event of received) {
-      const turn = event.type === 'turn-started' && state.turns[event.turn - 1];
-      if (turn && !turn.endedAt) reservations.start(event.turn, { ...turn });
-    }
+    const ref = ATTEMPT.in(context.journal.state);
+    if (ref) this.#attempt = new Attempt(ref, context, receivedAmong(this.#events()));
   }
 
   advance(previous: string | undefined) {
     return this.#serially(async () => {
+      const { journal, onWorker } = this.#context;
       if (this.#closed.signal.aborted) throw abandoned();
-      await this.#endAttempt(this.#closed.signal);
+      await this.#fetchCheckpoint(this.#closed.signal);
+      this.#endAttempt();
       const latest = await this.latest();
       if (previous && latest?.ref === previous && latest.ending) return null;
-      return { stage: this.#stage(), attempt: await this.#prepare(latest) };
+
+      const ref = refsOf(this.#coordinator.name, journal.state.id) + randomUUID();
+      const payload = await this.#send(ref, latest);
+      journal.append(ATTEMPT.event(ref));
+      this.#attempt = new Attempt(ref, this.#context);
+      onWorker?.(undefined);
+      const stage = REJECTION.all(journal.state).length ? 'repair' : stageAfter(this.#spec, journal.state);
+      return { stage: stage ?? 'implementation', assignment: { ref, payload, label: this.#spec.ticket.id } };
     });
   }
 
-  async admit(progress: Progress, { id, step }: { id: string; step?: string }, cancelled: AbortSignal) {
-    const { reservations, over } = await this.receive(progress);
-    const signal = AbortSignal.any([this.#context.signal, over.signal, cancelled]);
-    return reservations.admit(id, step, signal).then(
-      ({ remainingUsd }) => ({ result: { remainingUsd } }),
-      (error) => (cancelled.aborted ? Promise.reject(error) : { failure: failureOf(error) }),
-    );
-  }
-
-  async ask(progress: Progress, request: PermissionRequest, cancelled: AbortSignal) {
-    const { over } = await this.receive(progress);
-    const asked = this.#context.askPermission?.(request, AbortSignal.any([over.signal, cancelled]));
-    return (await asked?.catch(() => undefined)) ?? 'reject';
-  }
-
-  /** Records what is new in a worker's report. Throws if another attempt has taken its place. */
-  receive({ ref, worker, pushed, events, activity }: Progress): Promise<OpenAttempt> {
+  /** Records what is new in a worker's report, and returns its attempt. Throws if another has taken its place. */
+  receive({ ref, worker, pushed, events, activity }: Progress): Promise<Attempt> {
     return this.#serially(async () => {
       const attempt = this.#attempt;
       if (attempt?.ref !== ref) throw abandoned();
-      this.#name(attempt, worker);
-      if (pushed > attempt.received) await this.#fetchCheckpoint(attempt, this.#closed.signal);
+      if (pushed > attempt.received) await this.#fetchCheckpoint(this.#closed.signal);
       if (pushed > attempt.received) throw abandoned();
-      this.#append(attempt, events.slice(attempt.received - pushed));
+      attempt.record(worker, events, pushed);
       if (activity) this.#context.onActivity?.(activity);
       return attempt;
     });
@@ -99,109 +69,60 @@ export class JobSession {
 
   /** Why a turn that is going on must be stopped, if it must. */
   overspending(): Error | undefined {
-    return this.#attempt?.reservations.isSpending ? this.#context.budget.exhausted() : undefined;
+    return this.#attempt?.isSpending ? this.#context.budget.exhausted() : undefined;
   }
 
   /** Takes in the last checkpoint. After this, nothing more reaches the journal. */
   close(signal: AbortSignal): Promise<void> {
     this.#closed.abort();
-    return this.#serially(() => this.#endAttempt(signal).finally(() => this.#drop()));
+    return this.#serially(() => this.#fetchCheckpoint(signal).finally(() => this.#endAttempt()));
   }
 
   async latest() {
     const commit = CHECKPOINT.in(this.#context.journal.state);
-    return commit ? { commit, ...(await contentOf<Checkpoint>(this.#coordinator.repository, commit)) } : undefined;
+    return commit ? { commit, ...(await this.#coordinator.remote.read<Checkpoint>(commit)) } : undefined;
   }
 
-  async #prepare(latest: Awaited<ReturnType<JobSession['latest']>>) {
-    const { repository, remote, name, dispatch } = this.#coordinator;
+  async #send(ref: string, latest: { commit: string; work: string } | undefined): Promise<string> {
+    const { repository, remote } = this.#coordinator;
     const { journal, config } = this.#context;
     const spec = this.#spec;
     const work = (await revision(repository.checkout.top, `refs/heads/${spec.branch}`)) ?? latest?.work ?? spec.base;
-    const content: JobPayload = { ...payloadFor(repository, config), spec, journal: this.#events(), work };
-    const documents = latest
-      ? await documentsOf(repository, latest.commit)
-      : readFiles(repository.project.root, spec.bring.filter(isSentToWorkers), config.fleet.copy);
-    const merged = [work, ...REJECTION.all(journal.state).flatMap(({ work, onto }) => [work, onto])];
-    const payload = await commitPayload(repository, {
-      ...masking(findSecrets(repository.project))({ content, documents }),
-      commits: [spec.base, ...merged],
-      previous: latest?.commit,
-    });
-    const ref = refsOf(name, journal.state.id) + randomUUID();
-    await remote.push(payload, ref, this.#closed.signal);
-    journal.append(ATTEMPT.event(ref));
-    this.#open(ref, 0);
-    this.#context.onWorker?.(undefined);
-    return { job: journal.state.id, ticket: spec.ticket.id, ref, payload, heartbeatSeconds: dispatch.heartbeatSeconds };
-  }
-
-  #open(ref: string, received: number): OpenAttempt {
-    this.#attempt = {
-      ref,
-      received,
-      reservations: new Reservations(this.#context.budget),
-      over: new AbortController(),
-    };
-    return this.#attempt;
-  }
-
-  async #endAttempt(signal: AbortSignal): Promise<void> {
-    if (this.#attempt) await this.#fetchCheckpoint(this.#attempt, signal);
-    this.#drop();
-  }
-
-  #drop(): void {
-    this.#attempt?.over.abort(abandoned());
-    this.#attempt?.reservations.close();
-    this.#attempt = undefined;
-  }
-
-  /** The code arrives before its events are recorded, so that the journal never holds a step whose work is missing. */
-  async #fetchCheckpoint(attempt: OpenAttempt, signal: AbortSignal): Promise<void> {
-    const { repository, remote } = this.#coordinator;
-    const { journal } = this.#context;
-    const commit = await remote.fetch(attempt.ref, signal);
-    if (!commit) return;
-    const { ref, worker, work, events } = await contentOf<Checkpoint>(repository, commit);
-    // Until a worker has pushed to it, the ref holds the payload.
-    if (ref !== attempt.ref) return;
-    if (commit !== CHECKPOINT.in(journal.state)) {
-      this.#name(attempt, worker);
-      await git(repository.checkout.top, ['update-ref', '--', `refs/heads/${this.#spec.branch}`, work]);
-      journal.append(CHECKPOINT.event(commit));
-    }
-    this.#append(attempt, events.slice(attempt.received));
-  }
-
-  #append(attempt: OpenAttempt, events: NewEvent[]): void {
-    for (const event of events) {
-      this.#context.journal.append(event);
-      attempt.received++;
-      attempt.reservations.follow(event);
-    }
-  }
-
-  #name(attempt: OpenAttempt, worker: string | undefined): void {
-    if (attempt.worker !== worker) this.#context.onWorker?.(worker);
-    attempt.worker = worker;
-  }
-
-  /** The name under which Temporal shows the next activity. */
-  #stage(): string {
-    const { state } = this.#context.journal;
-    if (REJECTION.all(state).length) return 'repair';
-    const { step, from = this.#spec.ticket.stage } = MOVE.all(state).at(-1) ?? {};
-    return (step && 'to' in step ? step.to : from) ?? 'implementation';
+    const content: JobPayload = { job: journal.state.id, spec, journal: this.#events(), work };
+    const previous = latest?.commit;
+    const documents = previous
+      ? await remote.read<Files>(previous, 'documents')
+      : documentsIn(repository.project, spec);
+    const commits = [spec.base, work, ...REJECTION.all(journal.state).flatMap(({ work, onto }) => [work, onto])];
+    const { signal } = this.#closed;
+    return assign(this.#coordinator, ref, { content, documents, commits, previous }, { config, signal });
   }
 
   #events() {
     return readEvents(this.#coordinator.repository.store.root, this.#context.journal.state.id).events;
   }
-}
 
-export function abandoned(): ApplicationFailure {
-  return ApplicationFailure.nonRetryable('The coordinator no longer wants this work.', ABANDONED);
+  #endAttempt(): void {
+    this.#attempt?.close();
+    this.#attempt = undefined;
+  }
+
+  /** The code arrives before its events are recorded, so that the journal never holds a step whose work is missing. */
+  async #fetchCheckpoint(signal: AbortSignal): Promise<void> {
+    const { repository, remote } = this.#coordinator;
+    const { journal } = this.#context;
+    const attempt = this.#attempt;
+    const commit = attempt && (await remote.fetch(attempt.ref, signal));
+    if (!commit) return;
+    const { ref, worker, work, events } = await remote.read<Checkpoint>(commit);
+    // Until a worker has pushed to it, the ref holds the payload.
+    if (ref !== attempt.ref) return;
+    if (commit !== CHECKPOINT.in(journal.state)) {
+      await git(repository.checkout.top, ['update-ref', '--', `refs/heads/${this.#spec.branch}`, work]);
+      journal.append(CHECKPOINT.event(commit));
+    }
+    attempt.record(worker, events);
+  }
 }
 
 /** The events that the latest attempt has delivered: all since it began, except those that the coordinator added. */

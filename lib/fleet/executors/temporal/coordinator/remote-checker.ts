@@ -1,46 +1,38 @@
 import { randomUUID } from 'node:crypto';
+import { TimeoutFailure } from '@temporalio/client';
+import { UsageError } from '../../../../base/errors.ts';
 import type { Checker, CheckRequest } from '../../../merge-queue/checker.ts';
 import { explain, resultOf } from '../failures.ts';
-import { commitPayload, contentOf } from '../payload.ts';
-import type { CheckPayload, Ending } from '../protocol.ts';
+import { type CheckPayload, type Ending, rootCause } from '../protocol.ts';
 import { refsOf } from '../remote.ts';
-import { findSecrets, masking } from '../secrets.ts';
-import { payloadFor } from '../shared-settings.ts';
-import type { lemnosCheck } from '../workflows.ts';
-import type { CoordinatorContext } from './context.ts';
+import { assign, type Coordinator, runWorkflow } from './assign.ts';
 
-const TERMINATE_MS = 3000;
+/** Runs the merge queue's checks on the workers. */
+export function remoteChecker(coordinator: Coordinator, caller: string): Checker {
+  const { repository, remote, name, dispatch } = coordinator;
 
-/** Runs the merge queue's checks on the workers. `fleet` is the id of the fleet's run. */
-export function remoteChecker(coordinator: CoordinatorContext, fleet: string): Checker {
-  const { repository, remote, temporal, name, dispatch, serving } = coordinator;
-
-  async function onWorker<Result>(commit: string, run: CheckRequest | undefined, signal: AbortSignal) {
-    const workflowId = `${fleet}-check-${randomUUID()}`;
+  async function onWorker<Result>(commit: string, request: CheckRequest | undefined, signal: AbortSignal) {
+    const workflowId = `${caller}-check-${randomUUID()}`;
     const ref = refsOf(name) + workflowId;
-    const content: CheckPayload = { ...payloadFor(repository, repository.project.config), fleet, commit, run };
-    const masked = masking(findSecrets(repository.project))(content);
-    const payload = await commitPayload(repository, { content: masked, commits: [commit] });
-    await remote.push(payload, ref, signal);
-    const executed = temporal.request(signal, (workflows) =>
-      workflows.execute<typeof lemnosCheck>('lemnosCheck', {
-        workflowId,
-        taskQueue: name,
-        args: [dispatch, { ref, payload, heartbeatSeconds: dispatch.heartbeatSeconds }],
-      }),
+    const content: CheckPayload = { caller, commit, request };
+    const payload = await assign(coordinator, ref, { content, commits: [commit] }, { ...repository.project, signal });
+    // The limit ends the workflow of a command that was killed, which nobody will run again.
+    const options = { workflowId, workflowExecutionTimeout: '7 days' as const };
+    const args = [dispatch, { ref, payload, label: `merge ${commit.slice(0, 7)}` }];
+    const answer = await runWorkflow<string>(coordinator, 'lemnosCheck', { ...options, args }, signal).catch((error) =>
+      Promise.reject(signal.reason ?? noWorker(rootCause(error)) ?? explain(error)),
     );
-    const answer = await Promise.race([executed, serving]).catch(async (error) => {
-      const soon = AbortSignal.timeout(TERMINATE_MS);
-      await temporal.request(soon, (workflows) => workflows.getHandle(workflowId).terminate()).catch(() => {});
-      throw signal.reason ?? explain(error);
-    });
     await remote.fetch(ref, signal);
-    return resultOf(await contentOf<Ending<Result>>(repository, `${answer}`));
+    return resultOf(await remote.read<Ending<Result>>(answer));
   }
 
-  return {
-    tryOn: (commit, signal) => onWorker(commit, undefined, signal),
-    check: onWorker,
-    close: async () => {},
-  };
+  function noWorker(cause: unknown): UsageError | undefined {
+    if (!(cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START')) return undefined;
+    return new UsageError(
+      'no-worker',
+      `No worker on the queue "${dispatch.queue}" took the checks within ${dispatch.waitSeconds} seconds. Start one with \`lemnos worker\`, or leave out --temporal to run them here.`,
+    );
+  }
+
+  return { tryOn: (commit, signal) => onWorker(commit, undefined, signal), check: onWorker, close: async () => {} };
 }

@@ -1,141 +1,154 @@
-import { LemnosError } from '../../../../base/errors.ts';
+import { hasCode, LemnosError } from '../../../../base/errors.ts';
+import { truncate } from '../../../../base/text.ts';
+import type { Activity } from '../../../../engines/engine.ts';
 import { createCommit } from '../../../../repo/commits.ts';
-import { git, tryGit } from '../../../../repo/git.ts';
-import { snapshot, withIndexCopy } from '../../../../repo/snapshot.ts';
+import { git } from '../../../../repo/git.ts';
+import { snapshot } from '../../../../repo/snapshot.ts';
+import { treeAfter } from '../../../../repo/tree-edits.ts';
+import type { NewEvent } from '../../../../runs/events.ts';
+import { BASE } from '../../../job/keys.ts';
 import type { Workspace } from '../../../job/workspace.ts';
-import type { Repository } from '../../../repository.ts';
-import type { JobSpec } from '../../executor.ts';
-import { isSentToWorkers, readFiles } from '../files.ts';
-import { commitPayload } from '../payload.ts';
-import type { Checkpoint, JobPayload } from '../protocol.ts';
-import { masking, replacing } from '../secrets.ts';
+import { failureOf } from '../failures.ts';
+import { documentsIn } from '../files.ts';
+import type { Checkpoint, Ending, JobPayload, Progress } from '../protocol.ts';
+import { fileWithSecret, masking, replacing } from '../secrets.ts';
+import type { Task } from './activity.ts';
 
-export const SECRET_IN_CODE = 'secret-in-code';
-
+const SECRET_IN_CODE = 'secret-in-code';
+/** Events come in bursts, and each burst is one checkpoint. */
+const BURST_MS = 150;
+const MAX_LIGHT_EVENTS = 200;
+const MAX_ACTIVITY_CHARS = 500;
 /** Matches a snapshot's id in a step's result, which the next worker needs in order to show a reviewer what changed. */
 const SNAPSHOT = /(?<="tree":")[0-9a-f]{40,64}(?=")/g;
 
-interface Work {
-  tree: string;
-  commit: string;
-}
+/** Whether an event says how a step is going. Those need no files, and go in heartbeats. */
+const isLight = ({ type }: NewEvent) => type === 'turn-started' || type === 'usage' || type === 'working';
 
-/**
- * Turns a worktree into commits that are safe to send. It moves no branch, since agents' turns are guarded against
- * that.
- */
+/** Puts an attempt's finished steps on the remote. It moves no branch, since agents' turns are guarded against that. */
 export class Checkpoints {
-  readonly #repository: Repository;
+  activity: Activity | undefined;
+  readonly #task: Task<JobPayload>;
   readonly #workspace: Workspace;
-  readonly #spec: JobSpec;
-  readonly #secrets: string[];
+  readonly #events: NewEvent[] = [];
   readonly #cleaned = new Map<string, string>();
+  #pushed = 0;
+  /** The commit of the last checkpoint, or else of the payload. */
   #previous: string;
-  #head: Promise<string> | undefined;
-  #work: Promise<Work | undefined> = Promise.resolve(undefined);
+  #head: string | undefined;
+  #work: string | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
 
-  /** `start` is the commit of the payload that the worker began from. */
-  constructor(
-    repository: Repository,
-    workspace: Workspace,
-    { spec, work }: JobPayload,
-    start: string,
-    secrets: string[],
-  ) {
-    this.#repository = repository;
+  constructor(task: Task<JobPayload>, workspace: Workspace) {
+    this.#task = task;
     this.#workspace = workspace;
-    this.#spec = spec;
-    this.#previous = start;
-    this.#secrets = secrets;
-    this.#head = Promise.resolve(work);
+    this.#previous = task.payload;
+    this.#head = task.content.work;
   }
 
-  /** Call it once a new job has merged what landed meanwhile. Commits without that merge would conflict with it. */
-  restartAtHead(): void {
-    this.#head = undefined;
+  add(event: NewEvent): void {
+    this.#events.push(event);
+    // A new job has merged what landed meanwhile. Commits without that merge would conflict with it.
+    if (BASE.of(event)) this.#head = undefined;
+    if (!isLight(event) || this.#events.length - this.#pushed > MAX_LIGHT_EVENTS)
+      this.#timer ??= setTimeout(() => this.flush().catch(this.#task.giveUp), BURST_MS);
   }
 
-  /**
-   * Commits the worktree's code for the next checkpoints, or exactly the tree of the `reviewed` commit. Call it while no
-   * agent or check is writing.
-   */
-  async commitWork(reviewed?: string): Promise<string> {
-    const { checkout } = this.#workspace;
-    const { identity } = this.#repository;
-    const { id, title } = this.#spec.ticket;
-    const note = async (before: Promise<Work | undefined>): Promise<Work> => {
-      const [earlier, head] = await Promise.all([before, this.#startingPoint()]);
-      const tree = reviewed
-        ? await git(checkout.top, ['rev-parse', `${reviewed}^{tree}`])
-        : await this.#clean(await snapshot(checkout));
-      if (reviewed) await this.#refuseSecrets(head, tree);
-      if (tree === earlier?.tree) return earlier;
-      const message = `wip(${id}): ${title}`;
-      return { tree, commit: await createCommit(checkout.top, { tree, parents: [head], message, identity }) };
-    };
-    const before = this.#work;
-    const work = note(before);
-    // Work that is refused leaves the last good commit for the checkpoint that says so.
-    this.#work = work.catch(() => before);
-    return (await work).commit;
+  progress(): Progress {
+    const { ref, name: worker, secrets } = this.#task;
+    const rest = this.#events.slice(this.#pushed);
+    const heavy = rest.findIndex((event) => !isLight(event));
+    const activity = this.activity && { ...this.activity, text: truncate(this.activity.text, MAX_ACTIVITY_CHARS) };
+    return masking(secrets)({
+      ref,
+      worker,
+      pushed: this.#pushed,
+      events: heavy < 0 ? rest : rest.slice(0, heavy),
+      activity,
+    });
   }
 
-  async pack(checkpoint: Omit<Checkpoint, 'work'>): Promise<string> {
-    const { root, config } = this.#workspace.project;
+  /** Commits the worktree's code for the next checkpoints, or exactly what was `reviewed`. Nothing may be writing. */
+  commitWork(reviewed?: string): Promise<string> {
+    return this.#enqueue(async () => {
+      const { checkout } = this.#workspace;
+      const { repository, content } = this.#task;
+      const { id, title } = content.spec.ticket;
+      const tree = await (reviewed ? this.#refuseSecrets(`${reviewed}^{tree}`) : this.#clean(await snapshot(checkout)));
+      const commit = { tree, parents: [await this.#startingPoint()], message: `wip(${id}): ${title}` };
+      this.#work = await createCommit(checkout.top, { ...commit, identity: repository.identity });
+      return this.#work;
+    });
+  }
+
+  /** Resolves when the remote has all that was added so far. */
+  flush(ending?: Ending): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    return this.#enqueue(() => this.#push([...this.#events], ending));
+  }
+
+  /** Pushes the last checkpoint. A secret ends the job without the steps that are not on the remote, but with their cost. */
+  async finish(ending: Ending | undefined): Promise<void> {
+    try {
+      const result = ending && 'result' in ending && ending.result;
+      if (result) result.commit = await this.commitWork(result.outcome === 'passed' ? result.commit : undefined);
+      await this.flush(ending);
+    } catch (error) {
+      if (!hasCode(error, SECRET_IN_CODE)) throw error;
+      const safe = this.#events.filter((event, index) => index < this.#pushed || isLight(event));
+      await this.#push(safe, { failure: failureOf(error) });
+      throw error;
+    }
+  }
+
+  /** One failure fails all that comes after it, so that no step is pushed without its work. */
+  #enqueue<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(work);
+    this.#queue = done;
+    return done;
+  }
+
+  async #push(events: NewEvent[], ending: Ending | undefined): Promise<void> {
+    if (events.length === this.#pushed && !ending) return;
+    const { remote, ref, name: worker, content, secrets } = this.#task;
+    const { project } = this.#workspace;
     // The documents are read before anything is awaited, so that they are as these events left them.
-    const documents = readFiles(root, this.#spec.bring.filter(isSentToWorkers), config.fleet.copy);
-    const work = (await this.#work)?.commit ?? (await this.#startingPoint());
+    const documents = documentsIn(project, content.spec);
+    const work = this.#work ?? (await this.#startingPoint());
     const snapshots = new Map<string, string>();
-    for (const tree of new Set(JSON.stringify(checkpoint.events).match(SNAPSHOT))) {
-      if (this.#cleaned.has(tree) || (await git(root, ['cat-file', '-t', tree])) === 'tree')
+    for (const tree of new Set(JSON.stringify(events).match(SNAPSHOT))) {
+      if (this.#cleaned.has(tree) || (await git(project.root, ['cat-file', '-t', tree])) === 'tree')
         snapshots.set(tree, await this.#clean(tree));
     }
-    const content: Checkpoint = replacing([...snapshots])({ ...checkpoint, work });
-    this.#previous = await commitPayload(this.#repository, {
-      ...masking(this.#secrets)({ content, documents }),
-      commits: [work],
-      trees: [...snapshots.values()],
-      previous: this.#previous,
-    });
-    return this.#previous;
+    const checkpoint: Checkpoint = replacing([...snapshots])({ ref, worker, events, work, ending });
+    const objects = { commits: [work], trees: [...snapshots.values()], previous: this.#previous };
+    this.#previous = await remote.send(ref, { content: checkpoint, documents, ...objects }, secrets);
+    this.#pushed = events.length;
   }
 
   /** Reduces a snapshot to the work. A snapshot holds all that git does not ignore, which may include the copy list. */
   async #clean(tree: string): Promise<string> {
-    const known = this.#cleaned.get(tree);
-    if (known) return known;
-    const { project, checkout, outsideWork } = this.#workspace;
-    const head = await this.#startingPoint();
-    const cleaned = await withIndexCopy(undefined, async (env) => {
-      await git(checkout.top, ['read-tree', tree], { env });
-      await git(project.root, ['--literal-pathspecs', 'reset', '--quiet', head, '--', ...outsideWork], { env });
-      return git(checkout.top, ['write-tree'], { env });
-    });
-    await this.#refuseSecrets(head, cleaned);
+    const { checkout, outsideWork } = this.#workspace;
+    const range = { from: await this.#startingPoint(), to: tree, ignoring: outsideWork };
+    const cleaned = this.#cleaned.get(tree) ?? (await this.#refuseSecrets(await treeAfter(checkout, range)));
     this.#cleaned.set(tree, cleaned);
     return cleaned;
   }
 
-  /** Throws if new code holds a secret, since code cannot be masked. A value that is already committed is no secret. */
-  async #refuseSecrets(head: string, tree: string): Promise<void> {
-    if (this.#secrets.length === 0) return;
-    const { top } = this.#workspace.checkout;
-    const patches = (await git(top, ['diff-tree', '--patch', '--unified=0', head, tree])).split(/^(?=diff --git )/m);
-    for (const secret of this.#secrets) {
-      const patch = patches.find((text) => text.includes(secret));
-      if (!patch || (await tryGit(top, ['grep', '--quiet', '--fixed-strings', '-f', '-', head], { input: secret })).ok)
-        continue;
-      const file = /^\+\+\+ "?b\/(.*?)"?\t?$/m.exec(patch)?.[1] ?? 'a file';
-      throw new LemnosError(
-        SECRET_IN_CODE,
-        masking(this.#secrets)(`An agent wrote one of its worker's secrets into ${file}, so that step was not sent.`),
-      );
-    }
+  /** Returns `tree`, unless its new code holds a secret. Code cannot be masked. */
+  async #refuseSecrets(tree: string): Promise<string> {
+    const { secrets } = this.#task;
+    const file = await fileWithSecret(this.#workspace.checkout.top, await this.#startingPoint(), tree, secrets);
+    if (!file) return tree;
+    const message = `An agent wrote one of its worker's secrets into ${file}, so that step was not sent.`;
+    throw new LemnosError(SECRET_IN_CODE, masking(secrets)(message));
   }
 
   /** The commit at HEAD before the first turn. A later HEAD might be an agent's own commit, with anything in it. */
-  #startingPoint(): Promise<string> {
-    this.#head ??= git(this.#workspace.checkout.top, ['rev-parse', 'HEAD']);
+  async #startingPoint(): Promise<string> {
+    this.#head ??= await git(this.#workspace.checkout.top, ['rev-parse', 'HEAD']);
     return this.#head;
   }
 }

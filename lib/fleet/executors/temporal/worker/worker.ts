@@ -1,25 +1,25 @@
+import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Worker } from '@temporalio/worker';
 import { UsageError } from '../../../../base/errors.ts';
 import { tryAcquire } from '../../../../base/lock.ts';
 import type { Project } from '../../../../base/project.ts';
 import { withSandboxRequired } from '../../../../base/sandbox-settings.ts';
-import { settleAll } from '../../../../base/settle-all.ts';
 import { plural } from '../../../../base/text.ts';
 import { createEngine } from '../../../../engines/index.ts';
-import { CheckLimit, withCheckLimit } from '../../../../evidence/check-limit.ts';
+import { CheckLimit } from '../../../../evidence/check-limit.ts';
 import { listWorktrees, removeWorktree } from '../../../../repo/worktrees.ts';
 import { sandboxWarning } from '../../../../sandbox/availability.ts';
+import type { Checker } from '../../../merge-queue/checker.ts';
 import { Scratch } from '../../../merge-queue/scratch.ts';
 import { openRepository } from '../../../repository.ts';
 import type { TemporalOptions } from '../../executor.ts';
-import { connect } from '../connection.ts';
+import { withTemporal } from '../connection.ts';
 import { checksQueue, type WorkerActivities } from '../protocol.ts';
 import { Remote } from '../remote.ts';
-import { checksOn } from './checks.ts';
-import type { WorkerContext } from './context.ts';
-import { ATTEMPT_BRANCHES, JobAttempt } from './job-attempt.ts';
+import { activity } from './activity.ts';
+import { runMergeCheck } from './checks.ts';
+import { ATTEMPT_BRANCHES, runStage } from './stage.ts';
 
 export interface WorkerOptions extends TemporalOptions {
   name: string;
@@ -28,14 +28,13 @@ export interface WorkerOptions extends TemporalOptions {
   log(text: string): void;
 }
 
-/**
- * Takes jobs until `signal` fires. The jobs in hand are then checkpointed, and Temporal gives them to other workers.
- */
+/** Takes jobs until `signal` fires. The jobs in hand are then checkpointed, and Temporal gives them to other workers. */
 export async function runWorker(project: Project, options: WorkerOptions): Promise<void> {
-  const { name, log } = options;
+  const { temporal: settings, checksAtOnce } = project.config.fleet;
+  const { address, queue = settings.queue, name, slots, signal, log } = options;
   const repository = await openRepository(project);
   const { checkout } = repository;
-  const remote = await Remote.open(checkout, options.remote ?? project.config.fleet.temporal.remote ?? 'origin');
+  const remote = await Remote.open(repository, options.remote ?? settings.remote ?? 'origin');
   const scratch = join(checkout.commonDir, 'lemnos/worker');
   const release = tryAcquire(`${scratch}.lock`);
   if (!release)
@@ -43,6 +42,7 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
 
   // Any job may bring a demand for the sandbox, so the engine starts ready for one.
   const engine = createEngine({ ...project, config: withSandboxRequired(project.config) });
+  const checkers = new Map<string, Checker>();
   try {
     // A worker that was killed leaves its journals and worktrees behind.
     await rm(scratch, { recursive: true, force: true });
@@ -50,40 +50,20 @@ export async function runWorker(project: Project, options: WorkerOptions): Promi
       if (branch?.startsWith(ATTEMPT_BRANCHES)) await removeWorktree(checkout, path, branch);
     await Scratch.removeAbandoned(repository);
     // A worker that could only fail its jobs takes none.
-    await Promise.all([engine.catalog(), remote.reach(options.signal), sandboxWarning(project)]);
-    await serve({ name, repository, remote, engine, scratch, log }, options);
+    await Promise.all([engine.catalog(), remote.list('HEAD', signal), sandboxWarning(project)]);
+    await withTemporal(project, address, name, async (temporal) => {
+      const checkLimit = new CheckLimit(checksAtOnce, log);
+      const worker = { name, repository, remote, temporal, engine, checkLimit, scratch, log };
+      const serve = (taskQueue: string, activities: Partial<WorkerActivities>) =>
+        temporal.serve({ taskQueue, activities, maxConcurrentActivityTaskExecutions: slots });
+      await serve(queue, { stage: activity(worker, runStage) });
+      await serve(checksQueue(queue), { check: activity(worker, runMergeCheck.bind(null, checkers)) });
+      log(`${name} takes up to ${plural(slots, 'job')} at once from "${queue}" at ${address}.`);
+      const over = AbortSignal.any([signal, temporal.failed]);
+      if (!over.aborted) await once(over, 'abort');
+      temporal.failed.throwIfAborted();
+    });
   } finally {
-    await engine.close();
-    release();
-  }
-}
-
-async function serve(
-  context: Omit<WorkerContext, 'temporal'>,
-  { address, queue, slots, signal }: WorkerOptions,
-): Promise<void> {
-  const { project } = context.repository;
-  const temporal = await connect(project, address, context.name);
-  const worker = { ...context, temporal };
-  const checks = checksOn(worker);
-  try {
-    const taskQueue = queue ?? project.config.fleet.temporal.queue;
-    const limit = new CheckLimit(project.config.fleet.checksAtOnce, context.log);
-    const poll = (taskQueue: string, activities: Partial<WorkerActivities>) =>
-      Worker.create({ ...temporal.workerOptions, taskQueue, activities, maxConcurrentActivityTaskExecutions: slots });
-    const pollers = [
-      await poll(taskQueue, { stage: (attempt) => withCheckLimit(limit, () => new JobAttempt(worker, attempt).run()) }),
-      await poll(checksQueue(taskQueue), {
-        check: (assignment) => withCheckLimit(limit, () => checks.check(assignment)),
-      }),
-    ];
-    const shutDown = () => pollers.map((poller) => poller.getState() === 'RUNNING' && poller.shutdown());
-    const ended = settleAll(pollers.map((poller) => poller.run().finally(shutDown)));
-    signal.addEventListener('abort', shutDown);
-    if (signal.aborted) shutDown();
-    context.log(`${context.name} takes up to ${plural(slots, 'job')} at once from "${taskQueue}" at ${address}.`);
-    await ended;
-  } finally {
-    await checks.close().finally(temporal.close);
+    await Promise.all([engine, ...checkers.values()].map((each) => each.close())).finally(release);
   }
 }
