@@ -1,7 +1,6 @@
 import type { Project } from '../base/project.ts';
 import { runConfined } from '../engines/confined-turn.ts';
 import type { Engine, Turn } from '../engines/engine.ts';
-import { sandboxWarning } from '../sandbox/availability.ts';
 import type { Journal } from './journal.ts';
 import { Key } from './key.ts';
 import type { RunState } from './state.ts';
@@ -21,9 +20,8 @@ export function sandboxingOf(state: RunState): { sandboxed: boolean; sandboxNote
   return { sandboxed: SANDBOXED.in(state) ?? false, sandboxNotes: NOTES.in(state) };
 }
 
-/** Call it at each start of a run. It records whether the sandbox works here, and under `require` throws if not. */
-export async function checkSandbox({ project, journal }: Context): Promise<void> {
-  const warning = await sandboxWarning(project);
+/** Call it at each start of a run, with the warning if the sandbox cannot work. */
+export function recordSandbox({ project, journal }: Context, warning: string | undefined): void {
   if (warning || project.config.sandbox.mode === 'off') recordUnconfined(journal, warning);
   else if (!SANDBOXED.isIn(journal.state)) journal.append(SANDBOXED.event(journal.state.spending.length === 0));
 }

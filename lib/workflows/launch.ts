@@ -16,7 +16,7 @@ import { Journal, newRunId, projectLock } from '../runs/journal.ts';
 import { type Notice, noticeReader, withAlert } from '../runs/notices.ts';
 import type { AskPerson } from '../runs/questions.ts';
 import { Run } from '../runs/run.ts';
-import { checkSandbox } from '../runs/sandboxing.ts';
+import { recordSandbox } from '../runs/sandboxing.ts';
 import type { RunState } from '../runs/state.ts';
 import { watchForStop } from '../runs/stop.ts';
 import { readerWithout, tamperedFiles } from '../runs/tampering.ts';
@@ -43,15 +43,13 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
   requireUndecided(options.project.root, runId);
   const project = withoutTampering(options.project, start, runId);
   if (start.requiresSandbox) project.config = withSandboxRequired(project.config);
+  const isRemote = workflow.isRemote?.(start.input);
   // Under `require`, this refuses before there is a run.
-  await sandboxWarning(project);
+  const unconfined = isRemote ? undefined : await sandboxWarning(project);
   const engine = createEngine(project, options.opencode);
   const release = workflow.editsTree?.(start.input) ? lockTree(project) : undefined;
   try {
-    const resolving =
-      workflow.needsEngine?.(start.input) === false
-        ? Promise.resolve({})
-        : prepareAgents(start.roles, project, engine, start.currentModel);
+    const resolving = isRemote ? Promise.resolve({}) : prepareAgents(start.roles, project, engine, start.currentModel);
     // An engine that fails here fails the run below, which can then be resumed once the engine works.
     await resolving.catch((error) => {
       if (error instanceof UsageError) throw error;
@@ -74,7 +72,7 @@ export async function launch(workflow: Workflow, start: RunStart, options: Launc
     const budget = new LocalBudget({ budgetUsd: state.budgetUsd ?? budgetUsd, maxTokens }, state.spending);
     const context = { project, journal, engine, budget, signal: stop.signal, askPermission, askPerson };
     const work = async () => {
-      await checkSandbox(context);
+      recordSandbox(context, unconfined);
       return enter(workflow, new Run(context, await resolving), start.input).catch((error) =>
         Promise.reject(withFinalSpend(budget, error)),
       );

@@ -20,8 +20,8 @@ export interface Workflow<Input = unknown, Result = WorkflowResult> extends RunK
   version: number;
   /** Of the runs for which this holds, only one at a time may work in a tree. */
   editsTree?(input: Input): boolean;
-  /** False for a run whose turns are all taken on other machines. */
-  needsEngine?(input: Input): boolean;
+  /** True for a run whose turns and checks all run on other machines. It needs no engine and no sandbox here. */
+  isRemote?(input: Input): boolean;
   /** The run's budget. When it is absent, the config's budget for one run applies. */
   limits?(config: Config): Limits;
   /** Files besides the run's own whose presence stops it. */

@@ -50,7 +50,7 @@ export const fleetWorkflow: Workflow<FleetInput> = {
   name: 'fleet',
   version: 1,
   ...UNDER_FLEET_RULES,
-  needsEngine: ({ temporal }) => !temporal,
+  isRemote: ({ temporal }) => temporal !== undefined,
   run: (run, input) =>
     withFleet(run, input, async (scheduler, repository) => {
       await refuseUncommittedWork(repository, input.scope);

@@ -52,7 +52,6 @@ describe.skipIf(lacks('temporal', 'bwrap', 'socat'))('a coordinator with only gi
     });
     expect([box.git('rev-parse', 'lemnos/integration'), store.get('T-002').status]).toEqual([tip, 'done']);
 
-    // The sandbox is the worker's business, since nothing runs here.
     box.env.LEMNOS_REQUIRE_SANDBOX = '1';
     await cluster.addWorker('b', { prepare: installCheck });
     expect(await box.json('fleet', 'drop', 'T-002', ...flags)).toMatchObject({ id: 'T-002' });
@@ -69,6 +68,17 @@ describe.skipIf(lacks('temporal', 'bwrap', 'socat'))('a coordinator with only gi
     expect(sources).toEqual(['friend.js', 'loginT-001.js', 'loginT-003.js']);
     expect(leftovers(box)).toEqual([jobOf(box, 'T-002').branch]);
     expect([cluster.hub('for-each-ref', 'refs/lemnos'), box.git('for-each-ref', 'refs/lemnos')]).toEqual(['', '']);
+  });
+
+  test('leaves a required sandbox to its workers', async () => {
+    const { box } = await fleetProject([{}]);
+    box.configure({ sandbox: { mode: 'require', allowWrite: [join(box.base, 'agent')] } });
+    const cluster = clusterOf(box);
+    await cluster.addWorker('a');
+    keepOnlyGit(box);
+    expect((await box.lemnos('fleet', 'run')).stderr).toContain('The sandbox is required');
+    const { stdout, stderr } = await cluster.start('--json');
+    expect(JSON.parse(stdout), stderr).toMatchObject({ outcome: 'passed', sandboxed: true });
   });
 
   test('does not take the known failures of a detected check for a fault of the worker', async () => {

@@ -12,8 +12,9 @@ import { git, tryGit } from '../../../repo/git.ts';
 import type { Tampered } from '../../../runs/events.ts';
 import { isFatal } from '../../../runs/fatal.ts';
 import { Run } from '../../../runs/run.ts';
-import { checkSandbox } from '../../../runs/sandboxing.ts';
+import { recordSandbox } from '../../../runs/sandboxing.ts';
 import { settleTampering } from '../../../runs/tampering.ts';
+import { sandboxWarning } from '../../../sandbox/availability.ts';
 import { enter } from '../../../workflows/workflow.ts';
 import { BASE, REJECTION } from '../../job/keys.ts';
 import { repair } from '../../job/repair.ts';
@@ -56,7 +57,7 @@ export async function workOn(
   };
   const caveat = (...more: string[]) => [...more, ...describeStrayWrites(run.state, spec)].join(' ') || undefined;
   try {
-    await checkSandbox(run.context);
+    recordSandbox(run.context, await sandboxWarning(run.project));
     settleTampering(run.context);
     const base = await run.once(BASE, async () => {
       const commit = await begin(repository, workspace, spec, run.signal);
