@@ -1,9 +1,7 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { MAX_TEXT_BYTES, readText } from '../base/files.ts';
+import { MAX_TEXT_BYTES, readText, withTempFolder } from '../base/files.ts';
 import { type Command, runProgram } from '../base/processes.ts';
 import { oneLine } from '../base/text.ts';
 import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './engine.ts';
@@ -27,17 +25,12 @@ export function commandEngine(command: Command): Engine {
   return {
     catalog: async () => ({ agents: [], models: undefined }),
     close: async () => {},
-    async run(turn) {
-      const folder = await mkdtemp(join(tmpdir(), 'lemnos-turn-'));
-      const usageFile = join(folder, 'usage.json');
-      const stopWatching = watchUsage(usageFile, turn);
-      try {
-        return await runTurn(command, turn, usageFile);
-      } finally {
-        stopWatching();
-        await rm(folder, { recursive: true, force: true });
-      }
-    },
+    run: (turn) =>
+      withTempFolder('turn', async (folder) => {
+        const usageFile = join(folder, 'usage.json');
+        const stopWatching = watchUsage(usageFile, turn);
+        return runTurn(command, turn, usageFile).finally(stopWatching);
+      }),
   };
 }
 

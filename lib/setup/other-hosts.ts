@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseDocument, stringify } from 'yaml';
 import * as z from 'zod';
 import { UsageError } from '../base/errors.ts';
-import { readRaw, writeAtomic } from '../base/files.ts';
+import { readRaw, withLineEndingsOf, writeAtomic } from '../base/files.ts';
 import { parseJsonc } from '../base/jsonc.ts';
 import { withJsoncValue } from '../base/jsonc-edit.ts';
 import { packageRoot } from '../base/package.ts';
@@ -75,7 +75,7 @@ export async function connectHost(host: Host, root: string, add: boolean): Promi
 
 function appended(text: string, entry: string): string {
   const addition = text.trim() ? `${text.endsWith('\n') ? '' : '\n'}\n${entry}` : entry;
-  return text + (text.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition);
+  return text + withLineEndingsOf(text, addition);
 }
 
 function byHand(path: string, cause: string): UsageError {

@@ -1,7 +1,7 @@
 import { loadConfig, parseSettings, projectConfigPath } from '../base/config.ts';
 import { Config } from '../base/config-schema.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
-import { cleanText, portablePath, readRaw, writeAtomic } from '../base/files.ts';
+import { cleanText, portablePath, readRaw, withLineEndingsOf, writeAtomic } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { findRoot } from '../base/project.ts';
 import { requireCurrent, revisionOf } from '../base/revision.ts';
@@ -37,7 +37,7 @@ export async function writeSettings(directory: string, text: string, seen: strin
   await withLock(projectLock(root, 'config'), async () => {
     const { path, name, raw } = configFile(root);
     requireCurrent(name, seen, revisionOf(raw));
-    await writeAtomic(path, raw.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);
+    await writeAtomic(path, withLineEndingsOf(raw, text));
   });
   return { saved: true };
 }

@@ -131,6 +131,11 @@ export function blankTicket(): Ticket {
   };
 }
 
+/** The status of a ticket that waits to be taken. */
+export function backlogStatus({ sprint }: Pick<TicketFields, 'sprint'>): string {
+  return sprint ? 'sprint-backlog' : 'product-backlog';
+}
+
 export function isDone(ticket: TicketFields | undefined): boolean {
   return ticket?.status === 'done';
 }

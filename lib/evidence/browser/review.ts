@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { BrowserConfig } from '../../base/config-schema.ts';
 import type { Project } from '../../base/project.ts';
+import { paragraphs } from '../../base/text.ts';
 import type { TreeRange } from '../../repo/diff.ts';
 import type { Checkout } from '../../repo/git.ts';
 import type { CheckResult } from '../check.ts';
@@ -55,19 +56,19 @@ export async function reviewInBrowser(review: BrowserReview): Promise<CheckResul
 
   const problems = problemsOf(before, after, settings.ignore);
   const remarks = [...review.remarks, ...remarksOn(before, after, settings.ignore)];
-  const output = [
+  const output = paragraphs(
     section('Followed in a browser:', after.scenes.length ? scenes.map(describeScene) : []),
     section('Problems:', problems),
     ...remarks,
-    problems.length && after.serverOutput && `The server printed:\n${withoutSecrets(after.serverOutput)}`,
-  ];
+    problems.length > 0 && after.serverOutput && `The server printed:\n${withoutSecrets(after.serverOutput)}`,
+  );
   return {
     command: browserCheckName(settings),
     gates: true,
     evidence: true,
     passed: problems.length === 0,
     ...(after !== first && isGreen(after) && { flaky: true }),
-    output: output.filter(Boolean).join('\n\n'),
+    output,
     diagnostics: [],
     ...(problems.length > 0 && { failedTests: problems }),
     durationMs: Date.now() - start,

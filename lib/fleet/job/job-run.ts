@@ -2,7 +2,7 @@ import { printStack } from '../../base/debug.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
 import { withStopSignal } from '../../base/stop-scope.ts';
-import { oneLine, plural, truncate } from '../../base/text.ts';
+import { asSentence, oneLine, plural, truncate } from '../../base/text.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import type { JobSummary, WorkflowResult } from '../../runs/events.ts';
 import { isFatal } from '../../runs/fatal.ts';
@@ -216,7 +216,7 @@ export class JobRun {
     // Tickets are committed, so the worktree's path on this machine stays out.
     const next = `See the work on ${branch}. Unblock the ticket to go on from it, or reset its job to start again.`;
     await ticketSync.release(
-      `${cause.replace(/(?<![.!?…])$/, '.')} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`,
+      `${asSentence(cause)} After ${plural(state.turns.length, 'turn')}, in run ${state.id}. ${next}`,
       result.report,
     );
     return { ...result, message: cause };

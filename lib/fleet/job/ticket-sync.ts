@@ -10,7 +10,7 @@ import { NEEDS_HUMAN } from '../../tickets/blockers.ts';
 import { addArtifact, addComment, block, claim, log, update } from '../../tickets/changes.ts';
 import { advance, moveBack, retryStage } from '../../tickets/moves.ts';
 import { isStage, isVerification, roleOf } from '../../tickets/stages.ts';
-import type { Ticket } from '../../tickets/ticket.ts';
+import { backlogStatus, type Ticket } from '../../tickets/ticket.ts';
 import type { Change } from '../../tickets/transaction.ts';
 import type { JobSpec } from '../executors/executor.ts';
 import { LANDED_NOTE } from '../merge-queue/commit-message.ts';
@@ -167,12 +167,8 @@ export class TicketSync {
   }
 }
 
-export function backlogOf({ sprint }: Ticket): string {
-  return sprint ? 'sprint-backlog' : 'product-backlog';
-}
-
 export function handBack(ticket: Ticket): void {
-  Object.assign(ticket, { status: backlogOf(ticket), assignee: null });
+  Object.assign(ticket, { status: backlogStatus(ticket), assignee: null });
   log(ticket, `released by ${FLEET}`);
 }
 

@@ -10,10 +10,11 @@ import { NEEDS_HUMAN } from '../../tickets/blockers.ts';
 import { block } from '../../tickets/changes.ts';
 import { taskDocumentOf } from '../../tickets/sources.ts';
 import { openStore } from '../../tickets/store.ts';
+import { backlogStatus } from '../../tickets/ticket.ts';
 import { Ticks } from '../../workflows/orch/ticks.ts';
 import { savedWork, setJobBranch } from '../job/idle-job.ts';
 import { isLive, type JobRecord, listJobRecords, writeJobRecord } from '../job/records.ts';
-import { backlogOf, backToImplementation } from '../job/ticket-sync.ts';
+import { backToImplementation } from '../job/ticket-sync.ts';
 import { branchOf, type FleetRepository, fleetFiles, INTEGRATION_BRANCH } from '../repository.ts';
 import type { Checker } from './checker.ts';
 import { trailerIn } from './commit-message.ts';
@@ -162,7 +163,7 @@ async function reopen(
   const detail = describeDrop(commit);
   const ticket = await store.edit(id, (draft) => {
     backToImplementation(draft, 'its work was dropped');
-    Object.assign(draft, { status: backlogOf(draft), assignee: null });
+    Object.assign(draft, { status: backlogStatus(draft), assignee: null });
     for (const todo of draft.todos) todo.done = false;
     removeCommit(draft, commit);
     block(draft, `${NEEDS_HUMAN}: ${detail} Accept it as it is to have it back, or reset its job to start again.`);

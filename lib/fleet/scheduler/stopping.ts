@@ -6,10 +6,9 @@ import { type Stops, stopRuns } from '../../runs/history.ts';
 import { runsFolder } from '../../runs/journal.ts';
 import { log, update } from '../../tickets/changes.ts';
 import { openStore } from '../../tickets/store.ts';
-import type { Ticket } from '../../tickets/ticket.ts';
+import { backlogStatus, type Ticket } from '../../tickets/ticket.ts';
 import { stopOrphans } from '../executors/temporal/orphans.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, readJobRecord } from '../job/records.ts';
-import { backlogOf } from '../job/ticket-sync.ts';
 import { FLEET, fleetFiles, homeOf } from '../repository.ts';
 import { runningFleetIds } from './control.ts';
 
@@ -78,7 +77,7 @@ export async function undoShutdown(project: Project) {
   for (const job of listJobRecords(home).filter(isUnfinished)) {
     const store = openStore(project, { name: job.project });
     if (store.find(job.ticket_id)?.status !== 'paused') continue;
-    await store.edit(job.ticket_id, (ticket) => update(ticket, { status: backlogOf(ticket) }), { by: FLEET });
+    await store.edit(job.ticket_id, (ticket) => update(ticket, { status: backlogStatus(ticket) }), { by: FLEET });
     resumed.push(job.ticket_id);
   }
   return { maintenance: false, resumed };

@@ -3,7 +3,7 @@ import type { Project } from '../../base/project.ts';
 import { update } from '../../tickets/changes.ts';
 import { documentSource } from '../../tickets/sources.ts';
 import { openStore } from '../../tickets/store.ts';
-import { isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
+import { backlogStatus, isDone, isRunning, type Ticket } from '../../tickets/ticket.ts';
 
 /** Signs these changes in a ticket's history. */
 const ORCH = 'orch';
@@ -29,7 +29,7 @@ export function syncTicket(project: Project, task: string, isFinished: boolean):
             update(ticket, { status: 'done' });
             notes.push(`Ticket ${id} is done. Commit the work before a fleet builds on it.`);
           } else if (!isFinished && isClosedByOrch(ticket)) {
-            update(ticket, { status: ticket.sprint ? 'sprint-backlog' : 'product-backlog' });
+            update(ticket, { status: backlogStatus(ticket) });
             notes.push(`Ticket ${id} is open again.`);
           }
         });
