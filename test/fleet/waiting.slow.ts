@@ -18,12 +18,13 @@ async function riskyProject(work, script = {}) {
 }
 
 test('only the ticket that asks waits, the fleet ends with 4, and the answer starts it again', async () => {
-  const { box, store, steps } = await riskyProject([{}, {}, { after: [1] }]);
+  const { box, steps } = await riskyProject([{}, {}, { after: [1] }]);
 
   const { exitCode, stdout } = await box.lemnos('fleet', 'run');
 
   expect([exitCode, steps('T-001'), landed(box)]).toEqual([4, [], ['feat(T-002): Part 2']]);
-  for (const text of [stdout, (await box.lemnos('fleet', 'jobs')).stdout, store.get('T-001').blocker])
+  const [jobs, ticket] = await Promise.all([box.lemnos('fleet', 'jobs'), box.lemnos('ticket', 'get', 'T-001')]);
+  for (const text of [stdout, jobs.stdout, ticket.stdout])
     expect(text).toMatch(/high risk.*1\. Approve.*lemnos answer <text> --run T-001/s);
   expect((await box.json('status')).questions).toMatchObject([{ name: 'T-001' }]);
   expect(await box.json('fleet', 'run')).toMatchObject({
