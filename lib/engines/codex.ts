@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { Price } from '../base/config-schema.ts';
 import type { Command } from '../base/processes.ts';
 import { oneLine, truncate } from '../base/text.ts';
+import { loggedOutputs, loggedTokens } from './codex-log.ts';
 import { codexSandboxArguments } from './codex-sandbox.ts';
-import { loggedTokens } from './codex-usage.ts';
 import { type Engine, NO_USAGE, type Turn, type Usage, usageSince } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
 import { priceOf, Tokens, usageOf } from './prices.ts';
@@ -116,10 +116,12 @@ function eventReader(turn: Turn, price: Price | undefined, totals: Map<string, U
     }
   }
 
-  function countUnfinished(): Promise<void> {
+  async function afterExit(hasReplied: boolean): Promise<void> {
     hasEnded = true;
-    return countLogged(true);
+    if (!hasReplied) await countLogged(true);
+    if (!turn.sandbox || !threadId) return;
+    for (const output of await loggedOutputs(threadId).catch(() => [])) turn.sandbox.sawOutput(output);
   }
 
-  return { schema: Event, read, countUnfinished, conversation: () => threadId };
+  return { schema: Event, read, afterExit, conversation: () => threadId };
 }

@@ -16,8 +16,8 @@ export interface EventReader<Event> {
   conversation(): string | undefined;
   /** Returns the reply once the turn has finished. What it throws ends the turn. */
   read(event: Event): string | undefined;
-  /** Reports the usage of a turn that gave no reply, once the program has ended. */
-  countUnfinished?(): Promise<void>;
+  /** Reports what the events left out, such as the usage of a turn that gave no reply. */
+  afterExit?(hasReplied: boolean): Promise<void>;
 }
 
 /** How to start the program for one turn, and how to read what it prints. */
@@ -73,7 +73,7 @@ async function runOnce<Event>({ command, env, reader }: Invocation<Event>, input
     // On SIGTERM, Claude Code exits without saying what it has spent.
     stopSignal: 'SIGINT',
     onOutput: (chunk, stream) => stream === 'stdout' && read(chunk),
-  }).finally(() => reply === undefined && reader.countUnfinished?.());
+  }).finally(() => reader.afterExit?.(reply !== undefined));
   if (startError) throw new EngineError('set-up', `Cannot start ${command[0]} (${startError}). Run \`lemnos doctor\`.`);
   const conversation = reader.conversation();
   if (conversation) turn.onConversation?.(conversation);
