@@ -86,6 +86,8 @@ export class JobRun {
       fleet_run_id: context.journal.state.id,
       branch,
       worktree: worktreeOf(repository, branch),
+      // A job that is resumed in the merge queue meets no worker again.
+      worker: this.#resumed && earlier?.worker,
       score: null,
       verified: false,
       cost_usd: 0,

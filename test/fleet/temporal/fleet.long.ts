@@ -58,6 +58,24 @@ describe.skipIf(lacks('temporal'))('a fleet on Temporal', () => {
     expect(agent.calls().filter(({ cwd }) => cwd.startsWith(box.base))).toEqual([]);
   });
 
+  test('a job that is resumed in the merge queue still names its worker', async () => {
+    const { box, steps } = await fleetProject(
+      [{}],
+      { 'review-stage': { run: 'touch "$HOME/reviewed"' } },
+      { settings: { verify: [`test ! -e "$HOME/reviewed" || ${waitFor('restarted')}`] } },
+    );
+    const cluster = clusterOf(box);
+    const { clone } = await cluster.addWorker('a');
+    const first = cluster.start();
+    await expect.poll(() => jobOf(box, 'T-001')?.state, { timeout: 180_000 }).toBe('COMPLETED');
+    first.kill('SIGKILL');
+    await first;
+    release(clone, 'restarted');
+
+    expect(await cluster.start()).toMatchObject({ exitCode: 0 });
+    expect([jobOf(box, 'T-001'), steps('T-001').length]).toMatchObject([{ state: 'MERGED', worker: 'a' }, 3]);
+  });
+
   test('24 dependent tickets land once each, though a worker is killed and the coordinator restarted', async () => {
     const numbers = Array.from({ length: 24 }, (_, index) => index + 1);
     const idOf = (number: number) => `T-${String(number).padStart(3, '0')}`;
