@@ -87,7 +87,7 @@ describe.skipIf(lacks('chromium'))('typing in Chromium', () => {
     await page.getByRole('link', { name: 'Settings' }).click();
     await dashboard(box, '--port', server.port);
     await button('Save').click();
-    await expect.poll(() => box.read(file)).toBe(text.replace('90', '95'));
+    await expect.poll(() => box.read(file)).toBe(text.replace(': 90 ', ': 95 '));
 
     await page.context().clearCookies();
     await page.getByRole('link', { name: 'Runs' }).click();
