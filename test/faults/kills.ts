@@ -16,8 +16,6 @@ const SEED = Number(process.env.LEMNOS_SEED ?? 1);
 const POLL_MS = 15;
 const TORN_LINE = '{"type":"turn-ended","turn":1,"reply":"{\\"sco';
 const LOCKS = [/packed-refs/, /ORIG_HEAD/, /T-00\d\.lock/, /integration\.lock/, /index\.lock/, /\.lock/];
-/** A lock that git does not touch in this time is not waited for, or the run would end with its kills unspent. */
-const LOCK_WAIT_MS = 1000;
 
 const Kill = fc.record({
   /** How far the run has come, as a share of its recorded steps. A point in time would depend on the machine's load. */
@@ -25,6 +23,8 @@ const Kill = fc.record({
   delayMs: fc.integer({ min: 0, max: 200 }),
   /** A random kill seldom falls into the milliseconds in which git holds a lock, so some wait for one. */
   atLock: fc.oneof({ arbitrary: fc.constant(undefined), weight: 4 }, fc.constantFrom(...LOCKS)),
+  /** A lock that git does not touch in this time is not waited for, or the run would end with its kills unspent. */
+  lockWaitMs: fc.constant(1000),
   /** Whether the kill takes the running git commands along, as at a power cut. */
   withGit: fc.boolean(),
   tornLine: fc.boolean(),
@@ -39,9 +39,13 @@ export function testKills(name: string, scenario: Scenario, share: number, perRu
   });
   test.each(runs)(`${name}, run %i, killed %i times`, async (_, __, own) => {
     // A run that ends before a kill proves nothing of it, so that kill comes earlier in another run.
-    for (let left = own; left.length; left = left.map((kill) => ({ ...kill, percent: kill.percent * 0.8 })))
-      left = await playKills(scenario, left);
+    for (let left = own; left.length; left = left.map(earlier)) left = await playKills(scenario, left);
   });
+}
+
+/** The waits shrink too, since on a fast machine they can outlast a whole run. */
+function earlier({ percent, delayMs, lockWaitMs, ...kill }) {
+  return { ...kill, percent: percent * 0.8, delayMs: delayMs * 0.8, lockWaitMs: lockWaitMs * 0.8 };
 }
 
 /** Audits the run after each kill and at its end. Returns the kills that came too late. */
@@ -69,14 +73,14 @@ async function playKills(scenario: Scenario, kills) {
 }
 
 /** Waits until this start has written to a journal, and the run has recorded `steps`. False if it ends first. */
-async function isDue(box: Sandbox, run, { delayMs, atLock }, steps: number) {
+async function isDue(box: Sandbox, run, { delayMs, atLock, lockWaitMs }, steps: number) {
   const isRunning = () => run.exitCode === null && run.signalCode === null;
   const before = journalsOf(box);
   for (let now = before; now === before || recordedSteps(now) < steps; now = journalsOf(box)) {
     if (!isRunning()) return false;
     await sleep(POLL_MS);
   }
-  await (atLock ? lockTouched(box, atLock) : sleep(delayMs));
+  await (atLock ? lockTouched(box, atLock, lockWaitMs) : sleep(delayMs));
   return isRunning();
 }
 
@@ -90,11 +94,11 @@ function recordedSteps(journals: string) {
   return journals.match(/"type":"value"/g)?.length ?? 0;
 }
 
-async function lockTouched(box: Sandbox, file: RegExp) {
+async function lockTouched(box: Sandbox, file: RegExp, waitMs: number) {
   const watching = new AbortController();
   const worktrees = box.list('.git/worktrees').map((name) => `worktrees/${name}`);
   await new Promise((resolve) => {
-    setTimeout(resolve, LOCK_WAIT_MS);
+    setTimeout(resolve, waitMs);
     for (const folder of ['', 'refs/heads/lemnos', 'refs/heads/lemnos/job/my-projet', ...worktrees]) {
       try {
         watch(box.path(`.git/${folder}`), { signal: watching.signal }, (_, name) => file.test(name) && resolve());
