@@ -32,6 +32,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The code under which a failure is reported to a program. */
+export function codeOf(error: unknown): string {
+  return error instanceof LemnosError ? error.code : 'unexpected';
+}
+
 export function adviceOf(error: unknown): Advice {
   return { shellAdvice: error instanceof LemnosError ? error.shellAdvice : undefined };
 }

@@ -1,6 +1,6 @@
 // The process behind `startInBackground`. It has no terminal: its progress and result are in the run's journal.
 import { once } from 'node:events';
-import { adviceOf, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
+import { adviceOf, codeOf, messageOf, UsageError } from '../../base/errors.ts';
 import type { BackgroundReply, BackgroundRequest } from '../../operations/background.ts';
 import { createContext } from '../../operations/context.ts';
 import { callOperation } from '../../operations/table.ts';
@@ -25,6 +25,6 @@ try {
   const output = await callOperation(operation, input, context);
   if (output instanceof Object && 'runId' in output) reply({ runId: String(output.runId) });
 } catch (error) {
-  const code = error instanceof LemnosError ? error.code : 'unexpected';
+  const code = codeOf(error);
   reply({ error: { code, message: messageOf(error), ...adviceOf(error), usage: error instanceof UsageError } });
 }

@@ -1,5 +1,5 @@
 import { printStack } from '../../base/debug.ts';
-import { hasCode, LemnosError, shellMessageOf, UsageError } from '../../base/errors.ts';
+import { codeOf, hasCode, shellMessageOf, UsageError } from '../../base/errors.ts';
 import { setSandboxFlag } from '../../base/sandbox-settings.ts';
 import { printable } from '../../base/text.ts';
 import { createContext } from '../../operations/context.ts';
@@ -41,7 +41,7 @@ export async function runCli(argv: string[]): Promise<number> {
   } catch (error) {
     view.clear();
     printStack(error);
-    const code = error instanceof LemnosError ? error.code : 'unexpected';
+    const code = codeOf(error);
     view.show({ live: [], log: `lemnos: ${shellMessageOf(error)}` });
     if (json) printJson({ error: { code, message: shellMessageOf(error) } });
     return error instanceof UsageError ? 2 : 1;

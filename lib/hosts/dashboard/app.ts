@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { adviceOf, LemnosError, messageOf, UsageError } from '../../base/errors.ts';
+import { adviceOf, codeOf, messageOf, UsageError } from '../../base/errors.ts';
 import { packageRoot } from '../../base/package.ts';
 import { createContext } from '../../operations/context.ts';
 import { type Operation, parseInput, runOperation } from '../../operations/operation.ts';
@@ -77,7 +77,7 @@ export function createApp({ directory, signal, warn, credentials, hostNames, ope
     throw new UsageError('no-route', 'There is no such route. /api/openapi.json lists them.');
   });
   app.onError((error, c) => {
-    const code = error instanceof LemnosError ? error.code : 'unexpected';
+    const code = codeOf(error);
     const status = STATUSES[code] ?? (error instanceof UsageError ? 400 : 500);
     return c.json({ error: { code, message: messageOf(error), ...adviceOf(error) } }, status);
   });

@@ -1,5 +1,5 @@
 import { ActivityFailure, CancelledFailure, TerminatedFailure, WorkflowFailedError } from '@temporalio/client';
-import { LemnosError, messageOf } from '../../../base/errors.ts';
+import { codeOf, LemnosError, messageOf } from '../../../base/errors.ts';
 import { packageVersion } from '../../../base/package.ts';
 import { EngineError } from '../../../engines/engine.ts';
 import { Stopped } from '../../../runs/stop.ts';
@@ -7,7 +7,7 @@ import { type Ending, type Failure, hasType, OTHER_VERSION, rootCause } from './
 
 export function failureOf(error: unknown): Failure {
   const kind = error instanceof Stopped ? 'stopped' : error instanceof EngineError ? 'engine' : 'job';
-  return { kind, code: error instanceof LemnosError ? error.code : 'unexpected', message: messageOf(error) };
+  return { kind, code: codeOf(error), message: messageOf(error) };
 }
 
 /** Returns the ending's result, or throws its failure. */
