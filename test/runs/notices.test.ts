@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { openProject } from '../../lib/base/project.ts';
-import { sharedSettingsOf } from '../../lib/fleet/executors/temporal/shared-settings.ts';
+import { sharedSettingsOf } from '../../lib/fleet/transport/shared-settings.ts';
 import { createProgressView } from '../../lib/hosts/cli/terminal.ts';
 import { fleetProject } from '../fleet/fixture.ts';
 import { isAlive, scriptAgent } from '../support/agent.ts';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { isUntrustedEngine, loadConfig, userConfigPath } from '../../lib/base/config.ts';
 import { Config } from '../../lib/base/config-schema.ts';
-import { applySharedSettings, sharedSettingsOf } from '../../lib/fleet/executors/temporal/shared-settings.ts';
+import { applySharedSettings, sharedSettingsOf } from '../../lib/fleet/transport/shared-settings.ts';
 import { detectSetup } from '../../lib/repo/detect-setup.ts';
 import { matchesHost, registryHosts } from '../../lib/sandbox/hosts.ts';
 import { accessTo } from '../../lib/sandbox/paths.ts';

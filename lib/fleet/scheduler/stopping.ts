@@ -7,10 +7,10 @@ import { runsFolder } from '../../runs/journal.ts';
 import { log, update } from '../../tickets/changes.ts';
 import { openStore } from '../../tickets/store.ts';
 import { backlogStatus, type Ticket } from '../../tickets/ticket.ts';
-import { stopOrphans } from '../executors/temporal/orphans.ts';
 import { isLive, isUnfinished, type JobRecord, listJobRecords, readJobRecord } from '../job/records.ts';
 import { FLEET, fleetFiles, homeOf } from '../repository.ts';
 import { runningFleetIds } from './control.ts';
+import { stopOrphans } from './orphans.ts';
 
 type Warn = (text: string) => void;
 

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openProject } from '../../../lib/base/project.ts';
 import { JobSession } from '../../../lib/fleet/executors/temporal/coordinator/job-session.ts';
-import { Remote } from '../../../lib/fleet/executors/temporal/remote.ts';
 import { openFleetRepository } from '../../../lib/fleet/repository.ts';
+import { Remote } from '../../../lib/fleet/transport/remote.ts';
 import { LocalBudget } from '../../../lib/runs/budget.ts';
 import { Journal, readEvents } from '../../../lib/runs/journal.ts';
 import { sandbox } from '../../support/index.ts';
@@ -40,7 +40,7 @@ async function coordinatorOfOneJob() {
         budget,
         session,
         advance: async (previous?) => (await session.advance(previous))?.assignment.ref,
-        admit: async (report, id: string) => (await session.receive(report)).admit({ id }, signal),
+        admit: async (report, id: string) => (await session.receive(report)).admit(id, undefined, signal),
       };
     },
   };

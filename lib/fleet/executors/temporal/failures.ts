@@ -1,22 +1,8 @@
 import { ActivityFailure, CancelledFailure, TerminatedFailure, WorkflowFailedError } from '@temporalio/client';
-import { codeOf, LemnosError, messageOf } from '../../../base/errors.ts';
+import { LemnosError, messageOf } from '../../../base/errors.ts';
 import { packageVersion } from '../../../base/package.ts';
-import { EngineError } from '../../../engines/engine.ts';
 import { Stopped } from '../../../runs/stop.ts';
-import { type Ending, type Failure, hasType, OTHER_VERSION, rootCause } from './protocol.ts';
-
-export function failureOf(error: unknown): Failure {
-  const kind = error instanceof Stopped ? 'stopped' : error instanceof EngineError ? 'engine' : 'job';
-  return { kind, code: codeOf(error), message: messageOf(error) };
-}
-
-/** Returns the ending's result, or throws its failure. */
-export function resultOf<Result>(ending: Ending<Result>): Result {
-  if ('result' in ending) return ending.result;
-  const { kind, code, message } = ending.failure;
-  if (kind === 'engine') throw new EngineError('set-up', message);
-  throw new (kind === 'stopped' ? Stopped : LemnosError)(code, message);
-}
+import { hasType, OTHER_VERSION, rootCause } from './protocol.ts';
 
 export function otherVersion(worker: string): string {
   return `The worker ${worker} runs another version of Lemnos. Install ${packageVersion()} there, from the same package as here.`;

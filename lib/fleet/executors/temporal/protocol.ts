@@ -1,9 +1,7 @@
-// What coordinator and workers say to each other. Workflows import this file, so it imports only types.
+// What coordinator and workers say to each other through Temporal. Workflows import this file, so it imports only types.
 import type { Activity, PermissionAnswer, PermissionRequest } from '../../../engines/engine.ts';
-import type { NewEvent, RunEvent } from '../../../runs/events.ts';
-import type { CheckRequest } from '../../merge-queue/checker.ts';
-import type { JobResult, JobSpec } from '../executor.ts';
-import type { SharedSettings } from './shared-settings.ts';
+import type { NewEvent } from '../../../runs/events.ts';
+import type { Ending } from '../../transport/ending.ts';
 
 /** The type of the failure with which the coordinator refuses work that it no longer wants. */
 export const ABANDONED = 'Abandoned';
@@ -22,8 +20,6 @@ export function hasType(error: unknown, ...types: readonly string[]): boolean {
 
 /** The task queue of the merge queue's checks, which must not wait behind jobs. */
 export const checksQueue = (queue: string) => `${queue}-checks`;
-
-// These messages are small, and go through Temporal.
 
 /** What every workflow is told. */
 export interface Dispatch {
@@ -53,20 +49,11 @@ export interface Progress {
   activity?: Activity;
 }
 
-/** An error in serialisable form, which keeps its kind between machines. */
-export interface Failure {
-  kind: 'stopped' | 'engine' | 'job';
-  code: string;
-  message: string;
-}
-
-export type Ending<Result = JobResult> = { result: Result } | { failure: Failure };
-
 /** `admit` and `ask` answer the Updates of the same name. */
 export interface CoordinatorActivities {
   /** Takes in what the attempt at the `previous` ref left, and prepares another, unless that one ended the job. */
   advance(previous?: string): Promise<{ stage: string; assignment: Assignment } | null>;
-  admit(progress: Progress, turn: { id: string; step?: string }): Promise<Ending<{ remainingUsd?: number }>>;
+  admit(progress: Progress, step?: string): Promise<Ending<{ remainingUsd?: number }>>;
   ask(progress: Progress, request: PermissionRequest): Promise<PermissionAnswer>;
 }
 
@@ -74,42 +61,4 @@ export interface WorkerActivities {
   stage(assignment: Assignment): Promise<void>;
   /** Returns the commit that holds the `Ending`. */
   check(assignment: Assignment): Promise<string>;
-}
-
-// Everything below goes through the git remote.
-
-/** What comes with every job and check. */
-export interface Terms {
-  version: string;
-  /** The path from the top of the repository to the project. */
-  prefix: string;
-  rules: SharedSettings;
-}
-
-/** Everything that a worker needs to start or continue a job. */
-export interface JobPayload {
-  /** The id of the job's run. */
-  job: string;
-  spec: JobSpec;
-  journal: RunEvent[];
-  /** The commit with the job's code so far. */
-  work: string;
-}
-
-/** A call to one of the methods of a `Checker`. */
-export interface CheckPayload {
-  /** The id of the fleet's run, or of the command. Its checks share their worktrees. */
-  caller: string;
-  commit: string;
-  /** Absent when the checks are to be found and tried. */
-  request?: CheckRequest;
-}
-
-/** An attempt's events so far, and the code as they left it. The first release wrote no `ref` and no `worker`. */
-export interface Checkpoint {
-  ref?: string;
-  worker?: string;
-  events: NewEvent[];
-  work: string;
-  ending?: Ending;
 }

@@ -2,14 +2,10 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowStartOptions } from '@temporalio/client';
-import type { Config } from '../../../../base/config-schema.ts';
-import { packageVersion } from '../../../../base/package.ts';
 import type { FleetRepository } from '../../../repository.ts';
+import type { Remote } from '../../../transport/remote.ts';
 import { HEARTBEAT_SHARE, type Temporal } from '../connection.ts';
-import type { Dispatch, Terms } from '../protocol.ts';
-import type { Payload, Remote } from '../remote.ts';
-import { findSecrets } from '../secrets.ts';
-import { sharedSettingsOf } from '../shared-settings.ts';
+import type { Dispatch } from '../protocol.ts';
 
 /** How long a worker that has heard of a stop may take for its last checkpoint, and the coordinator to fetch that. */
 export const STOP_MS = 15_000;
@@ -27,17 +23,6 @@ export interface Coordinator {
 
 /** A cancellation arrives with the answer to a heartbeat, so this is also how soon a stop is noticed. */
 export const heartbeatMs = ({ heartbeatSeconds }: Dispatch) => heartbeatSeconds * 1000 * HEARTBEAT_SHARE;
-
-/** Sends a payload, with the terms on which a worker may take it. Returns its commit. */
-export function assign<Content>(
-  { repository: { checkout, project }, remote }: Coordinator,
-  ref: string,
-  payload: Payload<Content>,
-  { config, signal }: { config: Config; signal: AbortSignal },
-): Promise<string> {
-  const terms: Terms = { version: packageVersion(), prefix: checkout.prefix, rules: sharedSettingsOf(config) };
-  return remote.send(ref, { ...payload, content: { ...terms, ...payload.content } }, findSecrets(project), signal);
-}
 
 /** Runs a workflow, or joins it after a restart. `signal` cancels it, and terminates it if its worker does not stop. */
 export async function runWorkflow<Result>(

@@ -2,8 +2,8 @@ import { ApplicationFailure } from '@temporalio/client';
 import type { PermissionRequest, Usage } from '../../../../engines/engine.ts';
 import type { Reservation } from '../../../../runs/budget.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
+import { failureOf } from '../../../transport/ending.ts';
 import type { JobContext } from '../../executor.ts';
-import { failureOf } from '../failures.ts';
 import { ABANDONED } from '../protocol.ts';
 
 export function abandoned(): ApplicationFailure {
@@ -17,7 +17,7 @@ export class Attempt {
   received: number;
   readonly #context: JobContext;
   readonly #over = new AbortController();
-  /** For turns that are admitted and have not been seen to start, by the id that their worker gave them. */
+  /** For turns that are admitted and have not been seen to start, by the id of the activity that admitted them. */
   readonly #admitted = new Map<string, Reservation>();
   /** For turns in flight. `counted` is the usage that the budget already held when the reservation opened. */
   readonly #running = new Map<number, { reservation: Reservation; counted?: Usage }>();
@@ -38,7 +38,7 @@ export class Attempt {
     return this.#running.size > 0;
   }
 
-  async admit({ id, step }: { id: string; step?: string }, cancelled: AbortSignal) {
+  async admit(id: string, step: string | undefined, cancelled: AbortSignal) {
     const signal = AbortSignal.any([this.#context.signal, this.#over.signal, cancelled]);
     try {
       // Temporal asks again when an answer is lost.

@@ -13,11 +13,11 @@ import type { Run } from '../../../../runs/run.ts';
 import { isUnfinished, listJobRecords } from '../../../job/records.ts';
 import type { Checker } from '../../../merge-queue/checker.ts';
 import { type FleetRepository, fleetFiles } from '../../../repository.ts';
+import { Remote, refsOf } from '../../../transport/remote.ts';
 import type { Executor, TemporalOptions } from '../../executor.ts';
 import { type Temporal, withHeartbeat, withTemporal } from '../connection.ts';
 import { otherVersion } from '../failures.ts';
 import type { CoordinatorActivities } from '../protocol.ts';
-import { Remote, refsOf } from '../remote.ts';
 import type { Coordinator } from './assign.ts';
 import { abandoned } from './attempt.ts';
 import type { JobSession } from './job-session.ts';
@@ -117,7 +117,8 @@ function activitiesFor(sessions: JobSessions): CoordinatorActivities {
     });
   return {
     advance: (previous) => within((job) => job.advance(previous)),
-    admit: (progress, turn) => within(async (job) => (await job.receive(progress)).admit(turn, cancellationSignal())),
+    admit: (progress, step) =>
+      within(async (job) => (await job.receive(progress)).admit(activityInfo().activityId, step, cancellationSignal())),
     ask: (progress, request) => within(async (job) => (await job.receive(progress)).ask(request, cancellationSignal())),
   };
 }

@@ -6,11 +6,12 @@ import { readEvents } from '../../../../runs/journal.ts';
 import { Key } from '../../../../runs/key.ts';
 import { REJECTION } from '../../../job/keys.ts';
 import { stageAfter } from '../../../job/ticket-sync.ts';
+import { documentsIn, type Files } from '../../../transport/files.ts';
+import { type Checkpoint, type JobPayload, sendWork } from '../../../transport/payloads.ts';
+import { refsOf } from '../../../transport/remote.ts';
 import type { JobContext, JobSpec } from '../../executor.ts';
-import { documentsIn, type Files } from '../files.ts';
-import type { Checkpoint, JobPayload, Progress } from '../protocol.ts';
-import { refsOf } from '../remote.ts';
-import { assign, type Coordinator } from './assign.ts';
+import type { Progress } from '../protocol.ts';
+import type { Coordinator } from './assign.ts';
 import { Attempt, abandoned } from './attempt.ts';
 
 /** The ref of the latest attempt, and the commit of the latest checkpoint. Each value replaces the one before. */
@@ -95,7 +96,7 @@ export class JobSession {
       : documentsIn(repository.project, spec);
     const commits = [spec.base, work, ...REJECTION.all(journal.state).flatMap(({ work, onto }) => [work, onto])];
     const { signal } = this.#closed;
-    return assign(this.#coordinator, ref, { content, documents, commits, previous }, { config, signal });
+    return sendWork(this.#coordinator, ref, { content, documents, commits, previous }, { config, signal });
   }
 
   #events() {

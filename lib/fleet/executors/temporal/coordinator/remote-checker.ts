@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { TimeoutFailure } from '@temporalio/client';
 import { UsageError } from '../../../../base/errors.ts';
 import type { Checker, CheckRequest } from '../../../merge-queue/checker.ts';
-import { explain, resultOf } from '../failures.ts';
-import { type CheckPayload, type Ending, rootCause } from '../protocol.ts';
-import { refsOf } from '../remote.ts';
-import { assign, type Coordinator, runWorkflow } from './assign.ts';
+import { type Ending, resultOf } from '../../../transport/ending.ts';
+import { type CheckPayload, sendWork } from '../../../transport/payloads.ts';
+import { refsOf } from '../../../transport/remote.ts';
+import { explain } from '../failures.ts';
+import { rootCause } from '../protocol.ts';
+import { type Coordinator, runWorkflow } from './assign.ts';
 
 /** Runs the merge queue's checks on the workers. */
 export function remoteChecker(coordinator: Coordinator, caller: string): Checker {
@@ -15,7 +17,7 @@ export function remoteChecker(coordinator: Coordinator, caller: string): Checker
     const workflowId = `${caller}-check-${randomUUID()}`;
     const ref = refsOf(name) + workflowId;
     const content: CheckPayload = { caller, commit, request };
-    const payload = await assign(coordinator, ref, { content, commits: [commit] }, { ...repository.project, signal });
+    const payload = await sendWork(coordinator, ref, { content, commits: [commit] }, { ...repository.project, signal });
     // The limit ends the workflow of a command that was killed, which nobody will run again.
     const options = { workflowId, workflowExecutionTimeout: '7 days' as const };
     const args = [dispatch, { ref, payload, label: `merge ${commit.slice(0, 7)}` }];

@@ -6,10 +6,11 @@ import { LemnosError } from '../../../../base/errors.ts';
 import { removeWorktree } from '../../../../repo/worktrees.ts';
 import { savedWork } from '../../../job/idle-job.ts';
 import { worktreeOf } from '../../../repository.ts';
+import { resultOf } from '../../../transport/ending.ts';
+import { refsOf } from '../../../transport/remote.ts';
 import type { JobContext, JobResult, JobSpec } from '../../executor.ts';
-import { explain, resultOf } from '../failures.ts';
+import { explain } from '../failures.ts';
 import { ABANDONED, hasType } from '../protocol.ts';
-import { refsOf } from '../remote.ts';
 import { type Coordinator, heartbeatMs, runWorkflow, STOP_MS } from './assign.ts';
 import { JobSession } from './job-session.ts';
 

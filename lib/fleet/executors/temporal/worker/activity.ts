@@ -3,17 +3,16 @@ import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/client';
 import { printStack } from '../../../../base/debug.ts';
 import { LemnosError, messageOf } from '../../../../base/errors.ts';
-import { packageVersion } from '../../../../base/package.ts';
 import { withStopSignal } from '../../../../base/stop-scope.ts';
 import type { Engine } from '../../../../engines/engine.ts';
 import { type CheckLimit, withCheckLimit } from '../../../../evidence/check-limit.ts';
 import { Stopped } from '../../../../runs/stop.ts';
 import type { Repository } from '../../../repository.ts';
+import { fetchWork } from '../../../transport/payloads.ts';
+import type { Remote } from '../../../transport/remote.ts';
+import { findSecrets, masking } from '../../../transport/secrets.ts';
 import { type Temporal, withHeartbeat } from '../connection.ts';
-import { type Assignment, OTHER_VERSION, type Progress, rootCause, type Terms } from '../protocol.ts';
-import type { Remote } from '../remote.ts';
-import { findSecrets, masking } from '../secrets.ts';
-import { applySharedSettings } from '../shared-settings.ts';
+import { type Assignment, type Progress, rootCause } from '../protocol.ts';
 
 /** What the activities of one worker share. */
 export interface WorkerContext {
@@ -52,7 +51,7 @@ export function activity<Content, Result>(worker: WorkerContext, work: (task: Ta
     async function run(): Promise<Result> {
       try {
         log('taken');
-        const fetched = await fetchPayload<Content>(worker, assignment, signal);
+        const fetched = await fetchWork<Content>(worker, assignment, signal);
         task = { ...worker, ...assignment, ...fetched, signal, giveUp, log };
         return await work(task);
       } catch (error) {
@@ -72,19 +71,4 @@ export function activity<Content, Result>(worker: WorkerContext, work: (task: Ta
     const noProgress: Progress = { ref: assignment.ref, worker: worker.name, pushed: 0, events: [] };
     return withHeartbeat(limited, () => task?.progress?.() ?? noProgress);
   };
-}
-
-async function fetchPayload<Content>(
-  { remote, repository }: WorkerContext,
-  assignment: Assignment,
-  signal: AbortSignal,
-) {
-  await remote.fetch(assignment.ref, signal);
-  const content = await remote.read<Terms & Content>(assignment.payload);
-  const { version, prefix, rules } = content;
-  if (version !== packageVersion()) throw new LemnosError(OTHER_VERSION[0], `The coordinator runs Lemnos ${version}.`);
-  if (prefix !== repository.checkout.prefix)
-    throw new LemnosError('other-project', `The job is for ./${prefix} of the repository. Start the worker there.`);
-  const project = { ...repository.project, config: applySharedSettings(repository.project.config, rules) };
-  return { content, repository: { ...repository, project }, secrets: findSecrets(project) };
 }

@@ -8,10 +8,12 @@ import { treeAfter } from '../../../../repo/tree-edits.ts';
 import type { NewEvent } from '../../../../runs/events.ts';
 import { BASE } from '../../../job/keys.ts';
 import type { Workspace } from '../../../job/workspace.ts';
-import { failureOf } from '../failures.ts';
-import { documentsIn } from '../files.ts';
-import type { Checkpoint, Ending, JobPayload, Progress } from '../protocol.ts';
-import { fileWithSecret, masking, replacing } from '../secrets.ts';
+import { type Ending, failureOf } from '../../../transport/ending.ts';
+import { documentsIn } from '../../../transport/files.ts';
+import type { Checkpoint, JobPayload } from '../../../transport/payloads.ts';
+import { fileWithSecret, masking, replacing } from '../../../transport/secrets.ts';
+import type { JobResult } from '../../executor.ts';
+import type { Progress } from '../protocol.ts';
 import type { Task } from './activity.ts';
 
 const SECRET_IN_CODE = 'secret-in-code';
@@ -83,14 +85,14 @@ export class Checkpoints {
   }
 
   /** Resolves when the remote has all that was added so far. */
-  flush(ending?: Ending): Promise<void> {
+  flush(ending?: Ending<JobResult>): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     return this.#enqueue(() => this.#push([...this.#events], ending));
   }
 
   /** Pushes the last checkpoint. A secret ends the job without the steps that are not on the remote, but with their cost. */
-  async finish(ending: Ending | undefined): Promise<void> {
+  async finish(ending: Ending<JobResult> | undefined): Promise<void> {
     try {
       const result = ending && 'result' in ending && ending.result;
       if (result) result.commit = await this.commitWork(result.outcome === 'passed' ? result.commit : undefined);
@@ -110,7 +112,7 @@ export class Checkpoints {
     return done;
   }
 
-  async #push(events: NewEvent[], ending: Ending | undefined): Promise<void> {
+  async #push(events: NewEvent[], ending: Ending<JobResult> | undefined): Promise<void> {
     if (events.length === this.#pushed && !ending) return;
     const { remote, ref, name: worker, content, secrets } = this.#task;
     const { project } = this.#workspace;

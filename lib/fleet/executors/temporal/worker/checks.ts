@@ -1,6 +1,6 @@
 import { type Checker, isFaultOfTree, localChecker } from '../../../merge-queue/checker.ts';
-import { failureOf } from '../failures.ts';
-import type { CheckPayload } from '../protocol.ts';
+import { failureOf } from '../../../transport/ending.ts';
+import type { CheckPayload } from '../../../transport/payloads.ts';
 import type { Task } from './activity.ts';
 
 /** Runs a check of the merge queue. A caller's worktrees stay in `checkers` for its next check, until another asks. */

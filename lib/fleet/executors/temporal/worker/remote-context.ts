@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { WorkflowHandle } from '@temporalio/client';
@@ -7,9 +6,10 @@ import type { Reservation } from '../../../../runs/budget.ts';
 import type { Journal } from '../../../../runs/journal.ts';
 import { Stopped } from '../../../../runs/stop.ts';
 import { MOVE } from '../../../job/keys.ts';
-import { resultOf } from '../failures.ts';
-import type { CoordinatorActivities as Answers, JobPayload } from '../protocol.ts';
-import { masking } from '../secrets.ts';
+import { resultOf } from '../../../transport/ending.ts';
+import type { JobPayload } from '../../../transport/payloads.ts';
+import { masking } from '../../../transport/secrets.ts';
+import type { CoordinatorActivities as Answers } from '../protocol.ts';
 import type { Task } from './activity.ts';
 import type { Checkpoints } from './checkpoints.ts';
 
@@ -53,7 +53,7 @@ export function remoteContext(task: Task<JobPayload>, journal: Journal, checkpoi
   function update<Name extends 'admit' | 'ask'>(name: Name, input: Parameters<Answers[Name]>[1], signal: AbortSignal) {
     const over = new AbortController();
     const until = AbortSignal.any([signal, over.signal]);
-    const args: [unknown, unknown] = [checkpoints.progress(), masking(task.secrets)(input)];
+    const args: [unknown, unknown] = [checkpoints.progress(), input];
     const answer = send(until, (handle) => handle.executeUpdate(name, { args }));
     return Promise.race([answer, whileAnswering(until)]).finally(() => over.abort()) as ReturnType<Answers[Name]>;
   }
@@ -67,12 +67,12 @@ export function remoteContext(task: Task<JobPayload>, journal: Journal, checkpoi
     if (isStageOver) throw new Stopped(STAGE_OVER, 'The next stage is for any worker to take.');
     // No turn is paid for until the steps before it are safe.
     await checkpoints.flush().catch(orStop);
-    return { ...RESERVATION, ...resultOf(await update('admit', { id: randomUUID(), step }, signal).catch(orStop)) };
+    return { ...RESERVATION, ...resultOf(await update('admit', step, signal).catch(orStop)) };
   }
 
   const askPermission: AskPermission = async (request, settled) => {
     if (JSON.stringify(request).length > MAX_REQUEST_CHARS) return 'reject';
-    return update('ask', request, settled).catch((error) => {
+    return update('ask', masking(task.secrets)(request), settled).catch((error) => {
       if (!settled.aborted) giveUp(error);
       else send(AbortSignal.timeout(QUERY_MS), (handle) => handle.signal('withdraw', request.id)).catch(() => {});
       return 'reject';

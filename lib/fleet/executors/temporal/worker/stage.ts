@@ -15,10 +15,11 @@ import { JOB } from '../../../job/keys.ts';
 import { uncommittedSettings } from '../../../job/uncommitted.ts';
 import { Workspace } from '../../../job/workspace.ts';
 import { worktreeOf } from '../../../repository.ts';
+import { type Ending, failureOf } from '../../../transport/ending.ts';
+import { isSentToWorkers, writeFiles } from '../../../transport/files.ts';
+import type { JobPayload } from '../../../transport/payloads.ts';
+import type { JobResult } from '../../executor.ts';
 import { workOn, writeTicketDocuments } from '../../local/executor.ts';
-import { failureOf } from '../failures.ts';
-import { isSentToWorkers, writeFiles } from '../files.ts';
-import type { Ending, JobPayload } from '../protocol.ts';
 import type { Task } from './activity.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { remoteContext, STAGE_OVER } from './remote-context.ts';
@@ -52,7 +53,11 @@ export async function runStage(task: Task<JobPayload>): Promise<void> {
 }
 
 /** Undefined when the job goes on in another attempt. */
-async function runJob(task: Task<JobPayload>, workspace: Workspace, context: RunContext): Promise<Ending | undefined> {
+async function runJob(
+  task: Task<JobPayload>,
+  workspace: Workspace,
+  context: RunContext,
+): Promise<Ending<JobResult> | undefined> {
   const { spec } = task.content;
   try {
     const agentsByRole = resolveAgents(spec.roles, workspace.project, await task.engine.catalog(), spec.currentModel);

@@ -1,5 +1,5 @@
-import type { Project } from '../../../base/project.ts';
-import { git, tryGit } from '../../../repo/git.ts';
+import type { Project } from '../../base/project.ts';
+import { git, tryGit } from '../../repo/git.ts';
 import { readFiles } from './files.ts';
 
 /** Matches the names of secrets, but not a database's keys: those name columns, which tasks must be able to mention. */

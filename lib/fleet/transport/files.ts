@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { isUnder, listFolder } from '../../../base/files.ts';
-import type { Project } from '../../../base/project.ts';
-import { isSetting } from '../../job/uncommitted.ts';
-import type { JobSpec } from '../executor.ts';
+import { isUnder, listFolder } from '../../base/files.ts';
+import type { Project } from '../../base/project.ts';
+import type { JobSpec } from '../executors/executor.ts';
+import { isSetting } from '../job/uncommitted.ts';
 
 /** File contents as Latin-1, one character for each byte, by path from the project's root. */
 export type Files = Record<string, string>;

@@ -1,5 +1,5 @@
-import type { Config } from '../../../base/config-schema.ts';
-import { tightened } from '../../../base/sandbox-settings.ts';
+import type { Config } from '../../base/config-schema.ts';
+import { tightened } from '../../base/sandbox-settings.ts';
 
 export type SharedSettings = ReturnType<typeof sharedSettingsOf>;
 

@@ -1,8 +1,8 @@
-import { UsageError } from '../../../base/errors.ts';
-import { createCommit } from '../../../repo/commits.ts';
-import { git } from '../../../repo/git.ts';
-import { GitRemote } from '../../../repo/remote.ts';
-import type { Repository } from '../../repository.ts';
+import { UsageError } from '../../base/errors.ts';
+import { createCommit } from '../../repo/commits.ts';
+import { git } from '../../repo/git.ts';
+import { GitRemote } from '../../repo/remote.ts';
+import type { Repository } from '../repository.ts';
 import type { Files } from './files.ts';
 import { masking } from './secrets.ts';
 

@@ -1,11 +1,11 @@
-import { messageOf } from '../../../base/errors.ts';
-import type { Project } from '../../../base/project.ts';
-import { readRun } from '../../../runs/history.ts';
-import { inputOf } from '../../../workflows/workflow.ts';
-import { autoWorkflow } from '../../auto/workflow.ts';
-import type { JobRecord } from '../../job/records.ts';
-import { fleetWorkflow } from '../../scheduler/workflow.ts';
-import { loadCoordinator } from './index.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { readRun } from '../../runs/history.ts';
+import { inputOf } from '../../workflows/workflow.ts';
+import { autoWorkflow } from '../auto/workflow.ts';
+import { loadCoordinator } from '../executors/temporal/index.ts';
+import type { JobRecord } from '../job/records.ts';
+import { fleetWorkflow } from './workflow.ts';
 
 /** Ends those of `jobs` that workers still have, though their coordinator was killed. Returns the ids of their runs. */
 export async function stopOrphans(
