@@ -72,3 +72,6 @@ export function shellWord(text: string): string {
   // cmd.exe knows only double quotes, which no path can hold there.
   return process.platform === 'win32' ? `"${text}"` : `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Turns the words after `lemnos` into what the user types where they are. */
+export type FormatCommand = (command: string[]) => string;

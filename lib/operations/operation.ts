@@ -4,6 +4,7 @@ import { UsageError } from '../base/errors.ts';
 import { isObject } from '../base/jsonc.ts';
 import type { Project } from '../base/project.ts';
 import { withStopSignal } from '../base/stop-scope.ts';
+import type { FormatCommand } from '../base/text.ts';
 import type { AskPermission, Engine } from '../engines/engine.ts';
 import type { Notice } from '../runs/notices.ts';
 import type { AskPerson } from '../runs/questions.ts';
@@ -32,9 +33,6 @@ export interface Chat {
   conversation(): Promise<string>;
   currentModel(): Promise<string | undefined>;
 }
-
-/** Turns the words after `lemnos` into what the user types where they are. */
-export type FormatCommand = (command: string[]) => string;
 
 export const formatForShell: FormatCommand = (command) =>
   (command[0] === 'git' ? command : ['lemnos', ...command]).map(quoted).join(' ');

@@ -1,5 +1,5 @@
 import { withAdvice } from '../base/errors.ts';
-import { dollars, oneLine, paragraphs, plural, table, truncate } from '../base/text.ts';
+import { dollars, type FormatCommand, oneLine, paragraphs, plural, table, truncate } from '../base/text.ts';
 import { waysToUnblock } from '../tickets/blockers.ts';
 import type { EvidenceSummary, Issue, JobSummary, Question, Round, RunEvent, RunResult } from './events.ts';
 import { hasUnknownCost, type Spend } from './spend.ts';
@@ -63,7 +63,7 @@ export function logLine(event: RunEvent): string | undefined {
 }
 
 /** The closing summary. `formatCommand` turns the next command into what the user types where they are. */
-export function summarize(result: RunResult, formatCommand: (command: string[]) => string): string {
+export function summarize(result: RunResult, formatCommand: FormatCommand): string {
   const { message, rounds, jobs = [], issues = [], files, diff, report, notes, attempts, next } = result;
   const turns = Object.entries(attempts).map(([step, count]) => `${step} ${count}`);
   const facts = [
@@ -107,7 +107,7 @@ export function asPlainText(markdown: string): string {
   return markdown.replace(/^(- )?\*\*(.+?)\*\*/gm, '$1$2');
 }
 
-function jobTable(jobs: JobSummary[], formatCommand: (command: string[]) => string): string {
+function jobTable(jobs: JobSummary[], formatCommand: FormatCommand): string {
   const result = ({ outcome, verified, evidence, cause }: JobSummary) =>
     outcome === 'passed'
       ? `landed${!verified ? ', unverified' : evidence ? `, ${evidence.level}` : ''}`

@@ -1,13 +1,11 @@
 // The blockers that the fleet writes. They name no command, since every host shows them, and each has its own controls.
-import { table } from '../base/text.ts';
+import { type FormatCommand, table } from '../base/text.ts';
 import type { Ticket } from './ticket.ts';
 
 /** Starts the blocker of a ticket whose work a person must look at. */
 export const NEEDS_HUMAN = 'NEEDS-HUMAN';
 /** Starts the blocker of a ticket that waits for an answer. */
 export const QUESTION = 'QUESTION';
-
-type FormatCommand = (command: string[]) => string;
 
 /** The commands that a blocked ticket waits for. */
 export function waysOut({ id, blocker }: Ticket, formatCommand: FormatCommand): string {

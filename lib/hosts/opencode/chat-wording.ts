@@ -1,5 +1,6 @@
 // Rewords text that was written for a shell, so that it names what a person can type in the chat.
-import { type FormatCommand, formatForShell, quoted } from '../../operations/operation.ts';
+import type { FormatCommand } from '../../base/text.ts';
+import { formatForShell, quoted } from '../../operations/operation.ts';
 import type { SlashCommand } from '../../workflows/commands.ts';
 
 export function formatForChat(commands: SlashCommand[]): FormatCommand {

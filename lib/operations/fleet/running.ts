@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { LemnosError } from '../../base/errors.ts';
-import { table, truncate } from '../../base/text.ts';
+import { type FormatCommand, table, truncate } from '../../base/text.ts';
 import { isLive, listJobRecords } from '../../fleet/job/records.ts';
 import { homeOf } from '../../fleet/repository.ts';
 import { requireNoShutdown } from '../../fleet/scheduler/stopping.ts';
@@ -13,7 +13,7 @@ import { fromSpendFields } from '../../runs/spend.ts';
 import type { RunState } from '../../runs/state.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
 import { startInBackground } from '../background.ts';
-import type { Context, FormatCommand } from '../operation.ts';
+import type { Context } from '../operation.ts';
 import { runWorkflow } from '../workflow/running.ts';
 import { PermissionPrompts, permissionLines } from './permission-prompts.ts';
 

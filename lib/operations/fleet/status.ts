@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { listed, oneLine, table, truncate } from '../../base/text.ts';
+import { type FormatCommand, listed, oneLine, table, truncate } from '../../base/text.ts';
 import { type FleetStatus, fleetStatus } from '../../queries/fleet-status.ts';
 import { formatUsage } from '../../runs/describe.ts';
-import { defineOperation, type FormatCommand } from '../operation.ts';
+import { defineOperation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { presentQuestions } from '../workflow/status.ts';
 

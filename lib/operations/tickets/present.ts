@@ -1,9 +1,8 @@
-import { oneLine, paragraphs, table } from '../../base/text.ts';
+import { type FormatCommand, oneLine, paragraphs, table } from '../../base/text.ts';
 import { waysOut } from '../../tickets/blockers.ts';
 import type { Readiness } from '../../tickets/readiness.ts';
 import type { Ticket, TicketFields } from '../../tickets/ticket.ts';
 import type { traceability } from '../../tickets/traceability.ts';
-import type { FormatCommand } from '../operation.ts';
 
 const NO_TICKETS = 'No tickets.';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { listed, plural, table } from '../../base/text.ts';
+import { type FormatCommand, listed, plural, table } from '../../base/text.ts';
 import { type Cleaned, clean as cleanProject } from '../../upkeep/clean.ts';
-import { defineOperation, type FormatCommand } from '../operation.ts';
+import { defineOperation } from '../operation.ts';
 
 const REASONS: Record<keyof Cleaned['kept'], string> = {
   running: 'running',

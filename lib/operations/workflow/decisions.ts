@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { paragraphs, table } from '../../base/text.ts';
+import { type FormatCommand, paragraphs, table } from '../../base/text.ts';
 import { acceptTicket } from '../../fleet/merge-queue/accept-ticket.ts';
 import { INTEGRATION_BRANCH, openRepository } from '../../fleet/repository.ts';
 import { findShortfall } from '../../queries/shortfalls.ts';
@@ -10,7 +10,7 @@ import { openStore } from '../../tickets/store.ts';
 import { type Accepted, acceptWork } from '../../workflows/orch/accept.ts';
 import { type Undone, undo as undoRun } from '../../workflows/undo/undo.ts';
 import { checkFlags, withWorkers } from '../fleet/temporal.ts';
-import { defineOperation, type FormatCommand } from '../operation.ts';
+import { defineOperation } from '../operation.ts';
 import { ticketProject } from '../ticket-project.ts';
 
 export const accept = defineOperation({

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import type { FormatCommand } from '../../base/text.ts';
 import { liveLine, logLine, summarize } from '../../runs/describe.ts';
 import { EXIT_CODES, type RunResult, type RunStart } from '../../runs/events.ts';
 import type { Stops } from '../../runs/history.ts';
 import type { RunState } from '../../runs/state.ts';
 import { launch } from '../../workflows/launch.ts';
 import type { Workflow } from '../../workflows/workflow.ts';
-import type { Context, FormatCommand } from '../operation.ts';
+import type { Context } from '../operation.ts';
 
 export const budget = z.number().min(0).optional().describe('dollars for this run, instead of the configured budget');
 

@@ -1,13 +1,22 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { listed, oneLine, paragraphs, plural, progressBar, table, truncate } from '../../base/text.ts';
+import {
+  type FormatCommand,
+  listed,
+  oneLine,
+  paragraphs,
+  plural,
+  progressBar,
+  table,
+  truncate,
+} from '../../base/text.ts';
 import { parseName } from '../../documents/names.ts';
 import type { Overview, TaskOverview } from '../../queries/overview.ts';
 import type { WaitingQuestions } from '../../queries/questions.ts';
 import { isFinished, type Progress } from '../../queries/standing.ts';
 import { projectStatus } from '../../queries/status.ts';
 import { formatScore, formatUsage } from '../../runs/describe.ts';
-import { defineOperation, type FormatCommand } from '../operation.ts';
+import { defineOperation } from '../operation.ts';
 
 export const status = defineOperation({
   name: 'workflow_status',
