@@ -72,6 +72,7 @@ export const EngineConfig = z.discriminatedUnion('type', [
 export type EngineConfig = z.infer<typeof EngineConfig>;
 
 const TemporalConfig = z.strictObject({
+  address: word.optional().describe('The server, as host:port. With it, jobs and checks of merges go to workers.'),
   remote: word.optional().describe('The git remote that code and documents travel through.'),
   namespace: word.default('default'),
   queue: word.default('lemnos').describe("The workers' task queue. Each repository needs its own."),

@@ -3,9 +3,10 @@ import { requireCurrent } from '../../base/revision.ts';
 import { acceptIntegration } from '../../fleet/merge-queue/accept.ts';
 import { integrationTip } from '../../fleet/merge-queue/integration.ts';
 import { integrationReport } from '../../fleet/merge-queue/report.ts';
-import { INTEGRATION_BRANCH, openRepository } from '../../fleet/repository.ts';
+import { INTEGRATION_BRANCH, openFleetRepository } from '../../fleet/repository.ts';
 import { fleetOverview, landedPatch, landedWork } from '../../queries/fleet.ts';
 import { tickAccepted } from '../../tickets/mapping/tick-backlogs.ts';
+import { withWorkers } from '../fleet/temporal.ts';
 import { ticketProject } from '../ticket-project.ts';
 import { uiOperation } from './define.ts';
 
@@ -34,10 +35,10 @@ export const accept = uiOperation('accept', {
   positional: ['tip'],
   terminalOnly: true,
   async handler({ tip }, { project, signal }) {
-    const repository = await openRepository(project);
+    const repository = await openFleetRepository(project);
     requireCurrent(INTEGRATION_BRANCH, tip, (await integrationTip(repository)) ?? null);
     const { tickets } = await integrationReport(project);
-    await acceptIntegration(repository, tip, signal);
+    await withWorkers(repository, {}, (workers) => acceptIntegration(repository, tip, signal, workers));
     return { merged: tip, notes: await tickAccepted(project, tickets) };
   },
 });

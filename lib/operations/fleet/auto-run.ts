@@ -40,7 +40,7 @@ const autoRun = defineOperation({
       full,
       approve,
       allowUnverified: values.allow_unverified,
-      temporal: temporalOptions(values),
+      temporal: temporalOptions(context.project, values),
     };
     const roles = { ...rolesOf(root, 'fleet'), ...rolesOf(root, 'auto_run') };
     const start = {

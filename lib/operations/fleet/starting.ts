@@ -75,7 +75,7 @@ const run = defineOperation({
       project,
       concurrency,
       allowUnverified: allow_unverified,
-      temporal: temporalOptions(values),
+      temporal: temporalOptions(context.project, values),
       scope: { includeStale: include_stale },
     };
     return values.dry_run
@@ -115,7 +115,7 @@ const dispatch = defineOperation({
       model,
       turnMinutes,
       allowUnverified: allow_unverified,
-      temporal: temporalOptions(values),
+      temporal: temporalOptions(context.project, values),
       scope: { ids: [ticket.id], force: true },
     };
     const output = await startFleet(input, values.budget, { operation: 'fleet_dispatch', input: values }, context);

@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../../lib/sandbox/paths.ts';
+import { openDashboard, shows } from '../../hosts/dashboard/fixture.ts';
 import { filesOn, leftovers } from '../../support/fleet.ts';
 import { lacks } from '../../support/programs.ts';
 import { codeReview } from '../../support/replies.ts';
@@ -23,7 +24,7 @@ function installCheck(clone: Sandbox) {
   clone.env.PATH += delimiter + join(clone.home, 'bin');
 }
 
-describe.skipIf(lacks('temporal', 'bwrap', 'socat'))('a coordinator with only git', () => {
+describe.skipIf(lacks('temporal', 'bwrap', 'socat', 'chromium'))('a coordinator with only git', () => {
   const clusterOf = useTemporal();
 
   test('drops and accepts with the checks of a worker, and says so when there is none', async () => {
@@ -68,6 +69,30 @@ describe.skipIf(lacks('temporal', 'bwrap', 'socat'))('a coordinator with only gi
     expect(sources).toEqual(['friend.js', 'loginT-001.js', 'loginT-003.js']);
     expect(leftovers(box)).toEqual([jobOf(box, 'T-002').branch]);
     expect([cluster.hub('for-each-ref', 'refs/lemnos'), box.git('for-each-ref', 'refs/lemnos')]).toEqual(['', '']);
+  });
+
+  test('with the server in its config, runs, drops and accepts from the dashboard', async () => {
+    const { box } = await fleetProject([{}, {}], {}, { settings: { verify: ['project-check'] } });
+    const cluster = clusterOf(box);
+    const { fleet } = JSON.parse(box.read('.lemnos/config.json'));
+    box.configure({ fleet: { ...fleet, temporal: { ...fleet.temporal, address: cluster.address } } });
+    await cluster.addWorker('a', { slots: 2, prepare: installCheck });
+    keepOnlyGit(box);
+    expect((await box.lemnos('fleet', 'run', '--temporal', 'off')).stderr).toContain('project-check');
+    const { page, server, button, region } = await openDashboard(box, 'fleet');
+
+    await button('Run ready tickets').click();
+    await button('Start').click();
+    await shows(page.locator('.stats'), /Passed.*Landed\s+2/s);
+    expect(await server.call('fleet_drop', { ticket_id: 'T-001' })).toMatchObject({ status: 200 });
+    // Only a merge with something new is checked again.
+    box.write({ 'friend.js': '1' });
+    box.commit('A friend');
+    await page.reload();
+    await button('Accept').click();
+    await button('Merge').click();
+    await shows(region('Ready to accept'), 'Your branch has all');
+    expect(filesOn(box, 'HEAD').filter((file) => file.endsWith('.js'))).toEqual(['friend.js', 'loginT-002.js']);
   });
 
   test('leaves a required sandbox to its workers', async () => {

@@ -5,9 +5,11 @@ import { expect, test } from 'vitest';
 import { Config } from '../../../lib/base/config-schema.ts';
 import { packageRoot } from '../../../lib/base/package.ts';
 import { openProject } from '../../../lib/base/project.ts';
+import { failureOf, resultOf } from '../../../lib/fleet/transport/ending.ts';
 import { isSentToWorkers, readFiles } from '../../../lib/fleet/transport/files.ts';
 import { findSecrets, masking } from '../../../lib/fleet/transport/secrets.ts';
 import { applySharedSettings, sharedSettingsOf } from '../../../lib/fleet/transport/shared-settings.ts';
+import { Stopped } from '../../../lib/runs/stop.ts';
 import { landed } from '../../support/fleet.ts';
 import { sandbox } from '../../support/index.ts';
 import { fleetProject } from '../fixture.ts';
@@ -43,6 +45,19 @@ test.each([
   box.git('remote', 'add', 'origin', join(box.base, 'origin.git'));
   const { exitCode, stderr } = await box.lemnos('fleet', 'run', ...flags);
   expect([exitCode, stderr, agent.calls()]).toEqual([2, expect.stringContaining(hint), []]);
+});
+
+test('a worker takes its server from the config, and says so when it has none', async () => {
+  const box = sandbox();
+  expect((await box.lemnos('worker')).stderr).toContain('Give --temporal host:port, or fleet.temporal.address');
+  box.configure({ fleet: { temporal: { address: ADDRESS } } });
+  expect((await box.lemnos('worker')).stderr).toContain('There is no git remote "origin"');
+});
+
+test("a worker's failure keeps its kind and its advice", () => {
+  const sent = (error) => () => resultOf(JSON.parse(JSON.stringify({ failure: failureOf(error) })));
+  const error = new Stopped('budget', 'Used up.', { shellAdvice: 'Use `lemnos resume`.' });
+  expect(sent(error)).toThrow(expect.objectContaining({ ...error }));
 });
 
 test('secrets from the copy list and the environment are masked, and ordinary words are not', () => {

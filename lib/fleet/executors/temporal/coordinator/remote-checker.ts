@@ -32,7 +32,7 @@ export function remoteChecker(coordinator: Coordinator, caller: string): Checker
     if (!(cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START')) return undefined;
     return new UsageError(
       'no-worker',
-      `No worker on the queue "${dispatch.queue}" took the checks within ${dispatch.waitSeconds} seconds. Start one with \`lemnos worker\`, or leave out --temporal to run them here.`,
+      `No worker on the queue "${dispatch.queue}" took the checks within ${dispatch.waitSeconds} seconds. Start one with \`lemnos worker\`, or give --temporal off to run them here.`,
     );
   }
 
