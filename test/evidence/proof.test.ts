@@ -20,6 +20,18 @@ test('a fix is proven by the test that fails without it, and a hunk that no test
   expect(readFileSync(`${scratch}/../ran`, 'utf8')).toBe('x');
 });
 
+test('a fix is proven by a known failure that it mends, beside one that goes on failing', async () => {
+  const { checks, evidenceFor } = start({ ...MAX_TEST, 'test/old.test.mjs': testsOf({ broken: 'assert.fail()' }) });
+  checks[0].knownFailures = ['test/max.test.mjs > takes the larger', 'test/old.test.mjs > broken'];
+
+  expect(await evidenceFor({ 'math.mjs': FIXED.replace('a + b', 'b + a') })).toMatchObject({
+    level: 'proven',
+    provingTests: ['test/max.test.mjs > takes the larger'],
+    findings: [],
+    untested: [{ path: 'math.mjs', line: 2 }],
+  });
+});
+
 test('exit codes are enough where a runner reports nothing else', async () => {
   const script = (...lines) => ({ 'test/run.sh': ['set -e', '. ./lib.sh', ...lines, ''].join('\n') });
   const { evidenceFor } = projectWith({ 'lib.sh': 'A=1\nB=1\n', ...script('[ $A = 1 ]') }, ['sh test/run.sh']);

@@ -131,7 +131,7 @@ export class CrossChecks {
       if (!control.passed && control.refusal)
         throw new LemnosError('no-evidence', `${notGreen(tests).message} ${control.refusal}`);
       if (!isFaithful(control, tests.run)) continue;
-      this.#suites.set(key, { ...tests, only, setup, control });
+      this.#suites.set(key, { ...tests, check: withoutMendedFailures(tests, control), only, setup, control });
       break;
     }
     return this.#suites.get(key);
@@ -145,6 +145,12 @@ export function filesRun({ run }: TestCheck, files: string[]): string[] {
 
 export function notGreen({ check }: TestCheck): LemnosError {
   return new LemnosError('no-evidence', `\`${check.command}\` is not green in a scratch copy of the project.`);
+}
+
+/** The check, without its excuse for the known failures that the change mends. Those are the tests that need it. */
+function withoutMendedFailures({ check, run }: TestCheck, control: CheckRun): Check {
+  const failing = new Set([...idsOf(run.cases, 'failed'), ...idsOf(control.cases, 'failed')]);
+  return { ...check, knownFailures: check.knownFailures?.filter((id) => failing.has(id)) };
 }
 
 /** A copy in which tests go unfound, or are skipped for want of a file, is green for the wrong reason. */
