@@ -71,3 +71,20 @@ def test_later(): pass
     expect(await run('pytest -x tests/test_a.py', { knownFailures })).toMatchObject({ passed: false });
   });
 });
+
+test.skipIf(lacks('python3')).each([
+  ['', ['test_sum.Sum.test_c']],
+  ['-f', undefined],
+  ['--failfast', undefined],
+])('a known failure does not hide a later one from unittest %s', async (option, failedTests) => {
+  const { run } = checkedProject({
+    'test_sum.py': `import unittest
+class Sum(unittest.TestCase):
+    def test_a(self): pass
+    def test_b(self): self.fail()
+    def test_c(self): self.fail()
+`,
+  });
+  const result = await run(`python3 -m unittest -v ${option}`, { knownFailures: ['test_sum.Sum.test_b'] });
+  expect([result.passed, result.failedTests]).toEqual([false, failedTests]);
+});

@@ -61,7 +61,8 @@ export function collectResults(request: Omit<SourceRequest, 'profile'>, report?:
     if (tests.length) {
       // A threshold for the coverage of all tests means nothing to a run of a few.
       const lacksCoverage = only.length === 0 && COVERAGE_TOO_LOW.test(output);
-      return { cases: identify(tests, root), accountsForExit: complete && profile.endsWithRunner && !lacksCoverage };
+      const accountsForExit = complete && profile.endsWithRunner && !profile.failsFast && !lacksCoverage;
+      return { cases: identify(tests, root), accountsForExit };
     }
     // Another runner, or a step that is not recognised, may have run tests that gave no report.
     const ranAlone = profile.runners.length === 1 && (profile.endsWithRunner || profile.allRecognised);

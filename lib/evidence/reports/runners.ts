@@ -23,6 +23,9 @@ export type Runner = keyof typeof RUNNERS;
 const NOT_TESTS =
   /(?<![\w.-])(?:\w*lint|biome|xo|standard|knip|prettier|tsc|vue-tsc|svelte-check|ruff|mypy|pyright|flake8|black|clippy|vet|fmt|rubocop|phpstan|psalm|type-?check|(?:deno|cargo) check|install|npm ci|uv sync)(?![\w.-])/;
 
+/** For the runners whose reports look whole even when they have stopped early, such as unittest, Go and PHPUnit. */
+const FAIL_FAST = / --?(?:fail-?fast|stop-on-\w+)\b|-m unittest\b.* -\w*f\w*(?!\S)/;
+
 export interface CommandProfile {
   /** One entry for each step of the command that starts a known runner. */
   runners: Runner[];
@@ -32,6 +35,8 @@ export interface CommandProfile {
   allRecognised: boolean;
   /** When tests fail, the exit code is the runner's, and no later step was cut off by it. */
   endsWithRunner: boolean;
+  /** An option tells a runner to stop at its first failure. */
+  failsFast: boolean;
   /** The steps, with package scripts written out. */
   text: string;
 }
@@ -51,6 +56,7 @@ export function profileCommand(root: string, command: string): CommandProfile {
     endsWithRunner:
       runners.findIndex(Boolean) === steps.length - 1 &&
       steps.every(({ after }) => after === undefined || after === '&&'),
+    failsFast: steps.some(({ text }) => FAIL_FAST.test(text)),
     text: steps.map(({ text }) => text).join('\n'),
   };
 }
