@@ -1,9 +1,6 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { requireRoom } from '../base/disk.ts';
-import { cleanText } from '../base/files.ts';
+import { cleanText, withTempFolder } from '../base/files.ts';
 import { cutMiddle, runProgram } from '../base/processes.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
@@ -53,10 +50,12 @@ export async function execute(
   // Loaded late, because most commands run no check and need no parser.
   const { collectResults } = await import('./reports/collector.ts');
   prepareForCheck(root, command);
-  const folder = await mkdtemp(join(tmpdir(), 'lemnos-reports-'));
-  let sandbox: Sandbox | undefined;
-  try {
-    sandbox = await openSandbox(project, { installs, cwd: root, writable: [folder] });
+  return withTempFolder('reports', async (folder) => {
+    const sandbox = await openSandbox(project, { installs, cwd: root, writable: [folder] });
+    return runIn(folder, sandbox).finally(() => sandbox?.close());
+  });
+
+  async function runIn(folder: string, sandbox: Sandbox | undefined): Promise<Execution> {
     const collector = collectResults({ root, command, folder, only, env: { ...process.env, ...env } }, report);
     const diagnostics = watchForDiagnostics(root);
     let printed = '';
@@ -77,9 +76,13 @@ export async function execute(
     const succeeded = exitCode === 0 && !timedOut;
     if (!succeeded) requireRoom(root);
     const { results, problem } = collector.read(plain(printed));
+    const isCutOff = printed.length >= MAX_READ_CHARS;
+    // The part that was not read may name other failures.
+    if (results && isCutOff) results.accountsForExit = false;
     const shown = collector.asText ? cutMiddle(collector.asText(printed), MAX_SHOWN_CHARS) : output;
     const notes = [
       timedOut && `[Ended after ${checkMinutes} minutes, the limit in timeouts.checkMinutes.]`,
+      isCutOff && `[Only the first ${MAX_READ_CHARS / 1e6} million characters were searched for results.]`,
       problem && `[No results per test could be read. ${oneLine(problem)}]`,
     ];
     const found = succeeded ? [] : mostImportant(diagnostics.found()).map(formatDiagnostic);
@@ -95,9 +98,6 @@ export async function execute(
         ? undefined
         : sandbox?.causeOfFailure(plain(collector.asText?.(printed) ?? printed), namesFaults),
     };
-  } finally {
-    await sandbox?.close();
-    await rm(folder, { recursive: true, force: true });
   }
 }
 

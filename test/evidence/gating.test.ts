@@ -182,6 +182,16 @@ test('TAP that a command prints is read, unless it breaks off', async () => {
   expect(await withPlan('3')).toMatchObject({ passed: false });
 });
 
+test('a known failure excuses nothing when the output is too long to be read to its end', async () => {
+  const tap = (second) => `console.log('TAP version 13\\nok 1 - a\\nnot ok 2 - ${second}\\n1..2');`;
+  const flood = "console.log(('.'.repeat(999) + '\\n').repeat(33_000));";
+  const { run } = checkedProject({ 'test.js': `${tap('old')} ${flood} ${tap('new')} process.exitCode = 1;` });
+  expect(await run('node test.js', { knownFailures: ['old'] })).toMatchObject({
+    passed: false,
+    output: expect.stringContaining('Only the first 32 million characters'),
+  });
+});
+
 test('tells tests from linters by what a script runs', () => {
   const { project } = checkedProject({
     'package.json': packageJson({ 'test:types': 'tsc', lint: 'eslint test/ && vitest' }),
