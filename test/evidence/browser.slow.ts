@@ -114,6 +114,19 @@ describe.skipIf(lacks('chromium'))('the browser review', () => {
     expect(agent.steps()).toEqual(['implement', 'review-code']);
   });
 
+  test('a flood of ignored errors hides no new one', async () => {
+    const noise = `<script>for (let row = 0; row < 300; row++) console.error('Analytics lost row ' + row)</script>`;
+    const { box } = webProject(
+      { implement: { write: { 'pages/home.html': home(`${noise}<script>track()</script>`) } } },
+      { browser: { ...browser, ignore: ['Analytics'] }, review: { maxRefinements: 0 } },
+    );
+
+    expect(await box.json(...ORCH)).toMatchObject({
+      outcome: 'below-threshold',
+      issues: [{ text: expect.stringContaining('track is not defined') }],
+    });
+  });
+
   test('a kill leaves neither the server nor the browser', async () => {
     const { box } = webProject({ implement: { reply: stating('/hang'), write: { 'pages/new.html': '' } } });
     const running = box.lemnos(...ORCH);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { problemsOf } from '../../lib/evidence/browser/judge.ts';
+import { problemsOf, remarksOn } from '../../lib/evidence/browser/judge.ts';
 import { describeScene, readPath, scenesOf } from '../../lib/evidence/browser/path.ts';
 import { emptyVisit } from '../../lib/evidence/browser/protocol.ts';
 import { readCoderReply } from '../../lib/workflows/orch/coder-reply.ts';
@@ -59,4 +59,9 @@ test('ignored errors are none, and a flood is cut short', () => {
   const flood = logging('analytics is offline', ...Array.from({ length: 25 }, (_, at) => `\u001b[2JError\n${at}`));
   const problems = problemsOf(emptyVisit(), flood, ['analytics']);
   expect([problems[0], problems.at(-1)]).toEqual(['On /, the console has a new error: [2JError 0', '5 more problems']);
+});
+
+test('a visit with more errors than are noted says so', () => {
+  const full = logging(...Array.from({ length: 200 }, (_, at) => `Lost row ${at}`));
+  expect(remarksOn(full, full, []).at(-1)).toMatch(/^Only the first 200 errors were compared/);
 });

@@ -2,7 +2,7 @@
 import { listed, oneLine, plural, printable } from '../../base/text.ts';
 import { excerpt } from '../findings/finding.ts';
 import { withoutSecrets } from '../findings/secrets.ts';
-import type { Fault, Visit } from './protocol.ts';
+import { type Fault, isIgnored, MAX_FAULTS, type Visit } from './protocol.ts';
 
 const MAX_LISTED = 20;
 
@@ -39,9 +39,11 @@ export function remarksOn(before: Visit, after: Visit, ignore: string[]): string
       `The old source could not be visited, so every error counts as new. ${before.serverProblem}`,
     old.length > 0 && `Not counted, since the old source has ${old.length > 1 ? 'them' : 'it'} too: ${texts(old)}`,
     outside.length > 0 && `Requests to ${texts(outside)} were refused. browser.allowOrigins would allow them.`,
+    after.faults.length >= MAX_FAULTS &&
+      `Only the first ${MAX_FAULTS} errors were compared. Name the harmless ones in browser.ignore.`,
   ].filter((remark) => typeof remark === 'string');
 }
 
 function counted({ faults }: Visit, ignore: string[]): Fault[] {
-  return faults.filter(({ kind, text }) => kind !== 'outside' && !ignore.some((part) => text.includes(part)));
+  return faults.filter((fault) => fault.kind !== 'outside' && !isIgnored(fault, ignore));
 }

@@ -2,6 +2,9 @@
 import type { BrowserConfig } from '../../base/config-schema.ts';
 import type { Scene } from './path.ts';
 
+/** The most faults that one visit notes. */
+export const MAX_FAULTS = 200;
+
 export interface DriverRequest {
   settings: BrowserConfig;
   /** Without any, the driver only finds out whether the browser starts. */
@@ -43,4 +46,9 @@ export type DriverReply = { visit: Visit } | { noBrowser: string };
 
 export function emptyVisit(serverProblem?: string, serverOutput = ''): Visit {
   return { serverProblem, serverOutput, scenes: [], faults: [], reached: [] };
+}
+
+/** Whether `browser.ignore` calls a failed load or a console error harmless. */
+export function isIgnored({ kind, text }: Fault, ignore: string[]): boolean {
+  return kind !== 'outside' && ignore.some((part) => text.includes(part));
 }

@@ -24,7 +24,7 @@ async function visit(browser: Browser, { settings, scenes, stepMs }: DriverReque
   try {
     if (app.problem()) return emptyVisit(app.problem(), app.output());
     const context = await openConfined(browser, [app.origin, ...settings.allowOrigins]);
-    const watch = new PageWatch(context, app.origin, settings.allowOrigins);
+    const watch = new PageWatch(context, app.origin, settings);
     await context.newPage();
     const results = [];
     for (const scene of scenes) results.push(await playScene(context, watch, scene, stepMs));

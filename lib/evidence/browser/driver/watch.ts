@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { BrowserContext, Request, Response } from 'playwright-core';
 import { startStopwatch } from '../../../base/clock.ts';
+import type { BrowserConfig } from '../../../base/config-schema.ts';
 import { truncate } from '../../../base/text.ts';
-import type { Fault, Visit } from '../protocol.ts';
+import { type Fault, isIgnored, MAX_FAULTS, type Visit } from '../protocol.ts';
 
 const QUIET_MS = 250;
 /** A page that polls is never quiet. */
 const MAX_SETTLE_MS = 5000;
-const MAX_FAULTS = 200;
 const MAX_FAULT_CHARS = 300;
 
 /** Notes what goes wrong in the pages of a browser session. */
@@ -17,15 +17,17 @@ export class PageWatch {
   /** Why a whole page did not load. That fails the step which led there, whatever the old source did. */
   failedNavigation: string | undefined;
   readonly #allowed: string[];
+  readonly #ignore: string[];
   readonly #faults = new Map<string, Fault>();
   readonly #reached = new Set<string>();
   readonly #pending = new Set<Request>();
   #page = '/';
   #sinceActivity = startStopwatch();
 
-  constructor(context: BrowserContext, origin: string, others: string[]) {
+  constructor(context: BrowserContext, origin: string, { allowOrigins, ignore }: BrowserConfig) {
     this.origin = origin;
-    this.#allowed = [origin, ...others].map((each) => new URL(each).origin);
+    this.#allowed = [origin, ...allowOrigins].map((each) => new URL(each).origin);
+    this.#ignore = ignore;
     context.on('page', (page) => {
       page.on('framenavigated', (frame) => frame === page.mainFrame() && this.#arrive(frame.url()));
       // A person who follows the path would confirm.
@@ -97,7 +99,7 @@ export class PageWatch {
     else this.#note('load', text);
   }
 
-  /** Notes the address too, if it is. */
+  /** Whether the address is outside the allowed origins. One that is gets noted. */
   #isRefused(url: string): boolean {
     const isRefused = /^https?:/.test(url) && URL.canParse(url) && !this.#allowed.includes(new URL(url).origin);
     if (isRefused) this.#note('outside', new URL(url).origin);
@@ -106,8 +108,10 @@ export class PageWatch {
 
   #note(kind: Fault['kind'], whole: string): void {
     const text = truncate(this.portable(whole.trim().split(/\n\s*at /)[0] ?? ''), MAX_FAULT_CHARS);
-    if (this.#faults.size < MAX_FAULTS && !this.#faults.has(text))
-      this.#faults.set(text, { kind, text, page: this.#page });
+    const fault = { kind, text, page: this.#page };
+    // Ignored faults take no room, or a flood of them would hide the others.
+    if (this.#faults.size < MAX_FAULTS && !this.#faults.has(text) && !isIgnored(fault, this.#ignore))
+      this.#faults.set(text, fault);
   }
 }
 
