@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listOverrides } from '../base/assets.ts';
-import { submodulesAmong } from '../evidence/scratch/copy.ts';
+import { objectFormatOf, submodulesAmong } from '../evidence/scratch/copy.ts';
 import { copyPaths } from '../evidence/scratch/ignored-files.ts';
 import { git } from '../repo/git.ts';
 import { addAll } from '../repo/snapshot.ts';
@@ -60,8 +60,7 @@ export async function savePatch(origin: Origin, base: string, top: string, file:
 
 /** Begins a repository that ignores the installed packages, and the settings that are copied in. */
 async function init(origin: Origin, base: string, top: string, env: { GIT_DIR: string }): Promise<void> {
-  const format = `--object-format=${base.length > 40 ? 'sha256' : 'sha1'}`;
-  await git(top, ['init', '--quiet', '--template=', '--initial-branch=main', format], { env });
+  await git(top, ['init', '--quiet', '--template=', '--initial-branch=main', objectFormatOf(base)], { env });
   const excluded = [...origin.installed.folders, ...settingsOf(origin).map((path) => origin.checkout.prefix + path)];
   await mkdir(join(env.GIT_DIR, 'info'));
   await writeFile(join(env.GIT_DIR, 'info/exclude'), excluded.map((path) => `/${path}\n`).join(''));

@@ -8,7 +8,6 @@ import { idsOf } from '../evidence/reports/test-case.ts';
 import { runCheck, runsTests } from '../evidence/run-check.ts';
 import { ScratchCopy } from '../evidence/scratch/copy.ts';
 import { copyPaths } from '../evidence/scratch/ignored-files.ts';
-import { takeSlot } from '../evidence/scratch/slots.ts';
 import { git, nulSeparated, openCheckout, tryGit } from '../repo/git.ts';
 import { withIndexCopy } from '../repo/snapshot.ts';
 import type { Case } from './history.ts';
@@ -88,16 +87,12 @@ class Grader {
     this.#project = projectAt(origin, copy.top);
   }
 
-  static async use<Result>(origin: Origin, testCase: Case, work: (grader: Grader) => Promise<Result>): Promise<Result> {
-    const slot = await takeSlot();
-    try {
-      const copy = await ScratchCopy.create(slot.folder, origin.checkout, testCase.base, origin.signal);
+  static use<Result>(origin: Origin, testCase: Case, work: (grader: Grader) => Promise<Result>): Promise<Result> {
+    return ScratchCopy.use(origin.checkout, testCase.base, origin.signal, async (copy) => {
       const grader = new Grader(origin, testCase.base, copy);
       await grader.#prepare(testCase);
-      return await work(grader);
-    } finally {
-      await slot.release();
-    }
+      return work(grader);
+    });
   }
 
   async changesOf(patchFile: string): Promise<Change[]> {

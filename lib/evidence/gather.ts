@@ -23,7 +23,6 @@ import {
 import { findProof, oldSource } from './proof.ts';
 import { runsTests } from './run-check.ts';
 import { CrossChecks, type TestCheck } from './scratch/cross-checks.ts';
-import { type Slot, takeSlot } from './scratch/slots.ts';
 import { withinTime } from './time-limit.ts';
 import { findUntested, sourceHunks } from './untested.ts';
 
@@ -152,25 +151,25 @@ async function crossCheck(request: EvidenceRequest, questions: Questions): Promi
   if (exemption && oldChecks.length === 0) return { verdict: exemption, lost };
 
   const minutes = project.config.timeouts.evidenceMinutes;
-  let slot: Slot | undefined;
   let obstacle = `The cross-checks took over ${plural(minutes, 'minute')}, the limit in timeouts.evidenceMinutes.`;
   try {
-    const answers = await withinTime(minutes * 60_000, signal, async (deadline) => {
-      slot = await takeSlot();
-      const options = { project, checkout, tree: range.to, cache, signal: deadline };
-      const crossChecks = await CrossChecks.open(slot.folder, testChecks, options);
-      if (oldChecks.length) onProgress?.('running the old tests on the new source');
-      for (const tests of oldChecks) lost.push(...(await findLostTests(crossChecks, tests, changes, definitions)));
-      return exemption ? { verdict: exemption, lost: [] } : prove(crossChecks, questions, deadline, onProgress);
-    });
+    const answers = await withinTime(minutes * 60_000, signal, (deadline) =>
+      CrossChecks.use(
+        testChecks,
+        { project, checkout, tree: range.to, cache, signal: deadline },
+        async (crossChecks) => {
+          if (oldChecks.length) onProgress?.('running the old tests on the new source');
+          for (const tests of oldChecks) lost.push(...(await findLostTests(crossChecks, tests, changes, definitions)));
+          return exemption ? { verdict: exemption, lost: [] } : prove(crossChecks, questions, deadline, onProgress);
+        },
+      ),
+    );
     signal.throwIfAborted();
     if (answers) return { ...answers, lost: [...lost, ...answers.lost] };
   } catch (error) {
     signal.throwIfAborted();
     const isExplained = error instanceof LemnosError && error.code === 'no-evidence';
     obstacle = isExplained ? error.message : `The cross-checks could not be run: ${oneLine(messageOf(error))}`;
-  } finally {
-    await slot?.release();
   }
   return { verdict: { proof: exemption?.proof ?? 'unknown', reason: obstacle }, lost };
 }

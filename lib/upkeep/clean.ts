@@ -5,7 +5,7 @@ import { listFolder } from '../base/files.ts';
 import { lockMirror } from '../base/lock.ts';
 import { findWorkingTree, type Project } from '../base/project.ts';
 import { removeWork, workFolderOf } from '../eval/work-folder.ts';
-import { abandonedCopies, removeAbandonedCopies } from '../evidence/scratch/slots.ts';
+import { abandonedCopies, removeAbandonedCopies } from '../evidence/scratch/folders.ts';
 import { type Leftovers, removeLeftovers } from '../fleet/job/closed-tickets.ts';
 import { openCheckout } from '../repo/git.ts';
 import { heldRefs, releaseTrees } from '../repo/held-trees.ts';

@@ -118,6 +118,16 @@ test('a stop removes the copy, and the next run removes what a killed one left',
   expect(copiesIn(scratch)).toEqual([]);
 });
 
+test('a copy that cannot be removed is passed over', async () => {
+  const { evidenceFor, scratch } = projectWith(OLD, [RUN]);
+  // A read-only folder would not hold root back, but a path that is too long for Node does.
+  mkdirSync(scratch);
+  execaSync('mkdir', ['-p', join(scratch, '1', `${'x'.repeat(200)}/`.repeat(25))]);
+
+  const { level } = await evidenceFor(change()).finally(() => execaSync('rm', ['-rf', scratch]));
+  expect(level).toBe('proven');
+});
+
 test('no check runs twice on one tree, even in a later round', async () => {
   const logged = `cat src/value >> "$TMPDIR/runs"; ${RUN}`;
   const { evidenceFor, scratch } = projectWith(OLD, [logged]);

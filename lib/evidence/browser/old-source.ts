@@ -4,24 +4,20 @@ import { oneLine } from '../../base/text.ts';
 import type { TreeRange } from '../../repo/diff.ts';
 import type { Checkout } from '../../repo/git.ts';
 import { ScratchCopy } from '../scratch/copy.ts';
-import { isolatingEnvironment, linkDependencies, relocate } from '../scratch/dependencies.ts';
+import { linkDependencies, relocate } from '../scratch/dependencies.ts';
 import { copyPaths, sortIgnored } from '../scratch/ignored-files.ts';
-import { type Slot, takeSlot } from '../scratch/slots.ts';
 import { type DriverRequest, emptyVisit, type Visit } from './protocol.ts';
 import { type VisitOptions, visitApp } from './visit.ts';
 
 /** Visits the app as it was before the work, served from a scratch copy. What gets in the way is the visit's problem. */
-export async function visitOldSource(
+export function visitOldSource(
   { project, checkout, range }: { project: Project; checkout: Checkout; range: TreeRange },
   request: DriverRequest,
   options: VisitOptions,
 ): Promise<Visit> {
   const { signal } = options;
-  let slot: Slot | undefined;
-  try {
-    slot = await takeSlot();
-    // Made for the new tree, so that the work's new files do not pass for ignored ones.
-    const copy = await ScratchCopy.create(slot.folder, checkout, range.to, signal);
+  // Made for the new tree, so that the work's new files do not pass for ignored ones.
+  return ScratchCopy.use(checkout, range.to, signal, async (copy) => {
     const { root, relocation } = copy;
     // Ignored folders such as dist/ stay behind, since they may hold the new source in built form.
     const { dependencies, files } = sortIgnored(checkout.top, await copy.untracked());
@@ -29,13 +25,11 @@ export async function visitOldSource(
     await copyPaths([...(await copy.submodules()), ...files], relocation, signal);
     for (const path of dependencies) await linkDependencies(path, relocation);
 
-    const env = await isolatingEnvironment(slot.folder, root, relocation);
+    const env = await copy.environment();
     const settings = { ...request.settings, serve: relocate(request.settings.serve, relocation) };
-    return await visitApp({ ...project, root }, { ...request, settings }, { ...options, env });
-  } catch (error) {
+    return visitApp({ ...project, root }, { ...request, settings }, { ...options, env });
+  }).catch((error) => {
     signal.throwIfAborted();
     return emptyVisit(oneLine(messageOf(error)));
-  } finally {
-    await slot?.release();
-  }
+  });
 }

@@ -3,7 +3,8 @@ import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { basename, join, posix, resolve } from 'node:path';
 import { type Checkout, type GitOptions, git, nulSeparated, revision } from '../../repo/git.ts';
 import type { Edit } from '../changes/edits.ts';
-import type { Relocation } from './dependencies.ts';
+import { isolatingEnvironment, type Relocation } from './dependencies.ts';
+import { withScratchFolder } from './folders.ts';
 
 /** A sparse checkout would leave files out of the copy, and a split index would write into the user's repository. */
 const ISOLATED = ['core.sparseCheckout=false', 'core.splitIndex=false'];
@@ -33,18 +34,23 @@ export class ScratchCopy {
     this.#signal = signal;
   }
 
-  /** The copy is a repository of its own, so that a test which runs git finds one, and not the user's. */
-  static async create(folder: string, checkout: Checkout, tree: string, signal: AbortSignal): Promise<ScratchCopy> {
-    const copy = new ScratchCopy(folder, checkout, tree, signal);
-    const [gitDir, shallow] = [join(copy.top, '.git'), join(checkout.commonDir, 'shallow')];
-    await mkdir(copy.top, { recursive: true });
-    await git(copy.top, ['init', '--quiet', '--template=', `--object-format=${tree.length > 40 ? 'sha256' : 'sha1'}`]);
-    await writeFile(join(gitDir, 'objects/info/alternates'), `${join(checkout.commonDir, 'objects')}\n`);
-    const head = await revision(checkout.top, 'HEAD');
-    if (head) await writeFile(join(gitDir, 'HEAD'), `${head}\n`);
-    if (existsSync(shallow)) await copyFile(shallow, join(gitDir, 'shallow'));
-    await copy.#git('whole', ['read-tree', tree]);
-    return copy;
+  /** Gives `work` a copy for variants of `tree`, with no files in it yet, and removes the copy afterwards. */
+  static use<T>(
+    checkout: Checkout,
+    tree: string,
+    signal: AbortSignal,
+    work: (copy: ScratchCopy) => Promise<T>,
+  ): Promise<T> {
+    return withScratchFolder(async (folder) => {
+      const copy = new ScratchCopy(folder, checkout, tree, signal);
+      await copy.#init();
+      return work(copy);
+    });
+  }
+
+  /** Makes the variables that keep a check inside the copy. Call it once. */
+  environment(): Promise<Record<string, string>> {
+    return isolatingEnvironment(this.#folder, this.root, this.relocation);
   }
 
   /** What the user's working tree has and the git tree has not. A whole folder is one entry, and ends in a slash. */
@@ -81,6 +87,19 @@ export class ScratchCopy {
     await copyFile(this.#index('current'), join(this.top, '.git/index'));
   }
 
+  /** The copy is a repository of its own, so that a test which runs git finds one, and not the user's. */
+  async #init(): Promise<void> {
+    const { top, commonDir } = this.#checkout;
+    const [gitDir, shallow] = [join(this.top, '.git'), join(commonDir, 'shallow')];
+    await mkdir(this.top, { recursive: true });
+    await git(this.top, ['init', '--quiet', '--template=', objectFormatOf(this.#tree)]);
+    await writeFile(join(gitDir, 'objects/info/alternates'), `${join(commonDir, 'objects')}\n`);
+    const head = await revision(top, 'HEAD');
+    if (head) await writeFile(join(gitDir, 'HEAD'), `${head}\n`);
+    if (existsSync(shallow)) await copyFile(shallow, join(gitDir, 'shallow'));
+    await this.#git('whole', ['read-tree', this.#tree]);
+  }
+
   #index(name: string): string {
     return join(this.#folder, `${name}.index`);
   }
@@ -94,6 +113,11 @@ export class ScratchCopy {
     };
     return git(workTree, args, { ...options, env, settings: ISOLATED, signal: this.#signal });
   }
+}
+
+/** The option of `git init` for a repository that can hold the object `id`. */
+export function objectFormatOf(id: string): string {
+  return `--object-format=${id.length > 40 ? 'sha256' : 'sha1'}`;
 }
 
 /** The paths of the submodules in the output of `git ls-files --stage -z`. */

@@ -8,7 +8,7 @@ import type { Check, CheckRun } from '../checks.ts';
 import { idsOf } from '../reports/test-case.ts';
 import { runCheck } from '../run-check.ts';
 import { ScratchCopy } from './copy.ts';
-import { isolatingEnvironment, linkDependencies, relocate } from './dependencies.ts';
+import { linkDependencies, relocate } from './dependencies.ts';
 import { copyPaths, sortIgnored } from './ignored-files.ts';
 
 /** A check that runs tests, and its green run in the user's tree. */
@@ -63,11 +63,13 @@ export class CrossChecks {
     this.#project = { ...options.project, root: copy.root };
   }
 
-  static async open(folder: string, checks: TestCheck[], options: Options): Promise<CrossChecks> {
-    const { checkout, tree, signal } = options;
-    const crossChecks = new CrossChecks(options, await ScratchCopy.create(folder, checkout, tree, signal));
-    await crossChecks.#prepare(folder, checks.map(({ check }) => check.command).join('\n'));
-    return crossChecks;
+  /** Prepares a scratch copy for `checks`, and removes it after `work`. */
+  static use<T>(checks: TestCheck[], options: Options, work: (crossChecks: CrossChecks) => Promise<T>): Promise<T> {
+    return ScratchCopy.use(options.checkout, options.tree, options.signal, async (copy) => {
+      const crossChecks = new CrossChecks(options, copy);
+      await crossChecks.#prepare(checks.map(({ check }) => check.command).join('\n'));
+      return work(crossChecks);
+    });
   }
 
   /**
@@ -91,13 +93,13 @@ export class CrossChecks {
     return this.#options.cache.run(this.#project, tree, { ...check, command }, signal, { env, only });
   }
 
-  async #prepare(folder: string, commands: string): Promise<void> {
+  async #prepare(commands: string): Promise<void> {
     const { project, checkout, tree, signal } = this.#options;
     const { dependencies, files, folders } = sortIgnored(checkout.top, await this.#copy.untracked());
     this.#dependencies = dependencies.filter(
       (path) => path.includes('node_modules') || !INSTALLS_PYTHON.test(commands),
     );
-    this.#env = await isolatingEnvironment(folder, this.#project.root, this.#copy.relocation);
+    this.#env = await this.#copy.environment();
     if (MAKES_ENVIRONMENTS.test(commands)) this.#env.PIP_DRY_RUN = '0';
 
     // The less that is copied, the less can be stale, so each set-up is tried only when those before it are red.

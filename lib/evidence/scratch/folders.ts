@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import { listFolder } from '../../base/files.ts';
 import { isHeld, tryAcquire } from '../../base/lock.ts';
@@ -9,21 +9,20 @@ import { isHeld, tryAcquire } from '../../base/lock.ts';
 // Scratch folders are numbered, and each is held by a kernel lock. A path that recurs lets a later round reuse the
 // results of checks, and a folder whose lock is free was left behind by a killed process.
 
-export interface Slot {
-  /** Empty at first. */
-  folder: string;
-  /** Removes the folder. */
-  release(): Promise<void>;
-}
-
-export async function takeSlot(): Promise<Slot> {
+/** Runs `work` in an empty folder, which is removed afterwards. */
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   await removeAbandonedCopies();
   for (let number = 1; ; number++) {
-    const slot = trySlot(String(number));
-    if (!slot) continue;
-    await remove(slot.folder);
-    mkdirSync(slot.folder);
-    return slot;
+    const folder = join(scratchHome(), String(number));
+    const unlock = tryAcquire(`${folder}.lock`);
+    if (!unlock) continue;
+    try {
+      if (!(await tryRemove(folder))) continue;
+      mkdirSync(folder);
+      return await work(folder).finally(() => tryRemove(folder));
+    } finally {
+      unlock();
+    }
   }
 }
 
@@ -36,19 +35,18 @@ export function abandonedCopies(): string[] {
 }
 
 export async function removeAbandonedCopies(): Promise<void> {
-  for (const folder of abandonedCopies()) await trySlot(basename(folder))?.release();
+  for (const folder of abandonedCopies()) {
+    const unlock = tryAcquire(`${folder}.lock`);
+    if (unlock) await tryRemove(folder).finally(unlock);
+  }
 }
 
-function trySlot(name: string): Slot | undefined {
-  const folder = join(scratchHome(), name);
-  const unlock = tryAcquire(`${folder}.lock`);
-  // A folder that cannot be removed now is tried again by the next run, and is no reason to lose this one's evidence.
-  const release = () => remove(folder).then(unlock, unlock);
-  return unlock && { folder, release };
-}
-
-function remove(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+/** A test may leave what cannot be removed, such as a read-only folder. That is no reason to lose any run's evidence. */
+function tryRemove(folder: string): Promise<boolean> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 }).then(
+    () => true,
+    () => false,
+  );
 }
 
 function scratchHome(): string {
