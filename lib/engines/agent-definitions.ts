@@ -38,7 +38,7 @@ export function agentDefinitions(
     });
 }
 
-/** In the order in which they are tried. */
+/** A tier's models, in the order in which they are tried. */
 export function tierModels({ tiers }: Config, tier: Tier): string[] {
   return [tiers[tier] ?? []].flat();
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { oneLine, truncate } from '../base/text.ts';
-import { EngineError, type Turn } from './engine.ts';
+import { oneLine } from '../base/text.ts';
+import { activityText, EngineError, type Turn } from './engine.ts';
 import type { EventReader } from './headless.ts';
 import { endsRetries, providerError, retriedError } from './provider-failure.ts';
 import { joinParts } from './reply-parts.ts';
@@ -104,7 +104,7 @@ export function eventReader(turn: Turn, costs: Map<string, number>): EventReader
       case 'result':
         return finish(event);
     }
-    turn.onActivity({ text: truncate(oneLine(latest), 200), waiting: runningTools.size > 0 });
+    turn.onActivity({ text: activityText(latest), waiting: runningTools.size > 0 });
     return undefined;
   }
 

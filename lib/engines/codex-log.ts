@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { splitLines } from '../base/lines.ts';
+import { tryJson } from '../base/text.ts';
 import { Tokens } from './prices.ts';
 
 const TokenCount = z.object({ info: z.object({ total_token_usage: Tokens }) });
@@ -26,11 +26,12 @@ async function entriesOf<Entry>(threadId: string, marker: string, schema: z.ZodT
   const folder = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'sessions');
   const log = (await readdir(folder, { recursive: true })).find((name) => name.endsWith(`${threadId}.jsonl`));
   if (!log) return [];
+  const LogLine = z.object({ payload: schema });
   const entries: Entry[] = [];
-  for await (const line of createInterface({ input: createReadStream(join(folder, log)) })) {
-    // A kill may have cut the last line short, which this parser takes without throwing.
-    const entry = line.includes(marker) && schema.safeParse(parse(line)?.payload).data;
+  const read = splitLines((line) => {
+    const entry = line.includes(marker) && LogLine.safeParse(tryJson(line)).data?.payload;
     if (entry) entries.push(entry);
-  }
+  });
+  for await (const chunk of createReadStream(join(folder, log), 'utf8')) read(chunk);
   return entries;
 }

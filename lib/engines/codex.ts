@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import type { Price } from '../base/config-schema.ts';
 import type { Command } from '../base/processes.ts';
-import { oneLine, truncate } from '../base/text.ts';
 import { loggedOutputs, loggedTokens } from './codex-log.ts';
 import { codexSandboxArguments } from './codex-sandbox.ts';
-import { type Engine, NO_USAGE, type Turn, type Usage, usageSince } from './engine.ts';
+import { activityText, type Engine, NO_USAGE, type Turn, type Usage, usageSince } from './engine.ts';
 import { type EventReader, headlessCatalog, headlessTurn, vendorModel } from './headless.ts';
 import { priceOf, Tokens, usageOf } from './prices.ts';
 import { endsRetries, providerError, retriedError } from './provider-failure.ts';
@@ -58,7 +57,7 @@ function eventReader(turn: Turn, price: Price | undefined, totals: Map<string, U
   // Codex prints nothing of an answer until it is whole.
   const report = (text: string) =>
     turn.onActivity({
-      text: truncate(oneLine(text), 200),
+      text: activityText(text),
       waiting: running.size > 0,
       unseen: true,
       retrying: retries > 0,

@@ -3,9 +3,8 @@ import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { MAX_TEXT_BYTES, readText, withTempFolder } from '../base/files.ts';
 import { type Command, runProgram } from '../base/processes.ts';
-import { oneLine } from '../base/text.ts';
 import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './engine.ts';
-import { cannotStart } from './programs.ts';
+import { cannotStart, describeExit, endOf } from './programs.ts';
 import { retryTimeIn } from './retry-time.ts';
 
 const USAGE_POLL_MS = 1000;
@@ -59,10 +58,11 @@ async function runTurn(command: Command, turn: Turn, usageFile: string): Promise
       `${command[0]} is unavailable: ${endOf(stderr)}`,
       retryTimeIn(endOf(stderr), Date.now()),
     );
-  if (exitCode !== 0) {
-    const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
-    throw new EngineError('failed', `${command[0]} ${ending}: ${endOf(stderr || stdout) || 'it printed nothing'}`);
-  }
+  if (exitCode !== 0)
+    throw new EngineError(
+      'failed',
+      `${describeExit(command, exitCode)}: ${endOf(stderr || stdout) || 'it printed nothing'}`,
+    );
   return stdout;
 }
 
@@ -80,8 +80,4 @@ function watchUsage(file: string, turn: Turn): () => void {
     clearInterval(timer);
     turn.onUsage(read(), true);
   };
-}
-
-function endOf(text: string): string {
-  return oneLine(text.slice(-400));
 }

@@ -9,7 +9,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { type Engine, EngineError, type Turn, type TurnSandbox } from './engine.ts';
 import { cannotStart } from './programs.ts';
 
-const MAX_REFUSALS = 8;
+const MAX_REFUSALS_SHOWN = 8;
 
 export interface SandboxListener {
   /** The config asks for a sandbox, and the turn ran without one. */
@@ -29,11 +29,11 @@ export async function runConfined(
   const refusals = new Set<string>();
   const sandbox: TurnSandbox = {
     async open({ agent, ...purpose } = {}) {
-      const trusted = agent && admit(agent, turn.directory, warn);
-      opened.push(
-        (await openSandbox(project, { ...purpose, agent: trusted, readOnly: turn.access !== 'write' })) as Sandbox,
-      );
-      return opened.at(-1) as Sandbox;
+      const trusted = agent && ifTrusted(agent, turn.directory, warn);
+      const readOnly = turn.access !== 'write';
+      const next = (await openSandbox(project, { ...purpose, agent: trusted, readOnly })) as Sandbox;
+      opened.push(next);
+      return next;
     },
     cannotConfine(problem) {
       try {
@@ -55,12 +55,12 @@ export async function runConfined(
   } finally {
     for (const { refusal } of opened.flatMap((each) => each.refusedRequests())) refusals.add(refusal);
     await Promise.all(opened.map((each) => each.close()));
-    for (const refusal of [...refusals].slice(0, MAX_REFUSALS)) warn(refusal);
+    for (const refusal of [...refusals].slice(0, MAX_REFUSALS_SHOWN)) warn(refusal);
   }
 }
 
 /** The agent program, if it may have the user's keys and its own folders. */
-function admit(command: Command, directory: string, warn: SandboxListener['warn']): Command | undefined {
+function ifTrusted(command: Command, directory: string, warn: SandboxListener['warn']): Command | undefined {
   // From inside, a missing program would look like one that failed, and be tried again.
   if (!findProgram(command[0], directory)) throw cannotStart(command, 'ENOENT');
   if (!isUntrustedEngine(command)) return command;

@@ -1,4 +1,5 @@
 import { LemnosError } from '../base/errors.ts';
+import { oneLine, truncate } from '../base/text.ts';
 import type { Purpose } from '../sandbox/policy.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Pauses } from './pauses.ts';
@@ -53,6 +54,11 @@ export interface Activity {
   sessionId?: string;
 }
 
+/** What an agent has said or done, shortened for `Activity.text`. */
+export function activityText(latest: string): string {
+  return truncate(oneLine(latest), 200);
+}
+
 export interface ToolCall {
   tool: string;
   input: unknown;
@@ -81,7 +87,7 @@ export interface Continuation {
   prompt: string;
 }
 
-/** How an engine confines a turn. It must call one of the first two before its agent can act. */
+/** How an engine confines a turn. It must call `open` or `cannotConfine` before its agent can act. */
 export interface TurnSandbox {
   /** The sandbox is closed when the turn ends. */
   open(purpose?: Omit<Purpose, 'readOnly' | 'installs'>): Promise<Sandbox>;
@@ -119,7 +125,7 @@ export interface Turn {
   onConversation?(conversation: string): void;
   /** Gives the model's whole name, when the engine has found it from a part. */
   onModel?(model: string): void;
-  /** Only opencode reports them. */
+  /** Only opencode reports tool calls. */
   onToolCall?(call: ToolCall): void;
   askPermission: AskPermission;
 }

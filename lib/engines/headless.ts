@@ -1,9 +1,8 @@
 import type * as z from 'zod';
 import { splitLines } from '../base/lines.ts';
 import { type Command, runProgram } from '../base/processes.ts';
-import { oneLine } from '../base/text.ts';
 import { type Catalog, EngineError, fullPrompt, type Turn } from './engine.ts';
-import { type ProgramName, requireVersion } from './programs.ts';
+import { cannotStart, describeExit, endOf, type ProgramName, requireVersion } from './programs.ts';
 
 // What Claude Code and Codex share: one process a turn, the prompt on stdin, and one JSON event a line on stdout.
 
@@ -74,15 +73,11 @@ async function runOnce<Event>({ command, env, reader }: Invocation<Event>, input
     stopSignal: 'SIGINT',
     onOutput: (chunk, stream) => stream === 'stdout' && read(chunk),
   }).finally(() => reader.afterExit?.(reply !== undefined));
-  if (startError) throw new EngineError('set-up', `Cannot start ${command[0]} (${startError}). Run \`lemnos doctor\`.`);
+  if (startError) throw cannotStart(command, startError);
   const conversation = reader.conversation();
   if (conversation) turn.onConversation?.(conversation);
   if (reply !== undefined) return reply;
-  const ending = exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`;
-  throw new EngineError(
-    'failed',
-    `${command[0]} ${ending} before it finished the turn. ${oneLine(stderr.slice(-400))}`,
-  );
+  throw new EngineError('failed', `${describeExit(command, exitCode)} before it finished the turn. ${endOf(stderr)}`);
 }
 
 /** A model as the vendor's own program names it, from a name that may be opencode's: `anthropic/name#high`. */

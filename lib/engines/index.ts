@@ -12,8 +12,8 @@ import { Pauses } from './pauses.ts';
 import { engineSettings } from './programs.ts';
 
 /**
- * All of the project's engines as one, which gives each turn to its agent's. None starts until it is first used.
- * `opencode` is one that is running already.
+ * All of the project's engines as one, which gives each turn to its agent's engine. None starts until it is first used.
+ * `opencode` is the engine of an opencode that is running already, which then takes the private server's place.
  */
 export function createEngine({ root, config }: Project, opencode?: Engine): Engine {
   const started = new Map<string | undefined, Engine>();

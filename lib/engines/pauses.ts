@@ -1,4 +1,4 @@
-/** As an agent names its model. */
+/** The fields of an `Agent` that name its model. */
 type Model = { engine?: string; model?: string };
 
 /** A time in which a model is not asked, because its provider is unavailable. */

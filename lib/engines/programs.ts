@@ -1,5 +1,6 @@
 import type { Config, EngineConfig } from '../base/config-schema.ts';
 import { type Command, runProgram } from '../base/processes.ts';
+import { oneLine } from '../base/text.ts';
 import { EngineError } from './engine.ts';
 
 /** The agent programs that need no entry under `engines`, each with the package that installs it. */
@@ -31,6 +32,15 @@ export async function requireVersion(name: ProgramName, command: Command, cwd: s
 export function cannotStart([program]: Command, cause: string): EngineError {
   const remedy = "Install it, or correct the engine's command in the config.";
   return new EngineError('set-up', `Cannot start ${program} (${cause}). ${remedy}`);
+}
+
+export function describeExit([program]: Command, exitCode: number | undefined): string {
+  return `${program} ${exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`}`;
+}
+
+/** The last words of a program's output, on one line. */
+export function endOf(output: string): string {
+  return oneLine(output.slice(-400));
 }
 
 /** The version of each agent program, or null where it is not installed. */

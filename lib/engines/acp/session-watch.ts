@@ -5,8 +5,7 @@ import type {
   SessionUpdate,
   ToolCallUpdate,
 } from '@agentclientprotocol/sdk/unstable';
-import { oneLine, truncate } from '../../base/text.ts';
-import type { EngineError, PermissionAnswer, Turn } from '../engine.ts';
+import { activityText, type EngineError, type PermissionAnswer, type Turn } from '../engine.ts';
 import { endsRetries } from '../provider-failure.ts';
 import { retriedFailure } from './failure.ts';
 import { pathsOf, ruleOn } from './permissions.ts';
@@ -132,7 +131,7 @@ export class SessionWatch {
     const waiting = this.#runningTools.size + this.#openRequests > 0;
     // An agent need not announce a tool call until its model has written the whole of it.
     this.#turn.onActivity({
-      text: truncate(oneLine(this.#latest), 200),
+      text: activityText(this.#latest),
       waiting,
       unseen: true,
       retrying: this.#retries > 0,

@@ -24,7 +24,7 @@ export interface Session {
   id: string;
   /** The turn goes on in its earlier conversation. */
   continued: boolean;
-  /** It can be opened again by a later process. */
+  /** The session can be opened again by a later process. */
   lasting: boolean;
   takesImages: boolean;
   /** Undefined when the choice is left to the agent. */

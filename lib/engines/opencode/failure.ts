@@ -20,7 +20,7 @@ export function retryError(failure: Failure, at: number | undefined): EngineErro
   return retriedError(providerFailure(failure, at), SIGN_IN);
 }
 
-export function providerFailure(failure: Failure, retryAt?: number, now = Date.now()): ProviderFailure {
+export function providerFailure(failure: Failure, retryAt?: number): ProviderFailure {
   const { type, status, message, retryAfterMs, response } = failure;
   const implied = IMPLIED_STATUSES.find(([pattern]) => pattern.test(type))?.[1];
   return {
@@ -29,6 +29,6 @@ export function providerFailure(failure: Failure, retryAt?: number, now = Date.n
     // opencode counts a 403 as a matter of log-in, which it seldom is.
     status: status === 403 ? status : (implied ?? status),
     // v2 itself waits 15 minutes at most, whatever the provider asks for.
-    retryAt: retryAfterMs ? now + retryAfterMs : retryAt,
+    retryAt: retryAfterMs ? Date.now() + retryAfterMs : retryAt,
   };
 }

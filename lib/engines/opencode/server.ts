@@ -13,7 +13,7 @@ import type { Connection } from './protocol.ts';
 import { withSandboxHooks } from './sandbox.ts';
 
 const START_TIMEOUT_MS = 60_000;
-/** Each try is answered after five seconds. */
+/** A server that is still starting takes five seconds to refuse each request. */
 const MAX_TRIES_WHILE_STARTING = 20;
 
 interface Server {
@@ -81,7 +81,7 @@ function connect(command: Command, root: string, dialect: Dialect): Connection {
   };
 }
 
-/** On loopback, with a random password. */
+/** Starts `opencode serve` on loopback, with a random password. */
 async function startServer(command: Command, root: string, dialect: Dialect, onExit: () => void): Promise<Server> {
   const password = randomBytes(24).toString('hex');
   const port = String(await dialect.port());

@@ -1,5 +1,4 @@
-import { oneLine, truncate } from '../../base/text.ts';
-import { EngineError, REFUSAL, type ToolCall, type Turn } from '../engine.ts';
+import { activityText, EngineError, REFUSAL, type ToolCall, type Turn } from '../engine.ts';
 import { endsRetries } from '../provider-failure.ts';
 import { engineError, retryError } from './failure.ts';
 import {
@@ -63,7 +62,7 @@ export class SessionWatch {
     this.#note(event);
     const waiting = this.#runningTools.size + this.#openRequests.size > 0;
     this.#turn.onActivity({
-      text: truncate(oneLine(this.#latest), 200),
+      text: activityText(this.#latest),
       waiting,
       unseen: this.#begunTools.size > 0,
       sessionId: this.sessionID,
