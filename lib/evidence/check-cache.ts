@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readRaw, writeAtomic } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import type { Check, CheckRun } from './check.ts';
-import { executeInTurn } from './check-limit.ts';
+import { executeWithinLimit } from './check-limit.ts';
 import { type Execution, execute, type RunCheckOptions } from './execute.ts';
 import { judge } from './run-check.ts';
 
@@ -36,7 +36,7 @@ export class CheckCache {
     const entry = this.entry(project, tree, check, options);
     const stored = entry.read((execution) => judge(check, execution, options).passed);
     const execution =
-      stored ?? (await executeInTurn(check.command, () => execute(project, check, signal, options), signal));
+      stored ?? (await executeWithinLimit(check.command, () => execute(project, check, signal, options), signal));
     if (!stored) await entry.write(execution);
     return judge(check, execution, options);
   }

@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Execution } from './execute.ts';
 import { idsOf } from './reports/test-case.ts';
 
-/** After this many green runs and no flaky one, a command's red run is believed sooner. */
+/** After this many green runs and no flaky one, a red command is retried once instead of twice. */
 const GREEN_RUNS_TO_TRUST = 10;
 
 type Execute = () => Promise<Execution>;
@@ -19,8 +19,8 @@ export function withCheckLimit<T>(limit: CheckLimit, work: () => T): T {
 }
 
 /** Executes a check once there is room for it. */
-export function executeInTurn(command: string, execute: Execute, signal: AbortSignal): Promise<Execution> {
-  return scope.getStore()?.inTurn(command, execute, signal) ?? execute();
+export function executeWithinLimit(command: string, execute: Execute, signal: AbortSignal): Promise<Execution> {
+  return scope.getStore()?.withinLimit(command, execute, signal) ?? execute();
 }
 
 /** Executes a red check again, while no other runs. */
@@ -44,7 +44,7 @@ export class CheckLimit {
   #running = 0;
   #started = 0;
   #mostAtOnce = 0;
-  #isTaken = false;
+  #isRunningAlone = false;
   #pauses = 0;
   readonly #waiting: { alone: boolean; isPausing: boolean; start(): void }[] = [];
   readonly #greenRuns = new Map<string, number>();
@@ -58,8 +58,8 @@ export class CheckLimit {
     this.#note = note;
   }
 
-  async inTurn(command: string, execute: Execute, signal: AbortSignal): Promise<Execution> {
-    const execution = await this.#holding(false, signal, async () => {
+  async withinLimit(command: string, execute: Execute, signal: AbortSignal): Promise<Execution> {
+    const execution = await this.#run(false, signal, async () => {
       const [others, started] = [this.#running - 1, this.#started];
       return { ...(await execute()), overlapped: others > 0 || this.#started > started };
     });
@@ -68,7 +68,7 @@ export class CheckLimit {
   }
 
   alone(command: string, execute: Execute, accepts: Accepts, signal: AbortSignal): Promise<Execution> {
-    return this.#holding(true, signal, async () => {
+    return this.#run(true, signal, async () => {
       let execution = await execute();
       // Among the many runs of a fleet, a flaky check is now and then red twice.
       if (!accepts(execution) && !execution.timedOut && !this.#isTrusted(command)) execution = await execute();
@@ -106,13 +106,13 @@ export class CheckLimit {
     );
   }
 
-  async #holding<T>(alone: boolean, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  async #run<T>(alone: boolean, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     await this.#acquire(alone, signal);
     try {
       return await work();
     } finally {
       this.#running--;
-      this.#isTaken = false;
+      this.#isRunningAlone = false;
       this.#startWaiting();
     }
   }
@@ -138,9 +138,9 @@ export class CheckLimit {
 
   #startWaiting(): void {
     for (const next of this.#waiting.filter(({ isPausing }) => isPausing || this.#pauses === 0)) {
-      if (this.#isTaken || this.#running >= (next.alone ? 1 : this.#limit)) return;
+      if (this.#isRunningAlone || this.#running >= (next.alone ? 1 : this.#limit)) return;
       this.#waiting.splice(this.#waiting.indexOf(next), 1);
-      this.#isTaken = next.alone;
+      this.#isRunningAlone = next.alone;
       this.#mostAtOnce = Math.max(this.#mostAtOnce, ++this.#running);
       this.#started++;
       next.start();

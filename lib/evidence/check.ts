@@ -14,7 +14,7 @@ export interface Check {
   noTests?: boolean;
 }
 
-/** Goes into journals, so it stays small. */
+/** How a check went. It goes into journals, so it stays small. */
 export interface CheckResult extends Check {
   passed: boolean;
   output: string;
@@ -42,4 +42,5 @@ export interface Screenshots {
   after: string;
 }
 
+/** A result with every test's outcome, which is too large for a journal. */
 export type CheckRun = CheckResult & { cases?: TestCase[] };

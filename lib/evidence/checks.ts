@@ -3,7 +3,7 @@ import type { Project } from '../base/project.ts';
 import { detectChecks } from '../repo/detect-checks.ts';
 import type { Check, CheckResult } from './check.ts';
 import type { CheckCache } from './check-cache.ts';
-import { executeInTurn, isKnownFailure, retryAlone } from './check-limit.ts';
+import { executeWithinLimit, isKnownFailure, retryAlone } from './check-limit.ts';
 import { type Execution, execute } from './execute.ts';
 import { idsOf } from './reports/test-case.ts';
 import { judge, requireUnrefused } from './run-check.ts';
@@ -32,7 +32,7 @@ export async function tryChecks(
   const tried = [];
   for (const given of projectChecks(project)) {
     const adapt = (execution: Execution) => (verify ? given : tolerating(given, execution));
-    const execution = await settle(project, given, (each) => judge(adapt(each), each).passed, signal, cached);
+    const execution = await executeWithRetry(project, given, (each) => judge(adapt(each), each).passed, signal, cached);
     // A test that the sandbox fails would otherwise be excused as having failed before.
     requireUnrefused(given.command, execution);
     const { cases, ...result } = judge(adapt(execution), execution);
@@ -74,7 +74,7 @@ export async function runChecks(
 ): Promise<CheckResult[]> {
   const results = [];
   for (const check of checks) {
-    results.push(resultOf(check, await settle(project, check, acceptedBy(check), signal, cached)));
+    results.push(resultOf(check, await executeWithRetry(project, check, acceptedBy(check), signal, cached)));
   }
   return results;
 }
@@ -102,7 +102,7 @@ export async function retryFailures(
 }
 
 function firstRun(project: Project, check: Check, signal: AbortSignal): Promise<Execution> {
-  return executeInTurn(check.command, () => execute(project, check, signal), signal);
+  return executeWithinLimit(check.command, () => execute(project, check, signal), signal);
 }
 
 function secondRun(project: Project, check: Check, accepts: (execution: Execution) => boolean, signal: AbortSignal) {
@@ -124,7 +124,7 @@ function resultOf(check: Check, execution: Execution): CheckResult {
  * running. A stored execution counts as the first, but a red one is never the last. When it turns green, that is not
  * called flaky, because the environment may have been repaired since.
  */
-async function settle(
+async function executeWithRetry(
   project: Project,
   check: Check,
   accepts: (execution: Execution) => boolean,

@@ -1,4 +1,4 @@
-import { LemnosError, messageOf } from '../base/errors.ts';
+import { hasCode, messageOf } from '../base/errors.ts';
 import { isUnder } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine, plural } from '../base/text.ts';
@@ -153,23 +153,21 @@ async function crossCheck(request: EvidenceRequest, questions: Questions): Promi
   const minutes = project.config.timeouts.evidenceMinutes;
   let obstacle = `The cross-checks took over ${plural(minutes, 'minute')}, the limit in timeouts.evidenceMinutes.`;
   try {
-    const answers = await withinTime(minutes * 60_000, signal, (deadline) =>
-      CrossChecks.use(
-        testChecks,
-        { project, checkout, tree: range.to, cache, signal: deadline },
-        async (crossChecks) => {
-          if (oldChecks.length) onProgress?.('running the old tests on the new source');
-          for (const tests of oldChecks) lost.push(...(await findLostTests(crossChecks, tests, changes, definitions)));
-          return exemption ? { verdict: exemption, lost: [] } : prove(crossChecks, questions, deadline, onProgress);
-        },
-      ),
-    );
+    const answers = await withinTime(minutes * 60_000, signal, (deadline) => {
+      const options = { project, checkout, tree: range.to, cache, signal: deadline };
+      return CrossChecks.use(testChecks, options, async (crossChecks) => {
+        if (oldChecks.length) onProgress?.('running the old tests on the new source');
+        for (const tests of oldChecks) lost.push(...(await findLostTests(crossChecks, tests, changes, definitions)));
+        return exemption ? { verdict: exemption, lost: [] } : prove(crossChecks, questions, deadline, onProgress);
+      });
+    });
     signal.throwIfAborted();
     if (answers) return { ...answers, lost: [...lost, ...answers.lost] };
   } catch (error) {
     signal.throwIfAborted();
-    const isExplained = error instanceof LemnosError && error.code === 'no-evidence';
-    obstacle = isExplained ? error.message : `The cross-checks could not be run: ${oneLine(messageOf(error))}`;
+    obstacle = hasCode(error, 'no-evidence')
+      ? messageOf(error)
+      : `The cross-checks could not be run: ${oneLine(messageOf(error))}`;
   }
   return { verdict: { proof: exemption?.proof ?? 'unknown', reason: obstacle }, lost };
 }

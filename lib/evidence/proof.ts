@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { LemnosError } from '../base/errors.ts';
+import type { LemnosError } from '../base/errors.ts';
 import { assertsSomething, bareCode } from './changes/assertions.ts';
 import { type Change, changesSource, changesTests } from './changes/changes.ts';
 import { type Edit, restore, undo } from './changes/edits.ts';
@@ -8,7 +8,14 @@ import { splitInlineTests } from './changes/inline-tests.ts';
 import type { CheckRun } from './checks.ts';
 import { withPlaceholders } from './placeholders.ts';
 import { idsOf } from './reports/test-case.ts';
-import { type CrossChecks, filesRun, notGreen, type Suite, type TestCheck } from './scratch/cross-checks.ts';
+import {
+  type CrossChecks,
+  filesRun,
+  noEvidence,
+  notGreen,
+  type Suite,
+  type TestCheck,
+} from './scratch/cross-checks.ts';
 import { isOutputFolder } from './scratch/ignored-files.ts';
 
 const LOAD_FAILURE =
@@ -41,7 +48,7 @@ export async function findProof(crossChecks: CrossChecks, checks: TestCheck[], c
     if (Array.isArray(outcome)) return { suite, tests: outcome };
     if (outcome === 'only-loads')
       reason = 'The tests need the new code in order to load, and check nothing that it does.';
-    if (outcome === 'timed-out') obstacle = unknown(`\`${suite.check.command}\` did not finish without the change.`);
+    if (outcome === 'timed-out') obstacle = noEvidence(`\`${suite.check.command}\` did not finish without the change.`);
     if (outcome === 'green') obstacle ??= staleOutput(suite, changes);
   }
   if (obstacle) throw obstacle;
@@ -69,7 +76,7 @@ type Outcome = string[] | 'green' | 'only-loads' | 'timed-out';
 
 async function tryWithoutChange(crossChecks: CrossChecks, suite: Suite, changes: Change[]): Promise<Outcome> {
   const source = changes.filter(changesSource);
-  const attempt = async (edits: Edit[]) => judge(await crossChecks.run(suite, edits), suite, changes);
+  const attempt = async (edits: Edit[]) => outcomeOf(await crossChecks.run(suite, edits), suite, changes);
   const outcome = await attempt(oldSource(changes));
 
   if (outcome === 'green') {
@@ -86,7 +93,7 @@ async function tryWithoutChange(crossChecks: CrossChecks, suite: Suite, changes:
   return loaded === 'timed-out' ? outcome : loaded;
 }
 
-function judge(run: CheckRun, { check, control }: Suite, changes: Change[]): Outcome {
+function outcomeOf(run: CheckRun, { check, control }: Suite, changes: Change[]): Outcome {
   if (run.timedOut) return 'timed-out';
   if (run.passed) return 'green';
   const failedAnyway = idsOf(control.cases, 'failed');
@@ -118,10 +125,6 @@ function staleOutput({ setup }: Suite, changes: Change[]): LemnosError | undefin
   const stems = new Set(changes.filter(changesSource).map(({ name }) => stem(name)));
   const built = setup.copied.find((path) => isOutputFolder(path) || stems.has(stem(path)));
   return built
-    ? unknown(`The tests need files that git ignores, and ${built} may hold a build of the change.`)
+    ? noEvidence(`The tests need files that git ignores, and ${built} may hold a build of the change.`)
     : undefined;
-}
-
-function unknown(reason: string): LemnosError {
-  return new LemnosError('no-evidence', reason);
 }

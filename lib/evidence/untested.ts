@@ -1,3 +1,4 @@
+import { timeoutSignal } from '../base/clock.ts';
 import { plural } from '../base/text.ts';
 import { type Change, changesSource } from './changes/changes.ts';
 import { type Edit, undo } from './changes/edits.ts';
@@ -41,12 +42,12 @@ export async function findUntested(
   // The proof has already undone an only hunk.
   if (hunks.length === 1) return { untested: [] };
 
-  const until = Date.now() + Math.max(MIN_MS, TIMES_THE_CHECKS * checksMs);
+  const timeUp = timeoutSignal(Math.max(MIN_MS, TIMES_THE_CHECKS * checksMs));
   const hangMs = Math.max(MIN_HANG_MS, HANG_FACTOR * suite.control.durationMs);
   const unnoticed = new Set<SourceHunk>();
   let tried = 0;
   for (const hunk of hunks.toSorted((a, b) => b.size - a.size)) {
-    if (tried >= MIN_HUNKS && Date.now() > until) break;
+    if (tried >= MIN_HUNKS && timeUp.aborted) break;
     try {
       const run = await withinTime(hangMs, deadline, (signal) => crossChecks.run(suite, hunk.undone(), signal));
       if (run?.passed) unnoticed.add(hunk);

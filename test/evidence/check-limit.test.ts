@@ -14,7 +14,7 @@ function limitOf(most) {
   return {
     limit,
     notes,
-    start: (name, signal = never) => limit.inTurn('test', execute(name), signal),
+    start: (name, signal = never) => limit.withinLimit('test', execute(name), signal),
     retry: (name) => limit.alone('test', execute(name), isGreen, never),
     /** Ends the named checks, and returns those that run then. */
     async end(names = '', exitCode = 0) {

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { BrowserConfig } from '../../base/config-schema.ts';
 import type { Project } from '../../base/project.ts';
+import { revisionOf } from '../../base/revision.ts';
 import { paragraphs } from '../../base/text.ts';
 import type { TreeRange } from '../../repo/diff.ts';
 import type { Checkout } from '../../repo/git.ts';
@@ -107,5 +107,5 @@ function section(heading: string, items: string[]): string {
 }
 
 function idOf(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+  return revisionOf(JSON.stringify(parts));
 }

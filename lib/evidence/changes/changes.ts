@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { posix } from 'node:path';
-import { diffTree, LOCKFILE, type TreeRange } from '../../repo/diff.ts';
+import { diffTree, fromDirectory, LOCKFILE, type TreeRange } from '../../repo/diff.ts';
 import { type Checkout, git, nulSeparated } from '../../repo/git.ts';
 import { changesCode, type Hunk, hunksBetween } from './hunks.ts';
 import { splitInlineTests } from './inline-tests.ts';
@@ -35,7 +34,7 @@ export interface Change {
 
 /** `checkScripts` are the files that the checks' commands run, which count as settings wherever they lie. */
 export async function readChanges(checkout: Checkout, range: TreeRange, checkScripts: string[]): Promise<Change[]> {
-  const nameOf = ({ path }: Version) => posix.relative(`/${checkout.prefix}`, `/${path}`);
+  const nameOf = ({ path }: Version) => fromDirectory(checkout, path);
   const roleFor = (version: Version): Role => {
     const role = roleOf(nameOf(version));
     return version.mode === SUBMODULE || (role !== 'test' && checkScripts.includes(nameOf(version)))

@@ -1,3 +1,4 @@
+import { tryJson } from '../../base/text.ts';
 import type { Report, ReportedTest } from './test-case.ts';
 
 interface GoEvent {
@@ -41,10 +42,5 @@ export function goOutputAsText(output: string): string {
 }
 
 function eventIn(line: string): GoEvent | undefined {
-  if (!/^\{"(?:Time|Action|ImportPath)":/.test(line)) return undefined;
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
+  return /^\{"(?:Time|Action|ImportPath)":/.test(line) ? (tryJson(line) as GoEvent | undefined) : undefined;
 }

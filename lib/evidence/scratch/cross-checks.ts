@@ -42,8 +42,9 @@ interface Options {
   signal: AbortSignal;
 }
 
-/** These would change the environment that the copy borrows, so they get none, and make their own. */
+/** Commands that would change the user's Python environment, which the copy therefore does not borrow. */
 const INSTALLS_PYTHON = /\b(?:uv sync|(?:poetry|pdm) install|-m venv)\b/;
+/** Commands that install into environments of their own, for which pip must really install. */
 const MAKES_ENVIRONMENTS = /\b(?:tox|nox|hatch|-m venv)\b/;
 
 /** Runs the project's tests on variants of the tree under review, in a scratch copy. */
@@ -130,8 +131,7 @@ export class CrossChecks {
     for (const setup of this.#setups) {
       const control = await this.run({ ...tests, only, setup }, []);
       if (control.timedOut) break;
-      if (!control.passed && control.refusal)
-        throw new LemnosError('no-evidence', `${notGreen(tests).message} ${control.refusal}`);
+      if (!control.passed && control.refusal) throw noEvidence(`${notGreen(tests).message} ${control.refusal}`);
       if (!isFaithful(control, tests.run)) continue;
       this.#suites.set(key, { ...tests, check: withoutMendedFailures(tests, control), only, setup, control });
       break;
@@ -145,8 +145,13 @@ export function filesRun({ run }: TestCheck, files: string[]): string[] {
   return files.filter((file) => ran.has(file));
 }
 
+/** The error for what keeps the cross-checks from an answer. Its message becomes the evidence's `reason`. */
+export function noEvidence(reason: string): LemnosError {
+  return new LemnosError('no-evidence', reason);
+}
+
 export function notGreen({ check }: TestCheck): LemnosError {
-  return new LemnosError('no-evidence', `\`${check.command}\` is not green in a scratch copy of the project.`);
+  return noEvidence(`\`${check.command}\` is not green in a scratch copy of the project.`);
 }
 
 /** The check, without its excuse for the known failures that the change mends. Those are the tests that need it. */
