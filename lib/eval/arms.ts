@@ -35,17 +35,17 @@ interface Method {
   commands: string[];
   /** Its turns when nothing needs repair. */
   fewestTurns: number;
-  /** `as` gives the run with the agents of one of the commands. */
-  play(as: (command: string) => Promise<Run>, request: string): Promise<WorkflowResult>;
+  /** `runFor` gives the run with the agents of one of the commands. */
+  work(runFor: (command: string) => Promise<Run>, request: string): Promise<WorkflowResult>;
 }
 
 const METHODS: Record<ArmKind, Method> = {
-  bare: { commands: ['orch'], fewestTurns: 1, play: async (as, request) => askOnly(await as('orch'), request) },
+  bare: { commands: ['orch'], fewestTurns: 1, work: async (runFor, request) => askOnly(await runFor('orch'), request) },
   quick: {
     commands: ['quick'],
     fewestTurns: 2,
-    async play(as, request) {
-      const run = await as('quick');
+    async work(runFor, request) {
+      const run = await runFor('quick');
       const input = await run.once(QUICK_INPUT, () => quickInput(run.documents(), makeRequest(request)));
       return enter(orchWorkflow, run, input);
     },
@@ -53,13 +53,13 @@ const METHODS: Record<ArmKind, Method> = {
   full: {
     commands: ['auto_task', 'auto_plan', 'orch'],
     fewestTurns: 6,
-    async play(as, request) {
-      const { files: [task = ''] = [] } = await enter(taskWorkflow, await as('auto_task'), makeRequest(request));
+    async work(runFor, request) {
+      const { files: [task = ''] = [] } = await enter(taskWorkflow, await runFor('auto_task'), makeRequest(request));
       // A plan that falls short is implemented all the same, so that the code decides the case.
-      const planning = await as('auto_plan');
+      const planning = await runFor('auto_plan');
       await enter(planWorkflow, planning, { task });
       const documents = planning.documents();
-      return enter(orchWorkflow, await as('orch'), { task, plan: documents.planPath(documents.findTask(task)) });
+      return enter(orchWorkflow, await runFor('orch'), { task, plan: documents.planPath(documents.findTask(task)) });
     },
   },
 };
@@ -100,8 +100,8 @@ export async function requireAgents(run: Run, arm: Arm): Promise<void> {
 }
 
 /** Has the arm work on a request in the run's project. */
-export function playArm(run: Run, arm: Arm, request: string): Promise<WorkflowResult> {
-  return METHODS[arm.kind].play((command) => withAgents(run, arm, command), request);
+export function runArm(run: Run, arm: Arm, request: string): Promise<WorkflowResult> {
+  return METHODS[arm.kind].work((command) => withAgents(run, arm, command), request);
 }
 
 async function withAgents(run: Run, { model, reviewer = model }: Arm, command: string): Promise<Run> {

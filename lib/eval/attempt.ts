@@ -15,7 +15,7 @@ import { includeSandboxing } from '../runs/sandboxing.ts';
 import type { Spend } from '../runs/spend.ts';
 import type { TurnRecord } from '../runs/state.ts';
 import { Stopped } from '../runs/stop.ts';
-import { type Arm, playArm } from './arms.ts';
+import { type Arm, runArm } from './arms.ts';
 import { createCaseRepository, savePatch } from './case-repository.ts';
 import { grade, type ValidCase } from './grader.ts';
 import { type Origin, projectAt } from './origin.ts';
@@ -79,10 +79,10 @@ export function runAttempt(run: Run, origin: Origin, plan: AttemptPlan, folders:
         run.record(RUN_ID, newRunId(arm.kind));
       }
       const id = run.recall(RUN_ID) as string;
-      const played = await play(run, project, plan, id);
+      const result = await runInCase(run, project, plan, id);
       await keepRecords(project.root, id, join(folders.report, name));
       await savePatch(origin, testCase.base, top, patchFile);
-      return played;
+      return result;
     });
 
     const failing = statSync(patchFile).size
@@ -94,7 +94,12 @@ export function runAttempt(run: Run, origin: Origin, plan: AttemptPlan, folders:
 }
 
 /** Runs the arm as a run of its own in the case's repository, on the eval's budget. */
-async function play(parent: Run, project: Project, { testCase, arm, name }: AttemptPlan, id: string): Promise<Ending> {
+async function runInCase(
+  parent: Run,
+  project: Project,
+  { testCase, arm, name }: AttemptPlan,
+  id: string,
+): Promise<Ending> {
   const { budget, signal } = parent.context;
   const start = { workflow: 'eval-attempt', subject: name, input: { request: testCase.request }, roles: {} };
   const journal = await Journal.open(project.root, id, start);
@@ -104,7 +109,7 @@ async function play(parent: Run, project: Project, { testCase, arm, name }: Atte
 
   let halt: unknown;
   const work = () =>
-    playArm(run, arm, testCase.request).catch((error) => {
+    runArm(run, arm, testCase.request).catch((error) => {
       if (signal.aborted || isNoFaultOfTheArm(error, journal)) halt = error;
       throw error;
     });

@@ -1,4 +1,3 @@
-import { LemnosError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
 import { type Change, changesSource, changesTests, readChanges } from '../evidence/changes/changes.ts';
@@ -10,7 +9,7 @@ import { ScratchCopy } from '../evidence/scratch/copy.ts';
 import { copyPaths } from '../evidence/scratch/ignored-files.ts';
 import { git, nulSeparated, openCheckout, tryGit } from '../repo/git.ts';
 import { withIndexCopy } from '../repo/snapshot.ts';
-import type { Case } from './history.ts';
+import { type Case, unfit } from './history.ts';
 import { copyInstalled } from './installed.ts';
 import { type Origin, projectAt, runSetup } from './origin.ts';
 import { editsToTest } from './tested-tree.ts';
@@ -61,10 +60,6 @@ export function grade(origin: Origin, testCase: ValidCase, patchFile: string): P
     // Old tests get a second run where they alone are in the way, so that a flaky one does not decide.
     return failing.failToPass.length === 0 && failing.passToPass.length > 0 ? stillFailing(failing) : failing;
   });
-}
-
-function unfit(reason: string): LemnosError {
-  return new LemnosError('unfit-case', reason);
 }
 
 /** Runs a case's hidden tests in a scratch copy, which no agent has worked in. */

@@ -39,12 +39,17 @@ export function idOf({ id, commit = '' }: CaseEntry): string {
 export async function resolveCase({ top }: Checkout, entry: CaseEntry): Promise<Case> {
   const find = async (name: string) => {
     const hash = await revision(top, `${name}^{commit}`);
-    if (!hash) throw new LemnosError('unfit-case', `This repository has no commit ${name}.`);
+    if (!hash) throw unfit(`This repository has no commit ${name}.`);
     return hash;
   };
   const commit = entry.commit && (await find(entry.commit));
   const base = await find(entry.base ?? `${commit}^`);
   const text = entry.request ?? (await git(top, ['log', '-1', '--no-show-signature', '--format=%B', `${commit}`]));
-  if (!text.trim()) throw new LemnosError('unfit-case', 'Its commit has no message.');
+  if (!text.trim()) throw unfit('Its commit has no message.');
   return { ...entry, id: idOf(entry), commit, base, request: makeRequest(text).text };
+}
+
+/** The error for an entry that cannot serve as a case. Its message is the reason for skipping it. */
+export function unfit(reason: string): LemnosError {
+  return new LemnosError('unfit-case', reason);
 }

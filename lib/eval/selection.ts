@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { LemnosError, UsageError } from '../base/errors.ts';
+import { hasCode, messageOf, UsageError } from '../base/errors.ts';
 import { ensureIgnoredFolder } from '../base/files.ts';
 import { plural } from '../base/text.ts';
 import { appendCases, type CaseEntry, isSweBench, readCaseFile } from './case-file.ts';
@@ -94,9 +94,9 @@ async function validateUpTo(
       cases.set(entry, valid);
       log(`${id}: a case, with ${plural(valid.failToPass.length, 'test')} to make pass`);
     } catch (error) {
-      if (!(error instanceof LemnosError) || !['unfit-case', 'too-large'].includes(error.code)) throw error;
-      skipped.set(entry, { id, reason: error.message });
-      log(`${id}: skipped. ${error.message}`);
+      if (!hasCode(error, 'unfit-case', 'too-large')) throw error;
+      skipped.set(entry, { id, reason: messageOf(error) });
+      log(`${id}: skipped. ${messageOf(error)}`);
     }
   });
   return {
