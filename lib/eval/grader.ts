@@ -1,4 +1,3 @@
-import { LemnosError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
 import { type Change, changesSource, changesTests, readChanges } from '../evidence/changes/changes.ts';
@@ -8,10 +7,9 @@ import { idsOf } from '../evidence/reports/test-case.ts';
 import { runCheck, runsTests } from '../evidence/run-check.ts';
 import { ScratchCopy } from '../evidence/scratch/copy.ts';
 import { copyPaths } from '../evidence/scratch/ignored-files.ts';
-import { takeSlot } from '../evidence/scratch/slots.ts';
 import { git, nulSeparated, openCheckout, tryGit } from '../repo/git.ts';
 import { withIndexCopy } from '../repo/snapshot.ts';
-import type { Case } from './history.ts';
+import { type Case, unfit } from './history.ts';
 import { copyInstalled } from './installed.ts';
 import { type Origin, projectAt, runSetup } from './origin.ts';
 import { editsToTest } from './tested-tree.ts';
@@ -64,10 +62,6 @@ export function grade(origin: Origin, testCase: ValidCase, patchFile: string): P
   });
 }
 
-function unfit(reason: string): LemnosError {
-  return new LemnosError('unfit-case', reason);
-}
-
 /** Runs a case's hidden tests in a scratch copy, which no agent has worked in. */
 class Grader {
   /** The changes of the real fix, tests included. */
@@ -88,16 +82,12 @@ class Grader {
     this.#project = projectAt(origin, copy.top);
   }
 
-  static async use<Result>(origin: Origin, testCase: Case, work: (grader: Grader) => Promise<Result>): Promise<Result> {
-    const slot = await takeSlot();
-    try {
-      const copy = await ScratchCopy.create(slot.folder, origin.checkout, testCase.base, origin.signal);
+  static use<Result>(origin: Origin, testCase: Case, work: (grader: Grader) => Promise<Result>): Promise<Result> {
+    return ScratchCopy.use(origin.checkout, testCase.base, origin.signal, async (copy) => {
       const grader = new Grader(origin, testCase.base, copy);
       await grader.#prepare(testCase);
-      return await work(grader);
-    } finally {
-      await slot.release();
-    }
+      return work(grader);
+    });
   }
 
   async changesOf(patchFile: string): Promise<Change[]> {

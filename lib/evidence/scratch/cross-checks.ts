@@ -8,7 +8,7 @@ import type { Check, CheckRun } from '../checks.ts';
 import { idsOf } from '../reports/test-case.ts';
 import { runCheck } from '../run-check.ts';
 import { ScratchCopy } from './copy.ts';
-import { isolatingEnvironment, linkDependencies, relocate } from './dependencies.ts';
+import { linkDependencies, relocate } from './dependencies.ts';
 import { copyPaths, sortIgnored } from './ignored-files.ts';
 
 /** A check that runs tests, and its green run in the user's tree. */
@@ -42,8 +42,9 @@ interface Options {
   signal: AbortSignal;
 }
 
-/** These would change the environment that the copy borrows, so they get none, and make their own. */
+/** Commands that would change the user's Python environment, which the copy therefore does not borrow. */
 const INSTALLS_PYTHON = /\b(?:uv sync|(?:poetry|pdm) install|-m venv)\b/;
+/** Commands that install into environments of their own, for which pip must really install. */
 const MAKES_ENVIRONMENTS = /\b(?:tox|nox|hatch|-m venv)\b/;
 
 /** Runs the project's tests on variants of the tree under review, in a scratch copy. */
@@ -63,11 +64,13 @@ export class CrossChecks {
     this.#project = { ...options.project, root: copy.root };
   }
 
-  static async open(folder: string, checks: TestCheck[], options: Options): Promise<CrossChecks> {
-    const { checkout, tree, signal } = options;
-    const crossChecks = new CrossChecks(options, await ScratchCopy.create(folder, checkout, tree, signal));
-    await crossChecks.#prepare(folder, checks.map(({ check }) => check.command).join('\n'));
-    return crossChecks;
+  /** Prepares a scratch copy for `checks`, and removes it after `work`. */
+  static use<T>(checks: TestCheck[], options: Options, work: (crossChecks: CrossChecks) => Promise<T>): Promise<T> {
+    return ScratchCopy.use(options.checkout, options.tree, options.signal, async (copy) => {
+      const crossChecks = new CrossChecks(options, copy);
+      await crossChecks.#prepare(checks.map(({ check }) => check.command).join('\n'));
+      return work(crossChecks);
+    });
   }
 
   /**
@@ -91,13 +94,13 @@ export class CrossChecks {
     return this.#options.cache.run(this.#project, tree, { ...check, command }, signal, { env, only });
   }
 
-  async #prepare(folder: string, commands: string): Promise<void> {
+  async #prepare(commands: string): Promise<void> {
     const { project, checkout, tree, signal } = this.#options;
     const { dependencies, files, folders } = sortIgnored(checkout.top, await this.#copy.untracked());
     this.#dependencies = dependencies.filter(
       (path) => path.includes('node_modules') || !INSTALLS_PYTHON.test(commands),
     );
-    this.#env = await isolatingEnvironment(folder, this.#project.root, this.#copy.relocation);
+    this.#env = await this.#copy.environment();
     if (MAKES_ENVIRONMENTS.test(commands)) this.#env.PIP_DRY_RUN = '0';
 
     // The less that is copied, the less can be stale, so each set-up is tried only when those before it are red.
@@ -128,10 +131,9 @@ export class CrossChecks {
     for (const setup of this.#setups) {
       const control = await this.run({ ...tests, only, setup }, []);
       if (control.timedOut) break;
-      if (!control.passed && control.refusal)
-        throw new LemnosError('no-evidence', `${notGreen(tests).message} ${control.refusal}`);
+      if (!control.passed && control.refusal) throw noEvidence(`${notGreen(tests).message} ${control.refusal}`);
       if (!isFaithful(control, tests.run)) continue;
-      this.#suites.set(key, { ...tests, only, setup, control });
+      this.#suites.set(key, { ...tests, check: withoutMendedFailures(tests, control), only, setup, control });
       break;
     }
     return this.#suites.get(key);
@@ -143,8 +145,19 @@ export function filesRun({ run }: TestCheck, files: string[]): string[] {
   return files.filter((file) => ran.has(file));
 }
 
+/** The error for what keeps the cross-checks from an answer. Its message becomes the evidence's `reason`. */
+export function noEvidence(reason: string): LemnosError {
+  return new LemnosError('no-evidence', reason);
+}
+
 export function notGreen({ check }: TestCheck): LemnosError {
-  return new LemnosError('no-evidence', `\`${check.command}\` is not green in a scratch copy of the project.`);
+  return noEvidence(`\`${check.command}\` is not green in a scratch copy of the project.`);
+}
+
+/** The check, without its excuse for the known failures that the change mends. Those are the tests that need it. */
+function withoutMendedFailures({ check, run }: TestCheck, control: CheckRun): Check {
+  const failing = new Set([...idsOf(run.cases, 'failed'), ...idsOf(control.cases, 'failed')]);
+  return { ...check, knownFailures: check.knownFailures?.filter((id) => failing.has(id)) };
 }
 
 /** A copy in which tests go unfound, or are skipped for want of a file, is green for the wrong reason. */
