@@ -40,7 +40,7 @@ export function judge(check: Check, execution: Execution, { only }: RunCheckOpti
   };
   if (!results) return { ...common, passed: exitCode === 0 && !timedOut, output, diagnostics };
 
-  const { cases, accountsForExit } = results;
+  const { cases, accountsForExit, hidesExitCode } = results;
   const tests = countTests(cases);
   const known = new Set(check.knownFailures);
   const failed = cases.filter(({ id, status }) => status === 'failed' && !known.has(id)).map(({ id }) => id);
@@ -50,12 +50,13 @@ export function judge(check: Check, execution: Execution, { only }: RunCheckOpti
   // files may also miss a coverage threshold that is meant for all of them.
   const hasExcuse = (tests.failed > 0 && tests.passed > 0) || cases.length === 0 || Boolean(only?.length);
   const exitIsExplained = accountsForExit && failed.length === 0 && hasExcuse && !wasKilled(exitCode);
-  const reportIsRed = check.report !== undefined && failed.length > 0;
+  const reportIsRed = (check.report !== undefined || hidesExitCode) && failed.length > 0;
   const lacksTests = noTests && !hadNoTests;
   const passed = (exitCode === 0 || exitIsExplained) && !timedOut && !reportIsRed && !lacksTests;
 
   const notes = [
     lacksTests && '[No test ran, so this check is not green.]',
+    reportIsRed && exitCode === 0 && '[A test failed, so this check is not green, though it exited with 0.]',
     tests.failed > failed.length &&
       `[Of the failing tests, ${tests.failed - failed.length} failed before the work began.]`,
     failed.length > 0 && known.size > 0 && `[New failures: ${failed.slice(0, MAX_FAILED_TESTS).join('; ')}]`,

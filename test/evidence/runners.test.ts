@@ -88,3 +88,17 @@ class Sum(unittest.TestCase):
   const result = await run(`python3 -m unittest -v ${option}`, { knownFailures: ['test_sum.Sum.test_b'] });
   expect([result.passed, result.failedTests]).toEqual([false, failedTests]);
 });
+
+test.each([
+  ['node --test | cat', false],
+  ['node --test; echo done', false],
+  ['echo start; node --test || true', true],
+])('with a failing test, whether `%s` is green is %s', async (script, passed) => {
+  const { run } = checkedProject({
+    'package.json': packageJson({ test: script }),
+    'test/a.test.js': suiteFor('node:test'),
+  });
+  const result = await run('npm test');
+  expect([result.passed, result.output.includes('though it exited with 0')]).toEqual([passed, !passed]);
+  expect((await run('npm test', { knownFailures: result.failedTests })).passed).toBe(true);
+});

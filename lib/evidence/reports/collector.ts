@@ -9,6 +9,8 @@ export interface TestResults {
   cases: TestCase[];
   /** The cases explain the exit code: nothing crashed, was cut short, or ran after the tests. */
   accountsForExit: boolean;
+  /** The command exits with 0 even when a test fails. */
+  hidesExitCode?: boolean;
 }
 
 export interface Collector {
@@ -62,7 +64,7 @@ export function collectResults(request: Omit<SourceRequest, 'profile'>, report?:
       // A threshold for the coverage of all tests means nothing to a run of a few.
       const lacksCoverage = only.length === 0 && COVERAGE_TOO_LOW.test(output);
       const accountsForExit = complete && profile.endsWithRunner && !profile.failsFast && !lacksCoverage;
-      return { cases: identify(tests, root), accountsForExit };
+      return { cases: identify(tests, root), accountsForExit, hidesExitCode: profile.hidesExitCode };
     }
     // Another runner, or a step that is not recognised, may have run tests that gave no report.
     const ranAlone = profile.runners.length === 1 && (profile.endsWithRunner || profile.allRecognised);

@@ -35,6 +35,8 @@ export interface CommandProfile {
   allRecognised: boolean;
   /** When tests fail, the exit code is the runner's, and no later step was cut off by it. */
   endsWithRunner: boolean;
+  /** A pipe or a `;` after a runner gives the command another step's exit code. */
+  hidesExitCode: boolean;
   /** An option tells a runner to stop at its first failure. */
   failsFast: boolean;
   /** The steps, with package scripts written out. */
@@ -56,6 +58,9 @@ export function profileCommand(root: string, command: string): CommandProfile {
     endsWithRunner:
       runners.findIndex(Boolean) === steps.length - 1 &&
       steps.every(({ after }) => after === undefined || after === '&&'),
+    hidesExitCode: steps.some(
+      ({ after = '' }, index) => /^[|;\n]$/.test(after) && runners.slice(0, index).some(Boolean),
+    ),
     failsFast: steps.some(({ text }) => FAIL_FAST.test(text)),
     text: steps.map(({ text }) => text).join('\n'),
   };
