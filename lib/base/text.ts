@@ -24,9 +24,9 @@ export function asSentence(text: string): string {
 }
 
 /** Undefined when `text` is not JSON. */
-export function tryJson(text: string): unknown {
+export function tryJson(text: string, reviver?: (key: string, value: unknown) => unknown): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, reviver);
   } catch {
     return undefined;
   }

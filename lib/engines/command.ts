@@ -27,8 +27,10 @@ export function commandEngine(command: Command): Engine {
     run: (turn) =>
       withTempFolder('turn', async (folder) => {
         const usageFile = join(folder, 'usage.json');
-        const stopWatching = watchUsage(usageFile, turn);
-        return runTurn(command, turn, usageFile).finally(stopWatching);
+        const failed = new AbortController();
+        const stopWatching = watchUsage(usageFile, turn, failed);
+        const signal = AbortSignal.any([turn.signal, failed.signal]);
+        return runTurn(command, { ...turn, signal }, usageFile).finally(stopWatching);
       }),
   };
 }
@@ -67,14 +69,18 @@ async function runTurn(command: Command, turn: Turn, usageFile: string): Promise
 }
 
 /** Reports what the program writes to its usage file, for the last time when the returned function is called. */
-function watchUsage(file: string, turn: Turn): () => void {
+function watchUsage(file: string, turn: Turn, failed: AbortController): () => void {
   const read = (): Usage => UsageFile.parse(parse(readText(file) ?? ''));
   let previous = read();
   const timer = setInterval(() => {
-    const usage = read();
-    // A figure just written may be the program's last act before it replies.
-    turn.onUsage(usage, previous.costUsd + previous.tokens === 0);
-    previous = usage;
+    try {
+      const usage = read();
+      // A figure just written may be the program's last act before it replies.
+      turn.onUsage(usage, previous.costUsd + previous.tokens === 0);
+      previous = usage;
+    } catch (error) {
+      failed.abort(error);
+    }
   }, USAGE_POLL_MS);
   return () => {
     clearInterval(timer);

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { splitLines } from '../base/lines.ts';
 import { type Command, runProgram } from '../base/processes.ts';
+import { tryJson } from '../base/text.ts';
 import { type Catalog, EngineError, fullPrompt, type Turn } from './engine.ts';
 import { cannotStart, describeExit, endOf, type ProgramName, requireVersion } from './programs.ts';
 
@@ -57,7 +58,7 @@ async function runOnce<Event>({ command, env, reader }: Invocation<Event>, input
   };
   const read = splitLines((line) => {
     try {
-      const { data: event } = reader.schema.safeParse(line.startsWith('{') && JSON.parse(line, showToSandbox));
+      const { data: event } = reader.schema.safeParse(tryJson(line, showToSandbox));
       if (event) reply = reader.read(event) ?? reply;
     } catch (error) {
       failed.abort(error);

@@ -22,7 +22,9 @@ export function findJson(reply: string, fits: (value: unknown) => boolean): unkn
   if (!last) throw new InvalidReply('The reply is not JSON, and holds no fenced JSON block.');
   // If the last is broken, it may be the answer, and an earlier one only a draft.
   const lastValue = parseBlock(last);
-  const [answer = lastValue, ...others] = texts.map(tryJson).filter((value) => value !== undefined && fits(value));
+  const [answer = lastValue, ...others] = texts
+    .map((text) => tryJson(text))
+    .filter((value) => value !== undefined && fits(value));
   if (others.some((other) => !isDeepStrictEqual(other, answer)))
     throw new InvalidReply('The reply holds several JSON objects that could be the answer. Give only one.');
   return answer;
