@@ -1,5 +1,4 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { freePort } from '../../base/free-port.ts';
 import type { Connection, Method, V1Method } from './protocol.ts';
 import { fromV1 } from './v1/connection.ts';
 
@@ -62,14 +61,6 @@ const V1: Dialect = {
   unwrap: (response) => response,
   translate: fromV1,
 };
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
-}
 
 export function isV1(version: string | null | undefined): boolean {
   return version?.startsWith('1.') ?? false;

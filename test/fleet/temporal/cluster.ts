@@ -5,17 +5,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { execa } from 'execa';
+import { freePort } from '../../../lib/base/free-port.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 
 const HOST = '127.0.0.1';
-
-async function freePort() {
-  const probe = createServer().listen(0, HOST);
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /** A real Temporal server on loopback, which keeps everything in memory. */
 export async function startTemporal(...more: string[]) {

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { startStopwatch } from '../../../base/clock.ts';
 import type { BrowserConfig } from '../../../base/config-schema.ts';
+import { freePort } from '../../../base/free-port.ts';
 import { startProgram } from '../../../base/processes.ts';
 
 const POLL_MS = 100;
@@ -50,14 +51,6 @@ export async function startApp({ serve, startSeconds }: BrowserConfig): Promise<
     output: () => stripVTControlCharacters(output).trim(),
     end,
   };
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** A server on `localhost` may have either of its addresses. */
