@@ -1,4 +1,4 @@
-// `npm run test:image`. It needs root, buildah, debootstrap, docker-compose and temporal.
+// `npm run test:image`. It needs root, buildah, debootstrap, docker-compose 2 or later and temporal.
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
