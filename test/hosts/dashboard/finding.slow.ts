@@ -1,8 +1,9 @@
 // Every ticket can be found, moved and brought back, on a phone too.
 import { describe, expect, test } from 'vitest';
 import { block } from '../../../lib/tickets/changes.ts';
+import { mapToTickets } from '../../../lib/tickets/mapping/map-to-tickets.ts';
 import { planSprint } from '../../../lib/tickets/sprints.ts';
-import { taskFile } from '../../support/documents.ts';
+import { TASK_PATH, taskFile, withTask } from '../../support/documents.ts';
 import { sandbox } from '../../support/index.ts';
 import { lacks } from '../../support/programs.ts';
 import { dashboard, newPage, openDashboard, shows, storeOf } from './fixture.ts';
@@ -62,6 +63,33 @@ describe.skipIf(lacks('chromium'))('finding tickets in Chromium', () => {
     await shows(page.locator('.toasts'), 'T-002 has an unresolved dependency: 0099');
     expect(box.list('.opencode/tasks').filter((name) => !name.startsWith('.'))).toEqual(['north', 'south']);
     expect(storeOf(box, 'south').all()).toHaveLength(2);
+  });
+
+  test('a link opens the ticket that it names, where two projects have that id', async () => {
+    const box = sandbox(withTask);
+    box.configure({ tickets: { project: 'north' } });
+    await mapToTickets(storeOf(box), TASK_PATH, { root: box.root });
+    await storeOf(box, 'south').create({ title: 'Basket' });
+    const { page } = await openDashboard(box);
+    const link = (name) => page.getByRole('link', { name }).first();
+    await page.getByLabel('Project').selectOption('south');
+
+    await link('Documents').click();
+    await link('Traceability').click();
+    await shows(link('T-001'), 'Basket');
+
+    await link('Read').click();
+    await page.locator('.detail .button', { hasText: 'T-001' }).click();
+    await shows(page.getByRole('dialog'), 'User login');
+  });
+
+  test('a start of the fleet offers only the projects that exist', async () => {
+    const box = sandbox();
+    box.configure({ fleet: { enabled: true } });
+    for (const name of ['north', 'south']) await storeOf(box, name).create({ title: name });
+    const { button, form } = await openDashboard(box, 'fleet');
+    await button('Run ready tickets').click();
+    await expect.poll(() => form.getByRole('option').allInnerTexts()).toEqual(['north', 'south']);
   });
 
   test('on a Russian phone, a hit is in sight, a finger moves it, and no view is wider than the screen', async () => {

@@ -7,7 +7,7 @@ import { type Phrase, t } from './core/i18n.ts';
 import { useKeys } from './core/keys.ts';
 import { useQuery } from './core/live.ts';
 import { language, theme } from './core/preferences.ts';
-import { go, href, lastProject, useRoute } from './core/route.ts';
+import { go, href, useRoute } from './core/route.ts';
 import { useStore } from './core/store.ts';
 import { DocumentsView } from './documents/documents-view.tsx';
 import { FleetView } from './fleet/fleet-view.tsx';
@@ -43,7 +43,7 @@ const CONNECTION: Record<typeof connection.value, Phrase> = {
 
 export function App() {
   useStore(language);
-  const { view, params } = useRoute();
+  const { view, params, project } = useRoute();
   const state = useStore(connection);
   const dialog = useStore(modal);
   const { data: summary } = useQuery('ui_summary', {}, ['runs', 'documents']);
@@ -104,9 +104,7 @@ export function App() {
         <Permissions requests={permissions} />
         <ErrorBoundary key={name} View={View} />
       </main>
-      {params.ticket && (
-        <TicketDrawer key={params.ticket} id={params.ticket} project={params.project ?? lastProject.value} />
-      )}
+      {params.ticket && <TicketDrawer key={params.ticket} id={params.ticket} project={project} />}
       {dialog}
       <Toasts />
     </>

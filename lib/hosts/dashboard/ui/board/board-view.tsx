@@ -3,11 +3,12 @@ import { PRIORITIES, TYPES } from '../../../../tickets/ticket.ts';
 import { t, word } from '../core/i18n.ts';
 import { useKeys } from '../core/keys.ts';
 import { useQuery } from '../core/live.ts';
-import { go, href, hrefWith, lastProject, type Params, setParams, useRoute } from '../core/route.ts';
+import { go, href, hrefWith, type Params, setParams, useRoute } from '../core/route.ts';
 import { Button, Select, Tabs } from '../parts/controls.tsx';
 import { modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Empty, PageHeader, Pending, Spacer, Warnings } from '../parts/layout.tsx';
+import { ProjectSwitch } from '../parts/projects.tsx';
 import { Welcome } from '../welcome.tsx';
 import { Kanban } from './kanban.tsx';
 import { Pipeline } from './pipeline.tsx';
@@ -19,8 +20,8 @@ const PAGE = 25;
 const FILTERS = ['search', 'sprint', 'stage', 'priority', 'type', 'role', 'label', 'attention'];
 
 export function BoardView() {
-  const { params } = useRoute();
-  const { project = lastProject.value, mode, search, sprint, stage, priority, type, role, label, attention } = params;
+  const { params, project } = useRoute();
+  const { mode, search, sprint, stage, priority, type, role, label, attention } = params;
   const [limit, setLimit] = useState(PAGE);
   const filters = { search, sprint, stage, priority, type, role, label, attention: Boolean(attention) };
   const archived = mode === 'archive';
@@ -36,15 +37,7 @@ export function BoardView() {
   return (
     <>
       <PageHeader title={t('Board')}>
-        {board?.projects.some((name) => name !== board.project) && (
-          <Select
-            label={t('Project')}
-            value={board.project}
-            options={board.projects}
-            show={String}
-            onChange={(project) => go(href('board', { project, mode }))}
-          />
-        )}
+        {board && <ProjectSwitch of={board} onChange={(project) => go(href('board', { project, mode }))} />}
         <Tabs
           tabs={[
             { label: t('Kanban'), icon: 'board', href: hrefWith({ mode: undefined }), current: !mode },

@@ -5,13 +5,17 @@ export type Params = Record<string, string | undefined>;
 const hash = new Store(location.hash);
 addEventListener('hashchange', () => hash.set(location.hash));
 
-/** The ticket project that was last chosen in any view. */
-export const lastProject = new Store<string | undefined>(parse(location.hash).params.project);
-hash.subscribe((address) => lastProject.set(parse(address).params.project ?? lastProject.value));
+let lastProject = parse(hash.value).params.project;
+hash.subscribe((address) => {
+  lastProject = parse(address).params.project ?? lastProject;
+});
 
-/** The address holds the view, its filters and what is open in it, so that each can be linked to and reloaded. */
+/**
+ * The address holds the view, its filters and what is open in it, so that each can be linked to and reloaded.
+ * `project` is the ticket project that an address last named, in any view.
+ */
 export function useRoute() {
-  return parse(useStore(hash));
+  return { ...parse(useStore(hash)), project: lastProject };
 }
 
 export function href(view: string, params: Params = {}): string {

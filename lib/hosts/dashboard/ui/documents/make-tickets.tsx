@@ -2,25 +2,22 @@ import type { Mapping } from '../../../../tickets/mapping/map-to-tickets.ts';
 import { change, toast } from '../core/actions.ts';
 import { call } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
-import { lastProject } from '../core/route.ts';
-import { Button, Field, Select } from '../parts/controls.tsx';
+import { Button } from '../parts/controls.tsx';
 import { FormDialog, modal } from '../parts/dialog.tsx';
+import { ProjectField } from '../parts/projects.tsx';
 
 /** Maps a document to tickets. Where there are several ticket projects, it asks for which. */
 export function MakeTickets({ path }: { path: string }) {
   const begin = async () => {
-    const { project, projects } = await call('ui_summary', {});
-    if (projects.length < 2) return makeTickets(path);
-    const chosen = [lastProject.value, project].find((name) => name && projects.includes(name)) ?? projects[0];
+    const summary = await call('ui_summary', {});
+    if (summary.projects.length < 2) return makeTickets(path);
     modal.set(
       <FormDialog
         title={t('Make tickets')}
         submit={t('Create')}
         onSubmit={(values) => makeTickets(path, values.text('project'))}
       >
-        <Field label={t('Project')}>
-          {(id) => <Select id={id} name="project" value={chosen} options={projects} show={String} />}
-        </Field>
+        <ProjectField of={summary} />
       </FormDialog>,
     );
   };

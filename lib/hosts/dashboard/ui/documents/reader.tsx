@@ -70,13 +70,7 @@ function StatusBar({ entry }: { entry: Entry }) {
           </span>
         )}
         <Spacer />
-        {task?.ticket ? (
-          <a class="button" href={hrefWith({ ticket: task.ticket })}>
-            {task.ticket}
-          </a>
-        ) : (
-          <MakeTickets path={path} />
-        )}
+        {task?.ticket ? <TicketLink id={task.ticket} /> : <MakeTickets path={path} />}
         {stopped && <Resume runId={stopped.runId} />}
         {!stopped && state !== 'done' && (task || state === 'new') && (
           <Button icon="play" onClick={() => startWorkflow({ workflow, target: path })}>
@@ -90,6 +84,17 @@ function StatusBar({ entry }: { entry: Entry }) {
         </Notice>
       )}
     </>
+  );
+}
+
+/** A task's ticket is looked up in the default project, whichever project was last chosen. */
+function TicketLink({ id }: { id: string }) {
+  const { data } = useQuery('ui_summary', {}, ['tickets']);
+  if (!data) return null;
+  return (
+    <a class="button" href={hrefWith({ ticket: id, project: data.project })}>
+      {id}
+    </a>
   );
 }
 

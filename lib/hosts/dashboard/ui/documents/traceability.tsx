@@ -4,38 +4,29 @@ import { count } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { hrefWith, setParams, useRoute } from '../core/route.ts';
-import { Button, Select } from '../parts/controls.tsx';
+import { Button } from '../parts/controls.tsx';
 import { Empty, Pending, Stat, Table } from '../parts/layout.tsx';
 import { Badge, TicketChip } from '../parts/marks.tsx';
+import { ProjectSwitch } from '../parts/projects.tsx';
 
 export function Traceability() {
-  const { project } = useRoute().params;
+  const { project } = useRoute();
   const [limit, setLimit] = useState(100);
   const query = useQuery('ui_traceability', { project, limit }, ['tickets']);
   if (!query.data) return <Pending query={query} />;
-  const { rows, total, unverified, verifyingNothing, projects } = query.data;
-  const chooser = projects.length > 1 && (
-    <div class="row">
-      <Select
-        label={t('Project')}
-        value={query.data.project}
-        options={projects}
-        show={String}
-        onChange={(project) => setParams({ project })}
-      />
-    </div>
-  );
+  const { rows, total, unverified, verifyingNothing } = query.data;
+  const projectSwitch = <ProjectSwitch of={query.data} onChange={(project) => setParams({ project })} />;
   if (total === 0) {
     return (
       <Empty icon="table" title={t('No tickets yet')} text={t('The matrix shows which ticket verifies which.')}>
-        {chooser}
+        {projectSwitch}
       </Empty>
     );
   }
   return (
     <div class="detail">
       <div class="sheet">
-        {chooser}
+        <div class="row">{projectSwitch}</div>
         <div class="panel stats">
           <Stat label={t('Tickets')}>{count(total)}</Stat>
           <Stat label={t('Verified by nothing')}>{count(unverified)}</Stat>

@@ -3,12 +3,13 @@ import type { Output } from '../core/api.ts';
 import { dollars } from '../core/format.ts';
 import { label, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
-import { href, lastProject } from '../core/route.ts';
-import { Button, Field, Select } from '../parts/controls.tsx';
+import { href } from '../core/route.ts';
+import { Button, Field } from '../parts/controls.tsx';
 import { FormDialog, type FormValues, modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Empty, Notice, PageHeader, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
 import { Badge, toneOf } from '../parts/marks.tsx';
+import { ProjectField } from '../parts/projects.tsx';
 import { Spend } from '../parts/spend.tsx';
 import { stateOf, titleOf } from '../runs/decisions.tsx';
 import { BudgetField, UnverifiedField } from '../runs/start-form.tsx';
@@ -164,19 +165,7 @@ function RunForm({ fleet }: { fleet: Fleet }) {
     });
   return (
     <FormDialog title={t('Run ready tickets')} submit={t('Start')} onSubmit={run}>
-      {fleet.projects.length > 1 && (
-        <Field label={t('Project')}>
-          {(id) => (
-            <Select
-              id={id}
-              name="project"
-              value={lastProject.value ?? fleet.project}
-              options={fleet.projects}
-              show={String}
-            />
-          )}
-        </Field>
-      )}
+      <ProjectField of={fleet} />
       <BudgetField placeholder={dollars(fleet.budgetUsd)} />
       <Field label={t('Jobs at once')}>
         {(id) => <input id={id} name="concurrency" type="number" min="1" placeholder={String(fleet.concurrency)} />}
