@@ -31,6 +31,9 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     );
     await region('Ready to accept').getByText('Part 3').click();
     await shows(region('Ready to accept'), /Checked.*Evidence: checked.*\+export const login/s);
+    // A file's counts of lines stand at the right edge, as in any other diff.
+    const counts = await region('Ready to accept').locator('.diff summary .bad').boundingBox();
+    expect(counts.x).toBeGreaterThan((await button('Drop').boundingBox()).x);
 
     await button('Drop').click();
     await button('Drop', form).click();

@@ -1,4 +1,3 @@
-import { useState } from 'preact/hooks';
 import { change, toast } from '../core/actions.ts';
 import type { Output } from '../core/api.ts';
 import { cost } from '../core/format.ts';
@@ -7,7 +6,7 @@ import { useQuery } from '../core/live.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
 import { Changed, Diff } from '../parts/diff.tsx';
-import { Icon } from '../parts/icon.tsx';
+import { Disclosure } from '../parts/disclosure.tsx';
 import { Pending, Section, Spacer, Warnings } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Badge, Score, TicketChip } from '../parts/marks.tsx';
@@ -66,19 +65,19 @@ export function Landed({ project, showsDiff }: { project?: string; showsDiff?: b
 }
 
 function TicketRow({ ticket }: { ticket: LandedTicket }) {
-  const [open, setOpen] = useState(false);
   const level = ticket.acceptedByPerson ? 'accepted' : (ticket.evidence ?? (ticket.verified ? 'checked' : 'unchecked'));
+  const summary = (
+    <>
+      <span class="clipped">{ticket.subject}</span>
+      <Badge state={level} />
+      <Score score={ticket.score} />
+      <span class="figure">{t('{cost} in all tries', { cost: cost(ticket) })}</span>
+    </>
+  );
   return (
-    <details class="step landed" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        <Icon name="chevron" />
-        <span class="clipped">{ticket.subject}</span>
-        <Badge state={level} />
-        <Score score={ticket.score} />
-        <span class="figure">{t('{cost} in all tries', { cost: cost(ticket) })}</span>
-      </summary>
-      {open && <TicketReport ticket={ticket} />}
-    </details>
+    <Disclosure class="expandable landed" summary={summary}>
+      <TicketReport ticket={ticket} />
+    </Disclosure>
   );
 }
 

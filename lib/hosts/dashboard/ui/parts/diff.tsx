@@ -1,6 +1,6 @@
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { t } from '../core/i18n.ts';
-import { Icon } from './icon.tsx';
+import { Disclosure } from './disclosure.tsx';
 import { Spacer } from './layout.tsx';
 
 /** A file's diff starts folded when it has more lines than this. */
@@ -26,26 +26,29 @@ export function Diff({ patch }: { patch: string }) {
 }
 
 function FileDiff({ name, lines }: { name: string; lines: Line[] }) {
-  const [open, setOpen] = useState(lines.length <= LINES_SHOWN);
   const total = (kind: Line['kind']) => lines.filter((line) => line.kind === kind).length;
-  return (
-    <details class="panel diff" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        <Icon name="chevron" />
-        <span class="mono">{name}</span>
-        <Spacer />
-        <Changed insertions={total('added')} deletions={total('removed')} />
-      </summary>
-      {open &&
-        lines.map(({ kind, before, after, text }, index) => (
-          <div key={index} class={`line ${kind}`}>
-            <span>{before}</span>
-            <span>{after}</span>
-            <code>{text}</code>
-          </div>
-        ))}
-    </details>
+  const summary = (
+    <>
+      <span class="mono">{name}</span>
+      <Spacer />
+      <Changed insertions={total('added')} deletions={total('removed')} />
+    </>
   );
+  return (
+    <Disclosure class="panel diff" summary={summary} startsOpen={lines.length <= LINES_SHOWN}>
+      <Lines lines={lines} />
+    </Disclosure>
+  );
+}
+
+function Lines({ lines }: { lines: Line[] }) {
+  return lines.map(({ kind, before, after, text }, index) => (
+    <div key={index} class={`line ${kind}`}>
+      <span>{before}</span>
+      <span>{after}</span>
+      <code>{text}</code>
+    </div>
+  ));
 }
 
 export function Changed({ insertions, deletions }: { insertions: number; deletions: number }) {

@@ -76,11 +76,12 @@ async function loadReference(): Promise<Reference> {
   return { routes: Object.values(paths).flatMap(({ post }) => post ?? []), translations };
 }
 
+/** Not a `Disclosure`, so that the browser's search finds the fields of a folded route. */
 function RouteRow({ route, translate }: { route: Route; translate(english: string): string }) {
   const { properties = {}, required = [] } = route.requestBody.content['application/json'].schema;
   const fields = Object.entries(properties);
   return (
-    <details class="step route-row">
+    <details class="expandable route-row">
       <summary>
         <Icon name="chevron" />
         <span class="mono">{route.operationId}</span>

@@ -1,9 +1,8 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
 import { cost, duration } from '../core/format.ts';
 import { label, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
-import { Icon } from '../parts/icon.tsx';
+import { Disclosure } from '../parts/disclosure.tsx';
 import { Notice, Pending, Section } from '../parts/layout.tsx';
 import { Dot, toneOf } from '../parts/marks.tsx';
 import type { Run } from './types.ts';
@@ -46,22 +45,22 @@ export function Timeline({ run, now }: { run: Run; now: number }) {
 }
 
 function StepRow({ step, bar }: { step: Step; bar: { left: string; width: string } }) {
-  const [open, setOpen] = useState(false);
+  const summary = (
+    <>
+      <Dot state={step.state} />
+      <span class="clipped">{step.label}</span>
+      <span class="clipped faint">{step.who}</span>
+      <span class={`track ${toneOf(step.state)}`}>
+        <span style={bar} />
+      </span>
+      <span class="figure">{duration(step.end - step.start)}</span>
+      <span class="figure">{step.cost}</span>
+    </>
+  );
   return (
-    <details class="step" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        <Icon name="chevron" />
-        <Dot state={step.state} />
-        <span class="clipped">{step.label}</span>
-        <span class="clipped faint">{step.who}</span>
-        <span class={`track ${toneOf(step.state)}`}>
-          <span style={bar} />
-        </span>
-        <span class="figure">{duration(step.end - step.start)}</span>
-        <span class="figure">{step.cost}</span>
-      </summary>
-      {open && <div class="stack">{step.body}</div>}
-    </details>
+    <Disclosure class="expandable step" summary={summary}>
+      <div class="stack">{step.body}</div>
+    </Disclosure>
   );
 }
 
