@@ -9,6 +9,7 @@ import { addTickets, filesOn } from '../../support/fleet.ts';
 import { sandbox } from '../../support/index.ts';
 import { opencodeSandbox } from '../../support/opencode.ts';
 import { lacks } from '../../support/programs.ts';
+import { codeReview } from '../../support/replies.ts';
 import { openDashboard, shows } from './fixture.ts';
 
 describe.skipIf(lacks('chromium'))('the fleet in Chromium', () => {
@@ -58,6 +59,16 @@ describe.skipIf(lacks('chromium'))('the fleet in Chromium', () => {
     await shows(page.getByRole('dialog'), /Cost of all tries\s+\$0\.50/);
     await page.getByRole('dialog').getByRole('link', { name: 'Landed' }).click();
     await shows(region('Diff'), '+export default "T-001";');
+  });
+
+  test("a job is unblocked in the dashboard's name", async () => {
+    const script = { 'review-code': codeReview(60, [{ text: 'Untested' }]) };
+    const { box, store } = await fleetProject([{}], script, { settings: { review: { maxRefinements: 0 } } });
+    await box.lemnos('fleet', 'run');
+    const { button } = await openDashboard(box, 'fleet');
+    await button('Unblock').click();
+    await button('Dispatch').waitFor();
+    expect(store.get('T-001').history.at(-1)).toMatchObject({ action: 'unblocked', by: 'dashboard' });
   });
 
   test('a goal is started, outlives the dashboard that started it, and is stopped from the next', async () => {

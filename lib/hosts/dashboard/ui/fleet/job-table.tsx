@@ -1,6 +1,6 @@
 import { fromSpendFields } from '../../../../runs/spend.ts';
 import { change } from '../core/actions.ts';
-import type { Output } from '../core/api.ts';
+import { BY, type Output } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { label, t, word } from '../core/i18n.ts';
 import { href, hrefWith } from '../core/route.ts';
@@ -71,7 +71,9 @@ function JobRow({ job }: { job: Job }) {
         {state === 'FAILED' && (
           <Button
             kind="quiet"
-            onClick={() => change(job.isReady ? 'fleet_dispatch' : 'task_clear_blocked', { ticket_id, project })}
+            onClick={() =>
+              change(job.isReady ? 'fleet_dispatch' : 'task_clear_blocked', { ticket_id, project, by: BY })
+            }
           >
             {t(job.isReady ? 'Dispatch' : 'Unblock')}
           </Button>
