@@ -1,6 +1,6 @@
 // Every ticket can be found, moved and brought back, on a phone too.
 import { describe, expect, test } from 'vitest';
-import { block } from '../../../lib/tickets/changes.ts';
+import { addTodo, block } from '../../../lib/tickets/changes.ts';
 import { mapToTickets } from '../../../lib/tickets/mapping/map-to-tickets.ts';
 import { planSprint } from '../../../lib/tickets/sprints.ts';
 import { TASK_PATH, taskFile, withTask } from '../../support/documents.ts';
@@ -98,6 +98,7 @@ describe.skipIf(lacks('chromium'))('finding tickets in Chromium', () => {
     await store.create({ title: 'Налог', status: 'in-review' });
     await store.create({ title: 'Корзина' });
     await store.edit('T-002', (ticket) => block(ticket, 'Какая валюта нужна покупателям?'));
+    await store.edit('T-002', (ticket) => addTodo(ticket, 'Скидки'));
     const file = '.opencode/tasks/shop/T-001.md';
     box.write({ [file]: `${box.read(file)}\n## Заметки\n\nРасчёт по ставке\n` });
     const viewport = { width: 375, height: 740 };
@@ -134,5 +135,10 @@ describe.skipIf(lacks('chromium'))('finding tickets in Chromium', () => {
       expect([view, Math.max(...(await page.evaluate(overflow)))]).toEqual([view, 0]);
     }
     expect((await page.locator('.config textarea').boundingBox()).width).toBeGreaterThan(300);
+
+    // A finger cannot hover, so a todo's button shows without that.
+    await page.goto(`${server.origin}/#/board?ticket=T-002`);
+    const remove = page.getByRole('button', { name: 'Удалить' });
+    expect(await remove.evaluate((button) => getComputedStyle(button).opacity)).toBe('1');
   });
 });

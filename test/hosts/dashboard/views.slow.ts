@@ -52,6 +52,10 @@ describe.skipIf(lacks('chromium'))('documents, runs and settings in Chromium', (
     const run = box.lemnos('orch', '0010');
     await shows(header, /User login\s+Running.*implement/s);
     await expect.poll(() => agent.calls('implement').length).toBe(1);
+    const isAnimated = () => page.evaluate('document.getAnimations().some((it) => it.playState === "running")');
+    expect(await isAnimated()).toBe(true);
+    await page.emulateMedia({ reducedMotion: 'reduce' });
+    await expect.poll(isAnimated).toBe(false);
     run.kill('SIGKILL');
     await shows(header, 'Interrupted');
     await button('Resume').click();

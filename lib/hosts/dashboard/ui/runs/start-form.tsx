@@ -39,7 +39,7 @@ function StartForm({ first }: { first: Kind }) {
   return (
     <FormDialog title={t('Start a run')} submit={t('Start')} onSubmit={start}>
       <Field label={t('What do you want?')}>{(id) => <textarea id={id} name="text" rows={4} required />}</Field>
-      <div class="fields">
+      <div class="options">
         {(Object.keys(KINDS) as Kind[]).map((each) => (
           <label key={each} class="option">
             <input type="radio" name="kind" checked={each === kind} onChange={() => setKind(each)} />
