@@ -9,6 +9,7 @@ import { cost } from '../core/format.ts';
 import { type Phrase, t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, setParams } from '../core/route.ts';
+import { isDocument } from '../documents/paths.ts';
 import { Button, Field, Select } from '../parts/controls.tsx';
 import { confirmFirst, Dialog, FormDialog, modal } from '../parts/dialog.tsx';
 import { Message, Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
@@ -160,11 +161,7 @@ function TicketFields({ ticket, project, edit }: TicketProps) {
     ],
     [
       'Source',
-      source && /^\.\w+\/[^/]+\.md$/.test(source) ? (
-        <a href={href('documents', { path: source })}>{source.split('/')[1]}</a>
-      ) : (
-        source
-      ),
+      source && isDocument(source) ? <a href={href('documents', { path: source })}>{source.split('/')[1]}</a> : source,
     ],
   ];
   return (

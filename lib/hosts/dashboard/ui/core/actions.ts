@@ -4,7 +4,7 @@ import { t } from './i18n.ts';
 import { reloadEverything } from './live.ts';
 import { Store } from './store.ts';
 
-export interface Toast {
+interface Toast {
   text: string;
   tone: 'good' | 'warn' | 'bad';
 }

@@ -2,7 +2,7 @@ import { type Phrase, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, hrefWith } from '../core/route.ts';
 import { Button, Tabs } from '../parts/controls.tsx';
-import { Notice, Pending, Spacer } from '../parts/layout.tsx';
+import { Notice, Pending, Sheet, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Badge, Meter, Score } from '../parts/marks.tsx';
 import { canResume, Resume } from '../runs/decisions.tsx';
@@ -28,16 +28,14 @@ export function Reader({ path, owner }: { path: string; owner?: Entry }) {
     current: each === path,
   }));
   return (
-    <div class="detail">
-      <div class="sheet narrow">
-        {owner && <StatusBar entry={owner} />}
-        <div class="tab-row">
-          <Tabs kind="underlined" tabs={tabs} />
-          <span class="id clipped">{path}</span>
-        </div>
-        {query.data ? <Markdown text={query.data.text} path={path} /> : <Pending query={query} />}
+    <Sheet narrow>
+      {owner && <StatusBar entry={owner} />}
+      <div class="tab-row">
+        <Tabs kind="underlined" tabs={tabs} />
+        <span class="id clipped">{path}</span>
       </div>
-    </div>
+      {query.data ? <Markdown text={query.data.text} path={path} /> : <Pending query={query} />}
+    </Sheet>
   );
 }
 

@@ -5,7 +5,7 @@ import { t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { hrefWith, setParams, useRoute } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
-import { Empty, Pending, Stat, Table } from '../parts/layout.tsx';
+import { Empty, Pending, Sheet, Stat, Table } from '../parts/layout.tsx';
 import { Badge, TicketChip } from '../parts/marks.tsx';
 import { ProjectSwitch } from '../parts/projects.tsx';
 
@@ -24,50 +24,48 @@ export function Traceability() {
     );
   }
   return (
-    <div class="detail">
-      <div class="sheet">
-        <div class="row">{projectSwitch}</div>
-        <div class="panel stats">
-          <Stat label={t('Tickets')}>{count(total)}</Stat>
-          <Stat label={t('Verified by nothing')}>{count(unverified)}</Stat>
-          <Stat label={t('Verifying nothing')}>{count(verifyingNothing)}</Stat>
-        </div>
-        <Table columns={[t('Ticket'), t('Source'), t('Role'), t('Status'), t('Verifies'), t('Verified by')]}>
-          {rows.map((row) => {
-            const gap = row.orphan && <span class="badge warn">{t('Nothing')}</span>;
-            const isTester = row.role === 'tester';
-            return (
-              <tr key={row.id}>
-                <td class="wide">
-                  <a class="row" href={hrefWith({ ticket: row.id })}>
-                    <span class="id">{row.id}</span>
-                    <span class="clipped">{row.title}</span>
-                  </a>
-                </td>
-                <td class="id" title={row.source ?? ''}>
-                  {row.source && truncate(row.source, 32)}
-                </td>
-                <td class="muted">{word(row.role)}</td>
-                <td>
-                  <Badge state={row.status} />
-                </td>
-                <td>{row.verifies ? <TicketChip id={row.verifies} /> : isTester && gap}</td>
-                <td>
-                  {row.verified_by.slice(0, 4).map((id) => (
-                    <TicketChip key={id} id={id} />
-                  ))}
-                  {row.verified_by.length > 4 && ' …'}
-                  {row.self_verified && <span class="badge good">{t('Itself')}</span>}
-                  {!isTester && gap}
-                </td>
-              </tr>
-            );
-          })}
-        </Table>
-        {total > rows.length && (
-          <Button onClick={() => setLimit(limit * 2)}>{t('{n} more', { n: total - rows.length })}</Button>
-        )}
+    <Sheet>
+      <div class="row">{projectSwitch}</div>
+      <div class="panel stats">
+        <Stat label={t('Tickets')}>{count(total)}</Stat>
+        <Stat label={t('Verified by nothing')}>{count(unverified)}</Stat>
+        <Stat label={t('Verifying nothing')}>{count(verifyingNothing)}</Stat>
       </div>
-    </div>
+      <Table columns={[t('Ticket'), t('Source'), t('Role'), t('Status'), t('Verifies'), t('Verified by')]}>
+        {rows.map((row) => {
+          const gap = row.orphan && <span class="badge warn">{t('Nothing')}</span>;
+          const isTester = row.role === 'tester';
+          return (
+            <tr key={row.id}>
+              <td class="wide">
+                <a class="row" href={hrefWith({ ticket: row.id })}>
+                  <span class="id">{row.id}</span>
+                  <span class="clipped">{row.title}</span>
+                </a>
+              </td>
+              <td class="id" title={row.source ?? ''}>
+                {row.source && truncate(row.source, 32)}
+              </td>
+              <td class="muted">{word(row.role)}</td>
+              <td>
+                <Badge state={row.status} />
+              </td>
+              <td>{row.verifies ? <TicketChip id={row.verifies} /> : isTester && gap}</td>
+              <td>
+                {row.verified_by.slice(0, 4).map((id) => (
+                  <TicketChip key={id} id={id} />
+                ))}
+                {row.verified_by.length > 4 && ' …'}
+                {row.self_verified && <span class="badge good">{t('Itself')}</span>}
+                {!isTester && gap}
+              </td>
+            </tr>
+          );
+        })}
+      </Table>
+      {total > rows.length && (
+        <Button onClick={() => setLimit(limit * 2)}>{t('{n} more', { n: total - rows.length })}</Button>
+      )}
+    </Sheet>
   );
 }

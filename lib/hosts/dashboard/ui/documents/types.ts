@@ -1,5 +1,5 @@
 import type { Output } from '../core/api.ts';
 
-export type DocumentList = Output<'ui_documents'>;
+type DocumentList = Output<'ui_documents'>;
 export type Task = DocumentList['tasks'][number];
 export type Entry = Task | DocumentList['features'][number];

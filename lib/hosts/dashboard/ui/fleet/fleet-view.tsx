@@ -7,7 +7,7 @@ import { href } from '../core/route.ts';
 import { Button, Field } from '../parts/controls.tsx';
 import { FormDialog, type FormValues, modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { Empty, Notice, PageHeader, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
+import { Empty, Notice, PageHeader, Pending, Section, Sheet, Spacer, Stat } from '../parts/layout.tsx';
 import { Badge, toneOf } from '../parts/marks.tsx';
 import { ProjectField } from '../parts/projects.tsx';
 import { Spend } from '../parts/spend.tsx';
@@ -70,29 +70,27 @@ function FleetDetails({ fleet }: { fleet: Fleet }) {
     (job) => job.state !== 'MERGED' || fleets.some(({ runId }) => runId === job.fleet_run_id),
   );
   return (
-    <div class="detail">
-      <div class="sheet">
-        {shutdown !== null && (
-          <Notice tone="warn">
-            <p>{t('The fleet is shut down: {reason}', { reason: shutdown })}</p>
-            <Button onClick={() => change('fleet_shutdown', { undo: true })}>{t('Allow work again')}</Button>
-          </Notice>
-        )}
-        {fleets.map((run) => (
-          <RunSummary key={run.runId} run={run} jobs={jobs.filter(({ fleet_run_id }) => fleet_run_id === run.runId)} />
-        ))}
-        <Section title={t('Jobs')} total={current.length}>
-          {current.length ? <JobTable jobs={current} /> : <p class="panel blank">{t('Nothing here.')}</p>}
-        </Section>
-        {current.some(({ state }) => state !== 'MERGED') && (
-          <div class="halves">
-            <MergeQueue jobs={jobs.filter(({ state }) => state === 'COMPLETED')} />
-            <Worktrees jobs={jobs.filter(({ hasWorktree }) => hasWorktree)} />
-          </div>
-        )}
-        <Landed project={current.find(({ state }) => state === 'MERGED')?.project} showsDiff />
-      </div>
-    </div>
+    <Sheet>
+      {shutdown !== null && (
+        <Notice tone="warn">
+          <p>{t('The fleet is shut down: {reason}', { reason: shutdown })}</p>
+          <Button onClick={() => change('fleet_shutdown', { undo: true })}>{t('Allow work again')}</Button>
+        </Notice>
+      )}
+      {fleets.map((run) => (
+        <RunSummary key={run.runId} run={run} jobs={jobs.filter(({ fleet_run_id }) => fleet_run_id === run.runId)} />
+      ))}
+      <Section title={t('Jobs')} total={current.length}>
+        {current.length ? <JobTable jobs={current} /> : <p class="panel blank">{t('Nothing here.')}</p>}
+      </Section>
+      {current.some(({ state }) => state !== 'MERGED') && (
+        <div class="halves">
+          <MergeQueue jobs={jobs.filter(({ state }) => state === 'COMPLETED')} />
+          <Worktrees jobs={jobs.filter(({ hasWorktree }) => hasWorktree)} />
+        </div>
+      )}
+      <Landed project={current.find(({ state }) => state === 'MERGED')?.project} showsDiff />
+    </Sheet>
   );
 }
 
@@ -144,7 +142,7 @@ function Worktrees({ jobs }: { jobs: Jobs }) {
           <div key={branch}>
             <Icon name="branch" />
             <span class="mono nowrap">{branch}</span>
-            <span class="id clipped path" title={worktree}>
+            <span class="id clipped" title={worktree}>
               {worktree}
             </span>
           </div>

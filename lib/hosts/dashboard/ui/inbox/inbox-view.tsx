@@ -8,7 +8,7 @@ import { href, hrefWith } from '../core/route.ts';
 import { Landed } from '../fleet/landed.tsx';
 import { Button } from '../parts/controls.tsx';
 import { DraftField } from '../parts/draft-field.tsx';
-import { Message, PageHeader, Pending, Section, Spacer } from '../parts/layout.tsx';
+import { Message, PageHeader, Pending, Section, Sheet, Spacer } from '../parts/layout.tsx';
 import { AcceptAsItIs, Answer } from '../runs/decisions.tsx';
 import { share } from '../runs/eval-report.tsx';
 
@@ -22,17 +22,15 @@ export function InboxView() {
   return (
     <>
       <PageHeader title={t('Inbox')} />
-      <div class="detail">
-        <div class="sheet">
-          {query.data ? <Waiting inbox={query.data} /> : <Pending query={query} />}
-          <Landed />
-          <List title={t('Eval reports')} total={query.data?.evals.length}>
-            {query.data?.evals.map((run) => (
-              <RunItem key={run.runId} run={run} />
-            ))}
-          </List>
-        </div>
-      </div>
+      <Sheet>
+        {query.data ? <Waiting inbox={query.data} /> : <Pending query={query} />}
+        <Landed />
+        <List title={t('Eval reports')} total={query.data?.evals.length}>
+          {query.data?.evals.map((run) => (
+            <RunItem key={run.runId} run={run} />
+          ))}
+        </List>
+      </Sheet>
     </>
   );
 }

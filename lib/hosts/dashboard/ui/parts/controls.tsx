@@ -84,7 +84,7 @@ export function Field({ label, children }: { label: string; children(id: string)
   );
 }
 
-export interface Tab {
+interface Tab {
   label: string;
   href: string;
   current: boolean;

@@ -19,6 +19,15 @@ export function PageHeader({ title, children }: { title: string } & Children) {
   );
 }
 
+/** A view's scrolling body, as one centred column. */
+export function Sheet({ narrow, children }: { narrow?: boolean } & Children) {
+  return (
+    <div class="detail">
+      <div class={`sheet ${narrow ? 'narrow' : ''}`}>{children}</div>
+    </div>
+  );
+}
+
 export function Spacer() {
   return <span class="spacer" />;
 }

@@ -4,7 +4,7 @@ import { fetchJson } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
 import { language } from '../core/preferences.ts';
 import { Icon } from '../parts/icon.tsx';
-import { Message, PageHeader, Section, Spacer, Table } from '../parts/layout.tsx';
+import { Message, PageHeader, Section, Sheet, Spacer, Table } from '../parts/layout.tsx';
 
 interface Schema {
   type?: string | string[];
@@ -44,25 +44,21 @@ export function ReferenceView() {
           openapi.json
         </a>
       </PageHeader>
-      <div class="detail">
-        <div class="sheet">
-          <Message
-            text={t(
-              'Send each input as JSON with `POST /api/<name>`, and the token as `Authorization: Bearer <token>`.',
-            )}
-          />
-          {[...new Set(routes.map(({ tags }) => tags[0]))].map((tag) => (
-            <Section key={tag} title={translate(tag)}>
-              <div class="panel">
-                {routes.map(
-                  (route) =>
-                    route.tags[0] === tag && <RouteRow key={route.operationId} route={route} translate={translate} />,
-                )}
-              </div>
-            </Section>
-          ))}
-        </div>
-      </div>
+      <Sheet>
+        <Message
+          text={t('Send each input as JSON with `POST /api/<name>`, and the token as `Authorization: Bearer <token>`.')}
+        />
+        {[...new Set(routes.map(({ tags }) => tags[0]))].map((tag) => (
+          <Section key={tag} title={translate(tag)}>
+            <div class="panel">
+              {routes.map(
+                (route) =>
+                  route.tags[0] === tag && <RouteRow key={route.operationId} route={route} translate={translate} />,
+              )}
+            </div>
+          </Section>
+        ))}
+      </Sheet>
     </>
   );
 }

@@ -33,7 +33,9 @@ export function Evidence({ run }: { run: Run }) {
       <Verdicts
         title={t('Requirements')}
         rows={requirements.map(({ id, text, met, evidence }) => ({
-          ...{ id, text, detail: evidence },
+          id,
+          text,
+          detail: evidence,
           state: met ? 'met' : met === null ? 'unconfirmed' : 'not-met',
         }))}
       />

@@ -3,10 +3,11 @@ import { count, duration, useNow } from '../core/format.ts';
 import { label, t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, hrefWith } from '../core/route.ts';
+import { isDocument } from '../documents/paths.ts';
 import { JobTable } from '../fleet/job-table.tsx';
 import { Button } from '../parts/controls.tsx';
 import { Diff } from '../parts/diff.tsx';
-import { Message, Notice, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
+import { Message, Notice, Pending, Section, Sheet, Spacer, Stat } from '../parts/layout.tsx';
 import { Badge, Score, toneOf } from '../parts/marks.tsx';
 import { Spend } from '../parts/spend.tsx';
 import { Answer, canResume, Decisions, Resume, stateOf, titleOf } from './decisions.tsx';
@@ -24,60 +25,58 @@ export function RunDetail({ id }: { id: string }) {
   const isRunning = run.status === 'running';
   const scored = run.rounds.findLast(({ score }) => score !== null && score === (run.score ?? score));
   return (
-    <div class="detail">
-      <div class="sheet">
-        <header>
-          <div class="row wraps">
-            <h2 class="clipped">{titleOf(run)}</h2>
-            <Badge state={stateOf(run)} />
-            <Spacer />
-            {isRunning && (
-              <Button kind="danger" icon="stop" onClick={() => stop(run)}>
-                {t('Stop')}
-              </Button>
-            )}
-            {canResume(run) && run.questions.length === 0 && <Resume runId={id} budgetUsd={run.budgetUsd} />}
-            <Decisions run={run} />
-          </div>
-          <p class="faint">
-            {word(run.workflow)} <Subject run={run} /> · <span class="id">{id}</span>
-            {isRunning && ` · ${label(run.phase)}`}
-          </p>
-        </header>
-        <Outcome run={run} />
-        {run.questions.length > 0 && (
-          <Section title={t('Questions')}>
-            <div class="panel padded">
-              <Answer runId={id} questions={run.questions} />
-            </div>
-          </Section>
-        )}
-        <div class="panel stats">
-          <Stat label={t('Score')}>
-            <Score score={run.score ?? scored?.score ?? null} passed={scored?.passed} />
-          </Stat>
-          <Spend usage={run} budgetUsd={run.budgetUsd} />
-          <Stat label={t('Tokens')}>{count(run.tokens)}</Stat>
-          <Stat label={t('Time')}>{duration(workingTime(run, now)(now))}</Stat>
+    <Sheet>
+      <header>
+        <div class="row wraps">
+          <h2 class="clipped">{titleOf(run)}</h2>
+          <Badge state={stateOf(run)} />
+          <Spacer />
+          {isRunning && (
+            <Button kind="danger" icon="stop" onClick={() => stop(run)}>
+              {t('Stop')}
+            </Button>
+          )}
+          {canResume(run) && run.questions.length === 0 && <Resume runId={id} budgetUsd={run.budgetUsd} />}
+          <Decisions run={run} />
         </div>
-        <Evidence run={run} />
-        <Gates rounds={run.rounds} />
-        {run.jobs.length > 0 && (
-          <Section title={t('Jobs')} total={run.jobs.length}>
-            <JobTable jobs={run.jobs} />
-          </Section>
-        )}
-        <Timeline run={run} now={now} />
-        {run.work && <Changes key={run.work} run={run} />}
-        {run.log.length > 0 && (
-          <Section title={t('Log')}>
-            <pre class="output">
-              {run.log.map(({ at, text }) => `${new Date(at).toTimeString().slice(0, 8)}  ${text}`).join('\n')}
-            </pre>
-          </Section>
-        )}
+        <p class="faint">
+          {word(run.workflow)} <Subject run={run} /> · <span class="id">{id}</span>
+          {isRunning && ` · ${label(run.phase)}`}
+        </p>
+      </header>
+      <Outcome run={run} />
+      {run.questions.length > 0 && (
+        <Section title={t('Questions')}>
+          <div class="panel padded">
+            <Answer runId={id} questions={run.questions} />
+          </div>
+        </Section>
+      )}
+      <div class="panel stats">
+        <Stat label={t('Score')}>
+          <Score score={run.score ?? scored?.score ?? null} passed={scored?.passed} />
+        </Stat>
+        <Spend usage={run} budgetUsd={run.budgetUsd} />
+        <Stat label={t('Tokens')}>{count(run.tokens)}</Stat>
+        <Stat label={t('Time')}>{duration(workingTime(run, now)(now))}</Stat>
       </div>
-    </div>
+      <Evidence run={run} />
+      <Gates rounds={run.rounds} />
+      {run.jobs.length > 0 && (
+        <Section title={t('Jobs')} total={run.jobs.length}>
+          <JobTable jobs={run.jobs} />
+        </Section>
+      )}
+      <Timeline run={run} now={now} />
+      {run.work && <Changes key={run.work} run={run} />}
+      {run.log.length > 0 && (
+        <Section title={t('Log')}>
+          <pre class="output">
+            {run.log.map(({ at, text }) => `${new Date(at).toTimeString().slice(0, 8)}  ${text}`).join('\n')}
+          </pre>
+        </Section>
+      )}
+    </Sheet>
   );
 }
 
@@ -96,7 +95,7 @@ function Outcome({ run }: { run: Run }) {
   const { message, notes, files, issues, rounds } = run;
   // A gate shows its own issues.
   const reasons = rounds.length ? [] : issues.map(({ text }) => text);
-  const documents = files.filter((path) => /^\.(?:task|plan|feature)\//.test(path));
+  const documents = files.filter(isDocument);
   if (!message && notes.length === 0) return null;
   return (
     <Notice tone={message ? toneOf(stateOf(run)) : 'plain'}>

@@ -3,7 +3,7 @@ import { useQuery } from '../core/live.ts';
 import { language, theme } from '../core/preferences.ts';
 import { useStore } from '../core/store.ts';
 import { Field, Select } from '../parts/controls.tsx';
-import { PageHeader, Pending, Section } from '../parts/layout.tsx';
+import { PageHeader, Pending, Section, Sheet } from '../parts/layout.tsx';
 import { ConfigEditor } from './config-editor.tsx';
 import { SetUp } from './set-up.tsx';
 
@@ -18,38 +18,36 @@ export function SettingsView() {
   return (
     <>
       <PageHeader title={t('Settings')} />
-      <div class="detail">
-        <div class="sheet">
-          {settings ? <ConfigEditor settings={settings} /> : <Pending query={query} />}
-          {config && <SetUp key={JSON.stringify([config.engine, config.tiers, config.agents, config.verify])} />}
-          <Section title={t('This browser')}>
-            <div class="panel padded fields">
-              <Field label={t('Theme')}>
-                {(id) => (
-                  <Select
-                    id={id}
-                    value={chosenTheme}
-                    options={Object.keys(THEMES)}
-                    show={(name) => t(THEMES[name] as Phrase)}
-                    onChange={(name) => theme.set(name as typeof theme.value)}
-                  />
-                )}
-              </Field>
-              <Field label={t('Language')}>
-                {(id) => (
-                  <Select
-                    id={id}
-                    value={language.value}
-                    options={Object.keys(LANGUAGES)}
-                    show={(name) => LANGUAGES[name] ?? name}
-                    onChange={(name) => language.set(name as typeof language.value)}
-                  />
-                )}
-              </Field>
-            </div>
-          </Section>
-        </div>
-      </div>
+      <Sheet>
+        {settings ? <ConfigEditor settings={settings} /> : <Pending query={query} />}
+        {config && <SetUp key={JSON.stringify([config.engine, config.tiers, config.agents, config.verify])} />}
+        <Section title={t('This browser')}>
+          <div class="panel padded fields">
+            <Field label={t('Theme')}>
+              {(id) => (
+                <Select
+                  id={id}
+                  value={chosenTheme}
+                  options={Object.keys(THEMES)}
+                  show={(name) => t(THEMES[name] as Phrase)}
+                  onChange={(name) => theme.set(name as typeof theme.value)}
+                />
+              )}
+            </Field>
+            <Field label={t('Language')}>
+              {(id) => (
+                <Select
+                  id={id}
+                  value={language.value}
+                  options={Object.keys(LANGUAGES)}
+                  show={(name) => LANGUAGES[name] ?? name}
+                  onChange={(name) => language.set(name as typeof language.value)}
+                />
+              )}
+            </Field>
+          </div>
+        </Section>
+      </Sheet>
     </>
   );
 }
