@@ -149,19 +149,19 @@ describe.skipIf(lacks('chromium'))('the board in Chromium', () => {
     scriptAgent(box);
     const server = await dashboard(box);
     const page = await newPage(server.origin, { locale: 'ru-RU', colorScheme: 'dark' });
-    const ground = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
+    const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
     await page.goto(`${server.origin}/#/documents`);
     await page.getByLabel('токен').fill(server.token);
     await page.getByRole('button', { name: 'Войти' }).click();
     await shows(page.locator('main'), 'Начните с первой задачи');
     await shows(page.locator('h1'), 'Документы');
-    const dark = await ground();
+    const dark = await background();
 
     await page.keyboard.press('6');
     await page.getByLabel('Язык').selectOption('en');
     await page.getByRole('button', { name: 'Switch the theme' }).click();
     await page.reload();
     await shows(page.locator('h1'), 'Settings');
-    expect(await ground()).not.toBe(dark);
+    expect(await background()).not.toBe(dark);
   });
 });

@@ -113,7 +113,7 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     run.kill('SIGKILL');
     const { server, page, button, region, form } = await openDashboard(box, 'runs');
     await shows(region('Diff'), 'was cut short');
-    const killed = await region('Timeline').locator('.figure').first().innerText();
+    const killed = await region('Timeline').locator('.amount').first().innerText();
 
     await page.goto(`${server.origin}/#/documents?path=${TASK_PATH}`);
     await button('Resume').click();
@@ -121,7 +121,7 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     await expect.poll(() => agent.calls('review-code').length).toBe(3);
     await expect.poll(() => region('Timeline').getByTitle('Running').count()).toBe(3);
     expect(await region('Timeline').getByTitle('Interrupted').count()).toBe(1);
-    expect(await region('Timeline').locator('.figure').first().innerText()).toBe(killed);
+    expect(await region('Timeline').locator('.amount').first().innerText()).toBe(killed);
     writeFileSync(join(box.home, 'go'), '');
     await shows(page.locator('.sheet > header'), 'Passed');
   });

@@ -50,7 +50,7 @@ export function App() {
   const { name, title, View } = VIEWS.find(({ name }) => name === view) ?? BOARD;
   const permissions = summary?.permissions ?? [];
   const waiting = permissions.length + (useInbox().data?.total ?? 0);
-  const going: Record<string, number | undefined> = { inbox: waiting, runs: summary?.running, fleet: summary?.jobs };
+  const counts: Record<string, number | undefined> = { inbox: waiting, runs: summary?.running, fleet: summary?.jobs };
   const showShortcuts = () => modal.set(<Shortcuts />);
 
   useKeys({
@@ -76,8 +76,8 @@ export function App() {
           <a key={each.name} href={href(each.name)} aria-current={each.name === name} title={t(each.title)}>
             <Icon name={each.icon} />
             <span>{t(each.title)}</span>
-            {going[each.name] ? (
-              <span class={`badge ${each.name === 'inbox' ? 'warn' : 'busy'}`}>{going[each.name]}</span>
+            {counts[each.name] ? (
+              <span class={`badge ${each.name === 'inbox' ? 'warn' : 'busy'}`}>{counts[each.name]}</span>
             ) : null}
           </a>
         ))}

@@ -1,12 +1,12 @@
-// Edits a ticket that others may be changing too. Only a change to what an edit rests on is a clash.
+// Edits a ticket that others may be changing too. Only a change to a field that the edit depends on is a conflict.
 import { hasCode } from '../../../../base/errors.ts';
 import { change, inOrder } from '../core/actions.ts';
 import { BY, call } from '../core/api.ts';
 import { t, word } from '../core/i18n.ts';
 import type { Edit, Ticket } from './types.ts';
 
-/** The field that each move rests on. Any other key of an edit rests on the field of its own name. */
-const RESTS_ON: Partial<Record<keyof Edit, keyof Ticket>> = {
+/** The field that each move depends on. Any other key of an edit depends on the field of its own name. */
+const FIELD_OF_MOVE: Partial<Record<keyof Edit, keyof Ticket>> = {
   block: 'blocker',
   unblock: 'blocker',
   advance: 'stage',
@@ -15,15 +15,15 @@ const RESTS_ON: Partial<Record<keyof Edit, keyof Ticket>> = {
 };
 
 /**
- * Returns a function that edits the ticket as it was `shown`, and then as its own edits left it. After a clash it takes
- * the other's values as seen, since its error shows them, so that sending the edit again goes ahead.
+ * Returns a function that edits the ticket as it was `shown`, and then as its own edits left it. A conflict's error
+ * shows the other person's values, which then count as seen, so that sending the edit again goes ahead.
  */
 export function editorOf(project: string | undefined, shown: Ticket): (edit: Edit) => Promise<void> {
   const about = { project, ticket_id: shown.id };
   let known = shown;
   return (edit) =>
     inOrder(async () => {
-      const keys = (Object.keys(edit) as (keyof Edit)[]).map((key) => RESTS_ON[key] ?? (key as keyof Ticket));
+      const keys = (Object.keys(edit) as (keyof Edit)[]).map((key) => FIELD_OF_MOVE[key] ?? (key as keyof Ticket));
       const valuesIn = (ticket: Ticket) => Object.fromEntries(keys.map((key) => [key, ticket[key]]));
       const seen = valuesIn(known);
       try {

@@ -1,12 +1,11 @@
 import type { Card } from '../../../../queries/board.ts';
-import { isStage, isVerification } from '../../../../tickets/stages.ts';
 import { count } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
 import { hrefWith } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { Dot, Priority, toneOfStage } from '../parts/indicators.tsx';
 import { Spacer } from '../parts/layout.tsx';
-import { Dot, Priority } from '../parts/marks.tsx';
 import { type Moving, useMoving } from './moving.ts';
 import type { Board } from './types.ts';
 
@@ -72,7 +71,7 @@ function TicketCard({ card, moving }: { card: Card; moving: Moving }) {
       {trouble && <p class="trouble">{trouble}</p>}
       <div class="chips">
         {type === 'bug' && <span class="chip tinted bad">{word(type)}</span>}
-        {stage && status !== 'done' && <span class={`chip stage ${legOf(stage)}`}>{word(stage)}</span>}
+        {stage && status !== 'done' && <span class={`chip stage ${toneOfStage(stage)}`}>{word(stage)}</span>}
         {card.depends_on.length > 0 && status !== 'done' && (
           <span class="chip" title={card.depends_on.join(', ')}>
             {t('after {ids}', { ids: card.depends_on.slice(0, 2).join(', ') })}
@@ -87,8 +86,4 @@ function TicketCard({ card, moving }: { card: Card; moving: Moving }) {
       </div>
     </a>
   );
-}
-
-export function legOf(stage: string): string {
-  return isStage(stage) && isVerification(stage) ? 'verifies' : 'defines';
 }

@@ -40,14 +40,14 @@ export function useMoving({ project, by, columns }: Board) {
     const row = cards.findIndex((card) => card.id === id);
     return { column, row, cards, card: cards[row] };
   };
-  const step = (across: number, down: number) => () => {
+  const moveFocus = (across: number, down: number) => () => {
     const { column, row, cards, card } = focused();
     if (!card) return focus(columns.flatMap(({ cards }) => cards)[0]?.id);
     const beyond = across < 0 ? columns.slice(0, column).reverse() : columns.slice(column + 1);
     const target = across ? (beyond.find(({ cards }) => cards.length > 0)?.cards ?? []) : cards;
     focus(target[Math.min(row + down, target.length - 1)]?.id);
   };
-  const push = (across: number) => () => {
+  const moveCard = (across: number) => () => {
     const { column, card } = focused();
     const target = columns[column + across];
     if (!card || !target || saving) return;
@@ -55,12 +55,12 @@ export function useMoving({ project, by, columns }: Board) {
     move(card, target.name);
   };
   useKeys({
-    ArrowUp: step(0, -1),
-    ArrowDown: step(0, 1),
-    ArrowLeft: step(-1, 0),
-    ArrowRight: step(1, 0),
-    'Shift+ArrowLeft': push(-1),
-    'Shift+ArrowRight': push(1),
+    ArrowUp: moveFocus(0, -1),
+    ArrowDown: moveFocus(0, 1),
+    ArrowLeft: moveFocus(-1, 0),
+    ArrowRight: moveFocus(1, 0),
+    'Shift+ArrowLeft': moveCard(-1),
+    'Shift+ArrowRight': moveCard(1),
   });
 
   // A card in another column is a new element, which the focus must follow.

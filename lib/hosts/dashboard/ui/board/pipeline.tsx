@@ -4,9 +4,8 @@ import { count } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
 import { hrefWith } from '../core/route.ts';
 import { Arrowhead, Icon } from '../parts/icon.tsx';
+import { Dot, toneOfStage } from '../parts/indicators.tsx';
 import { Spacer } from '../parts/layout.tsx';
-import { Dot } from '../parts/marks.tsx';
-import { legOf } from './kanban.tsx';
 import { useMoving } from './moving.ts';
 import type { Board } from './types.ts';
 
@@ -43,7 +42,7 @@ export function Pipeline({ board }: { board: Board }) {
           return (
             <section
               key={name}
-              class={`stage-box ${legOf(name)} ${total ? '' : 'vacant'}`}
+              class={`stage-box ${toneOfStage(name)} ${total ? '' : 'vacant'}`}
               style={style}
               aria-label={word(name)}
               {...moving.columnProps(name)}

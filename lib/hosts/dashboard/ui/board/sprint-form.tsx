@@ -6,15 +6,17 @@ import { useQuery } from '../core/live.ts';
 import { setParams } from '../core/route.ts';
 import { Field, Select } from '../parts/controls.tsx';
 import { confirmFirst, FormDialog, type FormValues } from '../parts/dialog.tsx';
-import { Priority } from '../parts/marks.tsx';
+import { Priority } from '../parts/indicators.tsx';
 import type { Board } from './types.ts';
 
-const OFFERED = 100;
+const TICKETS_SHOWN = 100;
 
 export function SprintForm({ board: { project, sprints } }: { board: Board }) {
   const [search, setSearch] = useState('');
   const [chosen, setChosen] = useState<Record<string, string>>({});
-  const { data } = useQuery('ui_board', { project, search, status: 'product-backlog', limit: OFFERED }, ['tickets']);
+  const { data } = useQuery('ui_board', { project, search, status: 'product-backlog', limit: TICKETS_SHOWN }, [
+    'tickets',
+  ]);
   const cards = data?.columns.flatMap(({ cards }) => cards);
   const toggle = (id: string, revision: string) => {
     const { [id]: wasChosen, ...others } = chosen;
@@ -23,15 +25,15 @@ export function SprintForm({ board: { project, sprints } }: { board: Board }) {
   const plan = async (values: FormValues) => {
     const [sprint_id, goal] = [values.text('sprint') || undefined, values.text('goal') || undefined];
     if (!sprint_id && Object.keys(chosen).length === 0) throw new Error(t('Choose at least one ticket.'));
-    const inSight = Object.fromEntries(
+    const listed = Object.fromEntries(
       (cards ?? []).flatMap(({ id, revision }) => (chosen[id] ? [[id, revision]] : [])),
     );
     try {
-      const { id } = await change('ui_plan_sprint', { project, sprint_id, goal, tickets: { ...chosen, ...inSight } });
+      const { id } = await change('ui_plan_sprint', { project, sprint_id, goal, tickets: { ...chosen, ...listed } });
       setParams({ sprint: id });
     } catch (error) {
-      // A ticket that has left the backlog could not be unticked.
-      if (hasCode(error, 'stale')) setChosen(inSight);
+      // A ticket that has left the backlog is no longer listed, so the user could not untick it.
+      if (hasCode(error, 'stale')) setChosen(listed);
       throw error;
     }
   };

@@ -12,11 +12,10 @@ import { href, setParams } from '../core/route.ts';
 import { isDocument } from '../documents/paths.ts';
 import { Button, Field, Select } from '../parts/controls.tsx';
 import { confirmFirst, Dialog, FormDialog, modal } from '../parts/dialog.tsx';
+import { Badge, TicketChip, toneOfStage } from '../parts/indicators.tsx';
 import { Message, Notice, Pending, Section, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Badge, TicketChip } from '../parts/marks.tsx';
 import { editorOf } from './editing.ts';
-import { legOf } from './kanban.tsx';
 import { TicketForm } from './ticket-form.tsx';
 import { Activity, Artifacts, Todos } from './ticket-records.tsx';
 import type { TicketProps } from './types.ts';
@@ -82,9 +81,13 @@ function TicketBody(shown: TicketProps) {
     <article>
       <h2>{ticket.title}</h2>
       {ticket.stages.length > 0 && (
-        <div class="route">
+        <div class="stage-progress">
           {ticket.stages.map((stage, index) => (
-            <span key={stage} class={`${legOf(stage)} ${index <= reached ? 'reached' : ''}`} title={word(stage)} />
+            <span
+              key={stage}
+              class={`${toneOfStage(stage)} ${index <= reached ? 'reached' : ''}`}
+              title={word(stage)}
+            />
           ))}
           {word(ticket.stage ?? '')}
         </div>

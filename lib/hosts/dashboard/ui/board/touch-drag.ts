@@ -1,16 +1,16 @@
 import { useRef } from 'preact/hooks';
 
-/** A finger that moves sooner is scrolling. */
+/** How long a finger must rest to pick an item up. One that moves sooner is scrolling. */
 const HOLD_MS = 350;
 
 interface Handlers<Item> {
   onLift(item: Item): void;
-  /** Both get the `data-column` under the finger. */
+  /** `onOver` and `onDrop` get the `data-column` under the finger. */
   onOver(column: string | null): void;
   onDrop(column: string | null): void;
 }
 
-/** Hold, then drag. The browser's own dragging does not start from a touch everywhere. */
+/** Dragging by touch, which not every browser's own drag and drop supports. */
 export function useTouchDrag<Item>({ onLift, onOver, onDrop }: Handlers<Item>) {
   const touch = useRef<{ timer?: ReturnType<typeof setTimeout>; isLifted?: boolean }>({});
   const end = (event: TouchEvent, column: string | null) => {

@@ -9,7 +9,7 @@ export type Edit = Omit<Input<'ui_edit_ticket'>, 'ticket_id' | 'revision'>;
 export interface TicketProps {
   ticket: Ticket;
   project?: string;
-  /** Edits the ticket, unless someone else has changed what the edit rests on. */
+  /** Edits the ticket, unless someone else has changed a field that the edit depends on. */
   edit(edit: Edit): Promise<unknown>;
   /** Runs another operation on the ticket, one that overwrites nothing. */
   run(operation: string, input?: object): Promise<unknown>;

@@ -3,8 +3,8 @@ import { dependenciesFirst } from '../../../../base/graph.ts';
 import { t, word } from '../core/i18n.ts';
 import { href } from '../core/route.ts';
 import { Arrowhead } from '../parts/icon.tsx';
+import { Dot, toneOf } from '../parts/indicators.tsx';
 import { Empty, Spacer } from '../parts/layout.tsx';
-import { Dot, toneOf } from '../parts/marks.tsx';
 import type { Task } from './types.ts';
 
 const [WIDTH, HEIGHT, COLUMN, ROW] = [216, 64, 280, 88];

@@ -5,8 +5,8 @@ import { t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { hrefWith, setParams, useRoute } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
+import { Badge, TicketChip } from '../parts/indicators.tsx';
 import { Empty, Pending, Sheet, Stat, Table } from '../parts/layout.tsx';
-import { Badge, TicketChip } from '../parts/marks.tsx';
 import { ProjectSwitch } from '../parts/projects.tsx';
 
 export function Traceability() {

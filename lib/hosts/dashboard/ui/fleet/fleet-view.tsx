@@ -7,11 +7,11 @@ import { href } from '../core/route.ts';
 import { Button, Field } from '../parts/controls.tsx';
 import { FormDialog, type FormValues, modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { Badge, toneOf } from '../parts/indicators.tsx';
 import { Empty, Notice, PageHeader, Pending, Section, Sheet, Spacer, Stat } from '../parts/layout.tsx';
-import { Badge, toneOf } from '../parts/marks.tsx';
 import { ProjectField } from '../parts/projects.tsx';
-import { Spend } from '../parts/spend.tsx';
-import { stateOf, titleOf } from '../runs/decisions.tsx';
+import { SpendStat } from '../parts/spend.tsx';
+import { stateOf, titleOf } from '../runs/describe.ts';
 import { BudgetField, UnverifiedField } from '../runs/start-form.tsx';
 import { JobTable } from './job-table.tsx';
 import { Landed } from './landed.tsx';
@@ -104,7 +104,7 @@ function RunSummary({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs })
             <Badge state={stateOf(run)} />
           </a>
         </Stat>
-        <Spend usage={run} budgetUsd={run.budgetUsd} />
+        <SpendStat usage={run} budgetUsd={run.budgetUsd} />
         <Stat label={t('Working')}>{total('RUNNING')}</Stat>
         <Stat label={t('Landed')}>{total('MERGED')}</Stat>
         <Stat label={t('Blocked')}>{total('FAILED')}</Stat>

@@ -6,8 +6,8 @@ import { label, t, word } from '../core/i18n.ts';
 import { href, hrefWith } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
+import { Badge, Score, WorkerChip } from '../parts/indicators.tsx';
 import { Table } from '../parts/layout.tsx';
-import { Badge, Score, Worker } from '../parts/marks.tsx';
 
 type Job = Output<'ui_run'>['jobs'][number];
 
@@ -46,7 +46,7 @@ function JobRow({ job }: { job: Job }) {
         <a class="row" href={hrefWith({ ticket: ticket_id, project })}>
           <span class="id">{ticket_id}</span>
           <span class="clipped">{job.title}</span>
-          {job.worker && <Worker name={job.worker} />}
+          {job.worker && <WorkerChip name={job.worker} />}
         </a>
         {now && (
           <p class="clipped faint" title={now}>

@@ -5,11 +5,11 @@ import { t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
-import { Changed, Diff } from '../parts/diff.tsx';
+import { Diff, DiffStat } from '../parts/diff.tsx';
 import { Disclosure } from '../parts/disclosure.tsx';
+import { Badge, Score, TicketChip } from '../parts/indicators.tsx';
 import { Pending, Section, Spacer, Warnings } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Badge, Score, TicketChip } from '../parts/marks.tsx';
 
 type LandedTicket = Output<'ui_landed'>['tickets'][number];
 
@@ -41,7 +41,7 @@ export function Landed({ project, showsDiff }: { project?: string; showsDiff?: b
   const aside = (
     <>
       <span class="id clipped">{branch}</span>
-      <Changed {...report} />
+      <DiffStat {...report} />
       <Button
         kind="primary"
         icon="check"
@@ -71,7 +71,7 @@ function TicketRow({ ticket }: { ticket: LandedTicket }) {
       <span class="clipped">{ticket.subject}</span>
       <Badge state={level} />
       <Score score={ticket.score} />
-      <span class="figure">{t('{cost} in all tries', { cost: cost(ticket) })}</span>
+      <span class="amount">{t('{cost} in all tries', { cost: cost(ticket) })}</span>
     </>
   );
   return (

@@ -4,7 +4,7 @@ import { t } from '../core/i18n.ts';
 import { href } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { Worker } from '../parts/marks.tsx';
+import { WorkerChip } from '../parts/indicators.tsx';
 
 /** The permission requests. They stand above every view, because an agent waits only a few minutes. */
 export function Permissions({ requests }: { requests: PendingPermission[] }) {
@@ -17,7 +17,7 @@ export function Permissions({ requests }: { requests: PendingPermission[] }) {
           <div key={permission_id}>
             <Icon name="shield" />
             <a href={href('runs', { run: run_id })}>{t('{id} asks for {permission}', { id: ticket_id, permission })}</a>
-            {worker && <Worker name={worker} />}
+            {worker && <WorkerChip name={worker} />}
             {/* Never cut short: the end of a command is part of what is allowed. */}
             <code>{patterns.join('\n')}</code>
             <Button kind="danger" onClick={answer('reject')}>

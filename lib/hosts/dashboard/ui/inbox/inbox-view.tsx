@@ -10,13 +10,13 @@ import { Button } from '../parts/controls.tsx';
 import { DraftField } from '../parts/draft-field.tsx';
 import { Message, PageHeader, Pending, Section, Sheet, Spacer } from '../parts/layout.tsx';
 import { AcceptAsItIs, Answer } from '../runs/decisions.tsx';
-import { share } from '../runs/eval-report.tsx';
+import { solvedCount } from '../runs/eval-report.tsx';
 
 type Inbox = Output<'ui_inbox'>;
 
 export const useInbox = () => useQuery('ui_inbox', {}, ['runs', 'tickets']);
 
-/** What happened while you were away, and what needs you. Permission requests stand above it, as above every view. */
+/** What waits for a person, then the landed work and the eval reports. `App` shows the permission requests. */
 export function InboxView() {
   const query = useInbox();
   return (
@@ -101,7 +101,7 @@ function RunItem({ run }: { run: Inbox['evals'][number] }) {
       {run.status !== 'passed' && <Message text={run.message} />}
       {Object.entries(run.arms ?? {}).map(([name, arm]) => (
         <p key={name}>
-          <span class="mono">{name}</span> · {t('Solved')} {share(arm)}
+          <span class="mono">{name}</span> · {t('Solved')} {solvedCount(arm)}
         </p>
       ))}
     </Item>

@@ -36,7 +36,7 @@ export function Dialog({ label, kind = 'modal', onClose = () => modal.set(null),
         event.preventDefault();
         onClose();
       }}
-      // A form is not thrown away over a stray click.
+      // A click outside closes only the drawer, so that a stray one throws no form away.
       onMouseDown={({ target }) => kind === 'drawer' && target === ref.current && onClose()}
     >
       {children}
@@ -111,7 +111,7 @@ export function FormDialog({ title, submit, danger, onSubmit, children }: FormDi
   );
 }
 
-/** Asks before something that cannot be undone. */
+/** Runs `act` once the user has confirmed it in a dialog. */
 export function confirmFirst(title: string, submit: string, text: string, act: () => Promise<unknown>, danger = false) {
   modal.set(
     <FormDialog title={title} submit={submit} danger={danger} onSubmit={act}>

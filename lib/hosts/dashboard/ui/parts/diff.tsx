@@ -31,7 +31,7 @@ function FileDiff({ name, lines }: { name: string; lines: Line[] }) {
     <>
       <span class="mono">{name}</span>
       <Spacer />
-      <Changed insertions={total('added')} deletions={total('removed')} />
+      <DiffStat insertions={total('added')} deletions={total('removed')} />
     </>
   );
   return (
@@ -51,7 +51,7 @@ function Lines({ lines }: { lines: Line[] }) {
   ));
 }
 
-export function Changed({ insertions, deletions }: { insertions: number; deletions: number }) {
+export function DiffStat({ insertions, deletions }: { insertions: number; deletions: number }) {
   return (
     <span class="mono nowrap">
       <span class="tinted good">+{insertions}</span> <span class="tinted bad">−{deletions}</span>

@@ -4,7 +4,7 @@ import { t } from '../core/i18n.ts';
 import type { Query } from '../core/live.ts';
 import { href } from '../core/route.ts';
 import { Icon, type IconName } from './icon.tsx';
-import type { Tone } from './marks.tsx';
+import type { Tone } from './indicators.tsx';
 
 interface Children {
   children?: ComponentChildren;
@@ -55,7 +55,7 @@ export function Section({ title, total, aside, children }: SectionProps) {
 export function Empty({ icon, title, text, children }: { icon: IconName; title: string; text: string } & Children) {
   return (
     <div class="empty">
-      <span class="emblem">
+      <span class="empty-icon">
         <Icon name={icon} />
       </span>
       <h2>{title}</h2>

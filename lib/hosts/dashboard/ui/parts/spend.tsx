@@ -1,12 +1,12 @@
-import { hasUnknownCost, type Spend as Usage } from '../../../../runs/spend.ts';
+import { hasUnknownCost, type Spend } from '../../../../runs/spend.ts';
 import { cost, dollars } from '../core/format.ts';
 import { t } from '../core/i18n.ts';
+import { Meter } from './indicators.tsx';
 import { Stat } from './layout.tsx';
-import { Meter } from './marks.tsx';
 
 const NEARLY_SPENT = 0.8;
 
-export function Spend({ usage, budgetUsd }: { usage: Usage; budgetUsd: number | null }) {
+export function SpendStat({ usage, budgetUsd }: { usage: Spend; budgetUsd: number | null }) {
   const { costUsd } = usage;
   // A meter at zero would say that nothing was spent.
   const isKnown = costUsd > 0 || !hasUnknownCost(usage);

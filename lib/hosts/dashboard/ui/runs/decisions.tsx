@@ -10,16 +10,6 @@ import { Markdown } from '../parts/markdown.tsx';
 import { BudgetField, startWorkflow } from './start-form.tsx';
 import type { Run, RunRow } from './types.ts';
 
-/** The state to show. A fleet that found nothing to do did not pass anything. */
-export function stateOf({ status, decision, isIdle }: RunRow): string {
-  return decision ?? (isIdle ? 'nothing-ready' : status);
-}
-
-/** A fleet and a review have a fixed label for a subject. Any other run has a path, or a person's words. */
-export function titleOf({ title, subject, workflow }: RunRow): string {
-  return title ?? (['fleet', 'review'].includes(workflow) ? label(subject) : subject);
-}
-
 export function canResume({ workflow, status, decision }: RunRow): boolean {
   return workflow !== 'job' && !decision && ['stopped', 'interrupted', 'failed'].includes(status);
 }

@@ -2,8 +2,8 @@ import { type ArmSummary, LEVELS, type Report } from '../../../../eval/report/re
 import { caveats, percent, resultOf, subjectLine } from '../../../../eval/report/tables.ts';
 import { cost, dollars, duration } from '../core/format.ts';
 import { label, t, word } from '../core/i18n.ts';
+import { Meter } from '../parts/indicators.tsx';
 import { Section, Table, Warnings } from '../parts/layout.tsx';
-import { Meter } from '../parts/marks.tsx';
 
 export function EvalReport({ report }: { report: Report }) {
   const arms = Object.entries(report.arms);
@@ -33,11 +33,11 @@ export function EvalReport({ report }: { report: Report }) {
           {arms.map(([name, { cases, solved, passed, passedAndSolved, evidence }]) => (
             <tr key={name}>
               <td class="mono">{name}</td>
-              <td class="muted">{share({ cases: passed, solved: passedAndSolved })}</td>
-              <td class="muted">{share({ cases: cases - passed, solved: solved - passedAndSolved })}</td>
+              <td class="muted">{solvedCount({ cases: passed, solved: passedAndSolved })}</td>
+              <td class="muted">{solvedCount({ cases: cases - passed, solved: solved - passedAndSolved })}</td>
               {LEVELS.map((level) => (
                 <td key={level} class="muted">
-                  {share(evidence[level])}
+                  {solvedCount(evidence[level])}
                 </td>
               ))}
             </tr>
@@ -71,7 +71,7 @@ function ArmRow({ name, arm }: { name: string; arm: ArmSummary }) {
       <td>
         <span class="fact">
           <Meter value={arm.solved} max={arm.cases} tone="good" />
-          {share(arm)}
+          {solvedCount(arm)}
         </span>
       </td>
       <td class="muted">{arm.cases ? arm.interval.map(percent).join('–') : '–'}</td>
@@ -84,6 +84,6 @@ function ArmRow({ name, arm }: { name: string; arm: ArmSummary }) {
   );
 }
 
-export function share({ solved, cases }: { solved: number; cases: number }): string {
+export function solvedCount({ solved, cases }: { solved: number; cases: number }): string {
   return cases ? t('{shown} of {total}', { shown: solved, total: cases }) : '–';
 }

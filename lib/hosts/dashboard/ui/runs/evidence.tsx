@@ -1,8 +1,8 @@
-// What stands behind a run's result: the coder's account, the requirements, the findings and the screenshots.
+// The evidence for a run's result: the coder's summary, the requirements, the findings and the screenshots.
 import { t } from '../core/i18n.ts';
+import { Badge } from '../parts/indicators.tsx';
 import { Section } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Badge } from '../parts/marks.tsx';
 import { EvalReport } from './eval-report.tsx';
 import type { Run } from './types.ts';
 

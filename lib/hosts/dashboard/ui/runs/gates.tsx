@@ -2,9 +2,9 @@ import { useState } from 'preact/hooks';
 import type { Round } from '../../../../runs/events.ts';
 import { formatScore } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
+import { Meter, Score } from '../parts/indicators.tsx';
 import { Section } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Meter, Score } from '../parts/marks.tsx';
 
 interface GateProps {
   rounds: Round[];

@@ -7,10 +7,11 @@ import { isDocument } from '../documents/paths.ts';
 import { JobTable } from '../fleet/job-table.tsx';
 import { Button } from '../parts/controls.tsx';
 import { Diff } from '../parts/diff.tsx';
+import { Badge, Score, toneOf } from '../parts/indicators.tsx';
 import { Message, Notice, Pending, Section, Sheet, Spacer, Stat } from '../parts/layout.tsx';
-import { Badge, Score, toneOf } from '../parts/marks.tsx';
-import { Spend } from '../parts/spend.tsx';
-import { Answer, canResume, Decisions, Resume, stateOf, titleOf } from './decisions.tsx';
+import { SpendStat } from '../parts/spend.tsx';
+import { Answer, canResume, Decisions, Resume } from './decisions.tsx';
+import { stateOf, titleOf } from './describe.ts';
 import { Evidence } from './evidence.tsx';
 import { Gates } from './gates.tsx';
 import { Timeline } from './timeline.tsx';
@@ -56,7 +57,7 @@ export function RunDetail({ id }: { id: string }) {
         <Stat label={t('Score')}>
           <Score score={run.score ?? scored?.score ?? null} passed={scored?.passed} />
         </Stat>
-        <Spend usage={run} budgetUsd={run.budgetUsd} />
+        <SpendStat usage={run} budgetUsd={run.budgetUsd} />
         <Stat label={t('Tokens')}>{count(run.tokens)}</Stat>
         <Stat label={t('Time')}>{duration(workingTime(run, now)(now))}</Stat>
       </div>

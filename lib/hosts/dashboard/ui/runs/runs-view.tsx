@@ -4,9 +4,9 @@ import { label, t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, setParams, useRoute } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
+import { Dot, Score } from '../parts/indicators.tsx';
 import { Empty, PageHeader, Pending, Spacer, Warnings } from '../parts/layout.tsx';
-import { Dot, Score } from '../parts/marks.tsx';
-import { stateOf, titleOf } from './decisions.tsx';
+import { stateOf, titleOf } from './describe.ts';
 import { RunDetail } from './run-detail.tsx';
 import { openStartForm } from './start-form.tsx';
 

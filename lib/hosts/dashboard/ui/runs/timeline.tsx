@@ -3,8 +3,8 @@ import { cost, duration } from '../core/format.ts';
 import { label, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { Disclosure } from '../parts/disclosure.tsx';
+import { Dot, toneOf } from '../parts/indicators.tsx';
 import { Notice, Pending, Section } from '../parts/layout.tsx';
-import { Dot, toneOf } from '../parts/marks.tsx';
 import type { Run } from './types.ts';
 import { workingTime } from './working-time.ts';
 
@@ -53,8 +53,8 @@ function StepRow({ step, bar }: { step: Step; bar: { left: string; width: string
       <span class={`track ${toneOf(step.state)}`}>
         <span style={bar} />
       </span>
-      <span class="figure">{duration(step.end - step.start)}</span>
-      <span class="figure">{step.cost}</span>
+      <span class="amount">{duration(step.end - step.start)}</span>
+      <span class="amount">{step.cost}</span>
     </>
   );
   return (
@@ -66,22 +66,22 @@ function StepRow({ step, bar }: { step: Step; bar: { left: string; width: string
 
 function turnStep(run: Run, turn: Run['turns'][number], now: number): Step {
   const problem = turn.error ?? turn.problem;
-  // A turn without an end is going on while its session is. A panel has several such turns at once.
+  // A turn without an end is running if the run's present session began it. A review panel has several at once.
   const session = run.sessions.findLast(({ from }) => from <= turn.startedAt);
-  const isGoing = !turn.endedAt && run.status === 'running' && session === run.sessions.at(-1);
-  const endedAt = turn.endedAt ?? (isGoing ? undefined : session?.to);
+  const isRunning = !turn.endedAt && run.status === 'running' && session === run.sessions.at(-1);
+  const endedAt = turn.endedAt ?? (isRunning ? undefined : session?.to);
   return {
     key: `turn ${turn.turn}`,
     label: label(turn.label) + (turn.attempt > 1 ? ` · ${t('attempt {n}', { n: turn.attempt })}` : ''),
     who: [turn.agent, turn.model].filter(Boolean).join(' · '),
-    state: problem ? 'failed' : turn.replied ? 'passed' : isGoing ? 'running' : 'interrupted',
+    state: problem ? 'failed' : turn.replied ? 'passed' : isRunning ? 'running' : 'interrupted',
     start: Date.parse(turn.startedAt),
     end: endedAt ? Date.parse(endedAt) : now,
     cost: cost(turn),
     body: (
       <>
         {problem && <Notice tone="bad">{problem}</Notice>}
-        <Exchange key={turn.endedAt} run={run.runId} turn={turn.turn} />
+        <PromptAndReply key={turn.endedAt} run={run.runId} turn={turn.turn} />
       </>
     ),
   };
@@ -103,11 +103,11 @@ function checkSteps({ key, endedAt, results }: Run['checks'][number]): Step[] {
   });
 }
 
-function Exchange({ run, turn }: { run: string; turn: number }) {
+function PromptAndReply({ run, turn }: { run: string; turn: number }) {
   const query = useQuery('ui_turn', { run, turn }, []);
   if (!query.data) return <Pending query={query} />;
   return (
-    <div class="exchange">
+    <div class="prompt-and-reply">
       <h4>{t('Prompt')}</h4>
       <pre class="output">{query.data.prompt ?? '–'}</pre>
       <h4>{t('Reply')}</h4>

@@ -1,9 +1,9 @@
 import { t, word } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
+import { Dot } from '../parts/indicators.tsx';
 import { Message, Notice, Pending, Section, Table } from '../parts/layout.tsx';
-import { Dot } from '../parts/marks.tsx';
 
-/** What the doctor and the engine find. Both start the engine, so they are asked only once. */
+/** The doctor's findings and the engine's catalog. Both start the engine, so neither follows changes. */
 export function SetUp() {
   return (
     <>
@@ -38,10 +38,10 @@ function AgentCatalog() {
   const query = useQuery('ui_catalog', {}, []);
   if (!query.data) return <Pending query={query} />;
   const { engine, problem, agents, engineAgents, models, tiers } = query.data;
-  const found = (title: string, names: string[]) =>
+  const list = (title: string, names: string[]) =>
     names.length > 0 && (
       <Section title={title} total={names.length}>
-        <div class="chips found">
+        <div class="chips catalog">
           {names.map((name) => (
             <span key={name} class="chip mono">
               {name}
@@ -74,11 +74,11 @@ function AgentCatalog() {
           ))}
         </Table>
       </Section>
-      {found(
+      {list(
         t('Agents in {engine}', { engine }),
         engineAgents.map(({ name }) => name),
       )}
-      {found(t('Models in {engine}', { engine }), models ?? [])}
+      {list(t('Models in {engine}', { engine }), models ?? [])}
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { isStage, isVerification } from '../../../../tickets/stages.ts';
 import { formatScore } from '../core/format.ts';
 import { t, word } from '../core/i18n.ts';
 import { hrefWith } from '../core/route.ts';
@@ -28,6 +29,11 @@ const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
 /** A state's colour. One meaning has one colour, whether the state is a ticket's, a task's, a run's or a job's. */
 export function toneOf(state: string): Tone {
   return (Object.keys(STATES) as (keyof typeof STATES)[]).find((tone) => STATES[tone].includes(state)) ?? 'plain';
+}
+
+/** A stage's colour, by its side of the V. */
+export function toneOfStage(stage: string): 'defines' | 'verifies' {
+  return isStage(stage) && isVerification(stage) ? 'verifies' : 'defines';
 }
 
 export function Dot({ state }: { state: string }) {
@@ -71,7 +77,7 @@ export function Priority({ priority }: { priority: string }) {
   );
 }
 
-/** `passed` is how it was judged at the time, which today's pass mark cannot tell. */
+/** `passed` is how the score was judged at the time, since the pass mark may have changed. */
 export function Score({ score, passed }: { score: number | null; passed?: boolean }) {
   if (score === null) return <span class="faint">–</span>;
   const tone = passed === undefined ? '' : passed ? 'good' : 'warn';
@@ -95,6 +101,6 @@ export function TicketChip({ id, ...within }: { id: string; project?: string }) 
   );
 }
 
-export function Worker({ name }: { name: string }) {
+export function WorkerChip({ name }: { name: string }) {
   return <span class="chip">{t('on {worker}', { worker: name })}</span>;
 }
