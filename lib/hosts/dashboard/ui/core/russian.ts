@@ -1,3 +1,4 @@
+/** The page's own phrases, by their English text. */
 export const PHRASES = {
   // Everywhere
   Board: 'Доска',
@@ -40,6 +41,7 @@ export const PHRASES = {
   '{s}s': '{s} с',
   '{m}m {s}s': '{m} мин {s} с',
   '{h}h {m}m': '{h} ч {m} мин',
+  'Discard what you typed?': 'Отбросить введённый текст?',
 
   // Keys
   'Keyboard shortcuts': 'Горячие клавиши',
@@ -64,6 +66,17 @@ export const PHRASES = {
   'The code is checked, reviewed and fixed in your working tree.':
     'Код проходит проверки, ревью и доработку в вашей рабочей копии.',
   'Check the set-up': 'Проверить установку',
+
+  // Inbox
+  Inbox: 'Входящие',
+  'Nothing waits for your answer.': 'Ничто не ждёт вашего ответа.',
+  Questions: 'Вопросы',
+  'Blocked tickets': 'Заблокированные тикеты',
+  'Fell short': 'Не прошло ревью',
+  'Eval reports': 'Отчёты о сравнении',
+  'Tell the next agent what to do': 'Скажите следующему агенту, что делать',
+  'Send and unblock': 'Отправить и разблокировать',
+  '{id} is ready for the fleet.': '{id} готов для флота.',
 
   // Board
   Kanban: 'Канбан',
@@ -92,6 +105,8 @@ export const PHRASES = {
   'Close the sprint': 'Закрыть спринт',
   'Close {id}?': 'Закрыть {id}?',
   'Its unfinished tickets return to the backlog.': 'Незавершённые тикеты вернутся в бэклог.',
+  'Choose at least one ticket.': 'Выберите хотя бы один тикет.',
+  'after {ids}': 'после {ids}',
 
   // A ticket
   Title: 'Название',
@@ -134,6 +149,11 @@ export const PHRASES = {
   Archived: 'В архиве',
   'It leaves the board, and still counts as a dependency.':
     'Тикет исчезнет с доски, но будет учитываться в зависимостях.',
+  'Cost of all tries': 'Стоимость всех попыток',
+  'Someone changed this in the meantime. Send yours again to go ahead.':
+    'Кто-то успел это изменить. Отправьте ещё раз, чтобы применить своё.',
+  Restore: 'Вернуть из архива',
+  'written in the file': 'написано в файле',
 
   // Documents
   Read: 'Чтение',
@@ -169,6 +189,7 @@ export const PHRASES = {
   'Verifying nothing': 'Ничего не проверяют',
   Nothing: 'Нет',
   Itself: 'Сам собой',
+  '{id} has an unresolved dependency: {dependency}': 'У {id} есть ненайденная зависимость: {dependency}',
 
   // Runs
   'Start a run': 'Новый запуск',
@@ -189,7 +210,7 @@ export const PHRASES = {
   Stop: 'Остановить',
   Resume: 'Продолжить',
   'Resume the run': 'Продолжить запуск',
-  'No finished turn is paid for again.': 'За завершённые шаги не придётся платить повторно.',
+  'No finished turn is paid for again.': 'За завершённые ходы не придётся платить повторно.',
   Tokens: 'Токены',
   Time: 'Время',
   'Plan review': 'Ревью плана',
@@ -209,6 +230,47 @@ export const PHRASES = {
   Diff: 'Изменения',
   'No changes.': 'Изменений нет.',
   Log: 'Журнал',
+  "The coder's turn is going on, so its latest edits are not shown yet.":
+    'Ход исполнителя ещё идёт, поэтому последние правки пока не показаны.',
+  "The coder's last turn was cut short. Its edits are in the files, and not shown here.":
+    'Последний ход исполнителя был прерван. Его правки есть в файлах, но здесь не показаны.',
+
+  // Decisions about a run
+  'Your answer': 'Ваш ответ',
+  Answer: 'Ответить',
+  'The run has your answer.': 'Ответ передан.',
+  Steer: 'Направить',
+  'What should change?': 'Что изменить?',
+  'Accept as it is': 'Принять как есть',
+  'This is recorded as your decision, and not as a pass.':
+    'Это записывается как ваше решение, а не как пройденное ревью.',
+  Undo: 'Отменить',
+  Redo: 'Вернуть',
+  'Undo this run?': 'Отменить этот запуск?',
+  'Its changes are taken back, and your own edits stay.': 'Его изменения будут отменены, а ваши правки останутся.',
+
+  // A run's evidence
+  Evidence: 'Доказательства',
+  Report: 'Отчёт',
+  'The coder says': 'Слова исполнителя',
+  Findings: 'Находки',
+  'These tests fail without the change: {tests}': 'Без изменения падают тесты: {tests}',
+  Screenshots: 'Снимки экрана',
+  'Before: {scene}': 'До: {scene}',
+  'After: {scene}': 'После: {scene}',
+
+  // An eval's report
+  Arm: 'Вариант',
+  Solved: 'Решено',
+  '95% interval': '95%-й интервал',
+  Turns: 'Ходы',
+  'Per solved': 'На решённый',
+  'Time per case': 'Время на пример',
+  'Solved, of the attempts with each verdict': 'Решено среди попыток с каждым вердиктом',
+  Passed: 'Прошло',
+  'Not passed': 'Не прошло',
+  Cases: 'Примеры',
+  Case: 'Пример',
 
   // Fleet
   On: 'Включён',
@@ -229,7 +291,6 @@ export const PHRASES = {
   'Jobs at once': 'Заданий одновременно',
   State: 'Состояние',
   Details: 'Подробнее',
-
   Reset: 'Сбросить',
   'Reset {id}?': 'Сбросить {id}?',
   'Its branch and worktree are deleted, and the ticket is free to start again.':
@@ -250,6 +311,15 @@ export const PHRASES = {
   'Allow once': 'Разрешить один раз',
   'Always allow': 'Разрешать всегда',
   Reject: 'Отклонить',
+  Drop: 'Убрать',
+  'Drop {id}?': 'Убрать {id}?',
+  'It leaves the integration branch, and is blocked until you decide. Its work is kept.':
+    'Тикет уйдёт из интеграционной ветки и будет заблокирован до вашего решения. Его работа сохранится.',
+  'Merge {branch} into {target}?': 'Влить {branch} в {target}?',
+  'Merged into {target}. Nothing was pushed.': 'Влито в {target}. Ничего не отправлено.',
+  'your detached HEAD, which is on no branch': 'отсоединённый HEAD вне всякой ветки',
+  'Cost of this try': 'Стоимость попытки',
+  '{cost} in all tries': 'за все попытки: {cost}',
 
   // Settings
   'Project config': 'Настройки проекта',
@@ -274,71 +344,9 @@ export const PHRASES = {
   Light: 'Светлая',
   Dark: 'Тёмная',
   Language: 'Язык',
-
-  // The inbox, and decisions about a run
-  Inbox: 'Входящие',
-  'Nothing waits for your answer.': 'Ничто не ждёт вашего ответа.',
-  Questions: 'Вопросы',
-  'Blocked tickets': 'Заблокированные тикеты',
-  'Fell short': 'Не прошло ревью',
-  'Eval reports': 'Отчёты о сравнении',
-  'Your answer': 'Ваш ответ',
-  Answer: 'Ответить',
-  'The run has your answer.': 'Ответ передан.',
-  'Tell the next agent what to do': 'Скажите следующему агенту, что делать',
-  'Send and unblock': 'Отправить и разблокировать',
-  '{id} is ready for the fleet.': '{id} готов для флота.',
-  Steer: 'Направить',
-  'What should change?': 'Что изменить?',
-  'Accept as it is': 'Принять как есть',
-  'This is recorded as your decision, and not as a pass.':
-    'Это записывается как ваше решение, а не как пройденное ревью.',
-  Undo: 'Отменить',
-  Redo: 'Вернуть',
-  'Undo this run?': 'Отменить этот запуск?',
-  'Its changes are taken back, and your own edits stay.': 'Его изменения будут отменены, а ваши правки останутся.',
-  Drop: 'Убрать',
-  'Drop {id}?': 'Убрать {id}?',
-  'It leaves the integration branch, and is blocked until you decide. Its work is kept.':
-    'Тикет уйдёт из интеграционной ветки и будет заблокирован до вашего решения. Его работа сохранится.',
-  'Merge {branch} into {target}?': 'Влить {branch} в {target}?',
-  'Merged into {target}. Nothing was pushed.': 'Влито в {target}. Ничего не отправлено.',
-  'your detached HEAD, which is on no branch': 'отсоединённый HEAD вне всякой ветки',
-  'Cost of this try': 'Стоимость попытки',
-  'Cost of all tries': 'Стоимость всех попыток',
-  '{cost} in all tries': 'за все попытки: {cost}',
-  Evidence: 'Доказательства',
-  Report: 'Отчёт',
-  'The coder says': 'Слова исполнителя',
-  Findings: 'Находки',
-  'These tests fail without the change: {tests}': 'Без изменения падают тесты: {tests}',
-  Screenshots: 'Снимки экрана',
-  'Before: {scene}': 'До: {scene}',
-  'After: {scene}': 'После: {scene}',
-  Arm: 'Вариант',
-  Solved: 'Решено',
-  '95% interval': '95%-й интервал',
-  Turns: 'Ходы',
-  'Per solved': 'На решённый',
-  'Time per case': 'Время на пример',
-  'Solved, of the attempts with each verdict': 'Решено среди попыток с каждым вердиктом',
-  Passed: 'Прошло',
-  'Not passed': 'Не прошло',
-  Cases: 'Примеры',
-  Case: 'Пример',
-  "The coder's turn is going on, so its latest edits are not shown yet.":
-    'Ход исполнителя ещё идёт, поэтому последние правки пока не показаны.',
-  "The coder's last turn was cut short. Its edits are in the files, and not shown here.":
-    'Последний ход исполнителя был прерван. Его правки есть в файлах, но здесь не показаны.',
-  'Discard what you typed?': 'Отбросить введённый текст?',
-  'Someone changed this in the meantime. Send yours again to go ahead.':
-    'Кто-то успел это изменить. Отправьте ещё раз, чтобы применить своё.',
   'Replace it with mine': 'Заменить моей версией',
-  Restore: 'Вернуть из архива',
-  'written in the file': 'написано в файле',
-  'Choose at least one ticket.': 'Выберите хотя бы один тикет.',
-  'after {ids}': 'после {ids}',
-  '{id} has an unresolved dependency: {dependency}': 'У {id} есть ненайденная зависимость: {dependency}',
+
+  // API reference
   'API reference': 'Справочник API',
   Input: 'Параметр',
   'It takes no input.': 'Параметров нет.',
