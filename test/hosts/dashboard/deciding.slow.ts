@@ -31,6 +31,9 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     );
     await region('Ready to accept').getByText('Part 3').click();
     await shows(region('Ready to accept'), /Checked.*Evidence: checked.*\+export const login/s);
+    // A file's counts of lines stand at the right edge, as in any other diff.
+    const counts = await region('Ready to accept').locator('.diff summary .bad').boundingBox();
+    expect(counts.x).toBeGreaterThan((await button('Drop').boundingBox()).x);
 
     await button('Drop').click();
     await button('Drop', form).click();
@@ -110,7 +113,7 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     run.kill('SIGKILL');
     const { server, page, button, region, form } = await openDashboard(box, 'runs');
     await shows(region('Diff'), 'was cut short');
-    const killed = await region('Timeline').locator('.figure').first().innerText();
+    const killed = await region('Timeline').locator('.amount').first().innerText();
 
     await page.goto(`${server.origin}/#/documents?path=${TASK_PATH}`);
     await button('Resume').click();
@@ -118,7 +121,7 @@ describe.skipIf(lacks('chromium'))('deciding in Chromium', () => {
     await expect.poll(() => agent.calls('review-code').length).toBe(3);
     await expect.poll(() => region('Timeline').getByTitle('Running').count()).toBe(3);
     expect(await region('Timeline').getByTitle('Interrupted').count()).toBe(1);
-    expect(await region('Timeline').locator('.figure').first().innerText()).toBe(killed);
+    expect(await region('Timeline').locator('.amount').first().innerText()).toBe(killed);
     writeFileSync(join(box.home, 'go'), '');
     await shows(page.locator('.sheet > header'), 'Passed');
   });

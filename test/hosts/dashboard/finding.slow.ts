@@ -1,8 +1,9 @@
 // Every ticket can be found, moved and brought back, on a phone too.
 import { describe, expect, test } from 'vitest';
-import { block } from '../../../lib/tickets/changes.ts';
+import { addTodo, block } from '../../../lib/tickets/changes.ts';
+import { mapToTickets } from '../../../lib/tickets/mapping/map-to-tickets.ts';
 import { planSprint } from '../../../lib/tickets/sprints.ts';
-import { taskFile } from '../../support/documents.ts';
+import { TASK_PATH, taskFile, withTask } from '../../support/documents.ts';
 import { sandbox } from '../../support/index.ts';
 import { lacks } from '../../support/programs.ts';
 import { dashboard, newPage, openDashboard, shows, storeOf } from './fixture.ts';
@@ -64,12 +65,40 @@ describe.skipIf(lacks('chromium'))('finding tickets in Chromium', () => {
     expect(storeOf(box, 'south').all()).toHaveLength(2);
   });
 
+  test('a link opens the ticket that it names, where two projects have that id', async () => {
+    const box = sandbox(withTask);
+    box.configure({ tickets: { project: 'north' } });
+    await mapToTickets(storeOf(box), TASK_PATH, { root: box.root });
+    await storeOf(box, 'south').create({ title: 'Basket' });
+    const { page } = await openDashboard(box);
+    const link = (name) => page.getByRole('link', { name }).first();
+    await page.getByLabel('Project').selectOption('south');
+
+    await link('Documents').click();
+    await link('Traceability').click();
+    await shows(link('T-001'), 'Basket');
+
+    await link('Read').click();
+    await page.locator('.detail .button', { hasText: 'T-001' }).click();
+    await shows(page.getByRole('dialog'), 'User login');
+  });
+
+  test('a start of the fleet offers only the projects that exist', async () => {
+    const box = sandbox();
+    box.configure({ fleet: { enabled: true } });
+    for (const name of ['north', 'south']) await storeOf(box, name).create({ title: name });
+    const { button, form } = await openDashboard(box, 'fleet');
+    await button('Run ready tickets').click();
+    await expect.poll(() => form.getByRole('option').allInnerTexts()).toEqual(['north', 'south']);
+  });
+
   test('on a Russian phone, a hit is in sight, a finger moves it, and no view is wider than the screen', async () => {
     const box = sandbox();
     const store = storeOf(box, 'shop');
     await store.create({ title: 'Налог', status: 'in-review' });
     await store.create({ title: 'Корзина' });
     await store.edit('T-002', (ticket) => block(ticket, 'Какая валюта нужна покупателям?'));
+    await store.edit('T-002', (ticket) => addTodo(ticket, 'Скидки'));
     const file = '.opencode/tasks/shop/T-001.md';
     box.write({ [file]: `${box.read(file)}\n## Заметки\n\nРасчёт по ставке\n` });
     const viewport = { width: 375, height: 740 };
@@ -106,5 +135,10 @@ describe.skipIf(lacks('chromium'))('finding tickets in Chromium', () => {
       expect([view, Math.max(...(await page.evaluate(overflow)))]).toEqual([view, 0]);
     }
     expect((await page.locator('.config textarea').boundingBox()).width).toBeGreaterThan(300);
+
+    // A finger cannot hover, so a todo's button shows without that.
+    await page.goto(`${server.origin}/#/board?ticket=T-002`);
+    const remove = page.getByRole('button', { name: 'Удалить' });
+    expect(await remove.evaluate((button) => getComputedStyle(button).opacity)).toBe('1');
   });
 });

@@ -2,9 +2,9 @@ import { type Phrase, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
 import { href, hrefWith } from '../core/route.ts';
 import { Button, Tabs } from '../parts/controls.tsx';
-import { Notice, Pending, Spacer } from '../parts/layout.tsx';
+import { Badge, Meter, Score } from '../parts/indicators.tsx';
+import { Notice, Pending, Sheet, Spacer } from '../parts/layout.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Badge, Meter, Score } from '../parts/marks.tsx';
 import { canResume, Resume } from '../runs/decisions.tsx';
 import { startWorkflow } from '../runs/start-form.tsx';
 import { MakeTickets } from './make-tickets.tsx';
@@ -28,16 +28,14 @@ export function Reader({ path, owner }: { path: string; owner?: Entry }) {
     current: each === path,
   }));
   return (
-    <div class="detail">
-      <div class="sheet narrow">
-        {owner && <StatusBar entry={owner} />}
-        <div class="tab-row">
-          <Tabs kind="underlined" tabs={tabs} />
-          <span class="id clipped">{path}</span>
-        </div>
-        {query.data ? <Markdown text={query.data.text} path={path} /> : <Pending query={query} />}
+    <Sheet narrow>
+      {owner && <StatusBar entry={owner} />}
+      <div class="tab-row">
+        <Tabs kind="underlined" tabs={tabs} />
+        <span class="id clipped">{path}</span>
       </div>
-    </div>
+      {query.data ? <Markdown text={query.data.text} path={path} /> : <Pending query={query} />}
+    </Sheet>
   );
 }
 
@@ -70,13 +68,7 @@ function StatusBar({ entry }: { entry: Entry }) {
           </span>
         )}
         <Spacer />
-        {task?.ticket ? (
-          <a class="button" href={hrefWith({ ticket: task.ticket })}>
-            {task.ticket}
-          </a>
-        ) : (
-          <MakeTickets path={path} />
-        )}
+        {task?.ticket ? <TicketLink id={task.ticket} /> : <MakeTickets path={path} />}
         {stopped && <Resume runId={stopped.runId} />}
         {!stopped && state !== 'done' && (task || state === 'new') && (
           <Button icon="play" onClick={() => startWorkflow({ workflow, target: path })}>
@@ -90,6 +82,17 @@ function StatusBar({ entry }: { entry: Entry }) {
         </Notice>
       )}
     </>
+  );
+}
+
+/** A task's ticket is looked up in the default project, whichever project was last chosen. */
+function TicketLink({ id }: { id: string }) {
+  const { data } = useQuery('ui_summary', {}, ['tickets']);
+  if (!data) return null;
+  return (
+    <a class="button" href={hrefWith({ ticket: id, project: data.project })}>
+      {id}
+    </a>
   );
 }
 

@@ -3,14 +3,15 @@ import type { Output } from '../core/api.ts';
 import { dollars } from '../core/format.ts';
 import { label, t } from '../core/i18n.ts';
 import { useQuery } from '../core/live.ts';
-import { href, lastProject } from '../core/route.ts';
-import { Button, Field, Select } from '../parts/controls.tsx';
+import { href } from '../core/route.ts';
+import { Button, Field } from '../parts/controls.tsx';
 import { FormDialog, type FormValues, modal } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { Empty, Notice, PageHeader, Pending, Section, Spacer, Stat } from '../parts/layout.tsx';
-import { Badge, toneOf } from '../parts/marks.tsx';
-import { Spend } from '../parts/spend.tsx';
-import { stateOf, titleOf } from '../runs/decisions.tsx';
+import { Badge, toneOf } from '../parts/indicators.tsx';
+import { Empty, Notice, PageHeader, Pending, Section, Sheet, Spacer, Stat } from '../parts/layout.tsx';
+import { ProjectField } from '../parts/projects.tsx';
+import { SpendStat } from '../parts/spend.tsx';
+import { stateOf, titleOf } from '../runs/describe.ts';
 import { BudgetField, UnverifiedField } from '../runs/start-form.tsx';
 import { JobTable } from './job-table.tsx';
 import { Landed } from './landed.tsx';
@@ -69,29 +70,27 @@ function FleetDetails({ fleet }: { fleet: Fleet }) {
     (job) => job.state !== 'MERGED' || fleets.some(({ runId }) => runId === job.fleet_run_id),
   );
   return (
-    <div class="detail">
-      <div class="sheet">
-        {shutdown !== null && (
-          <Notice tone="warn">
-            <p>{t('The fleet is shut down: {reason}', { reason: shutdown })}</p>
-            <Button onClick={() => change('fleet_shutdown', { undo: true })}>{t('Allow work again')}</Button>
-          </Notice>
-        )}
-        {fleets.map((run) => (
-          <RunSummary key={run.runId} run={run} jobs={jobs.filter(({ fleet_run_id }) => fleet_run_id === run.runId)} />
-        ))}
-        <Section title={t('Jobs')} total={current.length}>
-          {current.length ? <JobTable jobs={current} /> : <p class="panel blank">{t('Nothing here.')}</p>}
-        </Section>
-        {current.some(({ state }) => state !== 'MERGED') && (
-          <div class="halves">
-            <MergeQueue jobs={jobs.filter(({ state }) => state === 'COMPLETED')} />
-            <Worktrees jobs={jobs.filter(({ hasWorktree }) => hasWorktree)} />
-          </div>
-        )}
-        <Landed project={current.find(({ state }) => state === 'MERGED')?.project} showsDiff />
-      </div>
-    </div>
+    <Sheet>
+      {shutdown !== null && (
+        <Notice tone="warn">
+          <p>{t('The fleet is shut down: {reason}', { reason: shutdown })}</p>
+          <Button onClick={() => change('fleet_shutdown', { undo: true })}>{t('Allow work again')}</Button>
+        </Notice>
+      )}
+      {fleets.map((run) => (
+        <RunSummary key={run.runId} run={run} jobs={jobs.filter(({ fleet_run_id }) => fleet_run_id === run.runId)} />
+      ))}
+      <Section title={t('Jobs')} total={current.length}>
+        {current.length ? <JobTable jobs={current} /> : <p class="panel blank">{t('Nothing here.')}</p>}
+      </Section>
+      {current.some(({ state }) => state !== 'MERGED') && (
+        <div class="halves">
+          <MergeQueue jobs={jobs.filter(({ state }) => state === 'COMPLETED')} />
+          <Worktrees jobs={jobs.filter(({ hasWorktree }) => hasWorktree)} />
+        </div>
+      )}
+      <Landed project={current.find(({ state }) => state === 'MERGED')?.project} showsDiff />
+    </Sheet>
   );
 }
 
@@ -105,7 +104,7 @@ function RunSummary({ run, jobs }: { run: Fleet['fleets'][number]; jobs: Jobs })
             <Badge state={stateOf(run)} />
           </a>
         </Stat>
-        <Spend usage={run} budgetUsd={run.budgetUsd} />
+        <SpendStat usage={run} budgetUsd={run.budgetUsd} />
         <Stat label={t('Working')}>{total('RUNNING')}</Stat>
         <Stat label={t('Landed')}>{total('MERGED')}</Stat>
         <Stat label={t('Blocked')}>{total('FAILED')}</Stat>
@@ -143,7 +142,7 @@ function Worktrees({ jobs }: { jobs: Jobs }) {
           <div key={branch}>
             <Icon name="branch" />
             <span class="mono nowrap">{branch}</span>
-            <span class="id clipped path" title={worktree}>
+            <span class="id clipped" title={worktree}>
               {worktree}
             </span>
           </div>
@@ -164,19 +163,7 @@ function RunForm({ fleet }: { fleet: Fleet }) {
     });
   return (
     <FormDialog title={t('Run ready tickets')} submit={t('Start')} onSubmit={run}>
-      {fleet.projects.length > 1 && (
-        <Field label={t('Project')}>
-          {(id) => (
-            <Select
-              id={id}
-              name="project"
-              value={lastProject.value ?? fleet.project}
-              options={fleet.projects}
-              show={String}
-            />
-          )}
-        </Field>
-      )}
+      <ProjectField of={fleet} />
       <BudgetField placeholder={dollars(fleet.budgetUsd)} />
       <Field label={t('Jobs at once')}>
         {(id) => <input id={id} name="concurrency" type="number" min="1" placeholder={String(fleet.concurrency)} />}

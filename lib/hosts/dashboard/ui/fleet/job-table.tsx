@@ -1,13 +1,13 @@
 import { fromSpendFields } from '../../../../runs/spend.ts';
 import { change } from '../core/actions.ts';
-import type { Output } from '../core/api.ts';
+import { BY, type Output } from '../core/api.ts';
 import { cost } from '../core/format.ts';
 import { label, t, word } from '../core/i18n.ts';
 import { href, hrefWith } from '../core/route.ts';
 import { Button } from '../parts/controls.tsx';
 import { confirmFirst } from '../parts/dialog.tsx';
+import { Badge, Score, WorkerChip } from '../parts/indicators.tsx';
 import { Table } from '../parts/layout.tsx';
-import { Badge, Score, Worker } from '../parts/marks.tsx';
 
 type Job = Output<'ui_run'>['jobs'][number];
 
@@ -46,7 +46,7 @@ function JobRow({ job }: { job: Job }) {
         <a class="row" href={hrefWith({ ticket: ticket_id, project })}>
           <span class="id">{ticket_id}</span>
           <span class="clipped">{job.title}</span>
-          {job.worker && <Worker name={job.worker} />}
+          {job.worker && <WorkerChip name={job.worker} />}
         </a>
         {now && (
           <p class="clipped faint" title={now}>
@@ -71,7 +71,9 @@ function JobRow({ job }: { job: Job }) {
         {state === 'FAILED' && (
           <Button
             kind="quiet"
-            onClick={() => change(job.isReady ? 'fleet_dispatch' : 'task_clear_blocked', { ticket_id, project })}
+            onClick={() =>
+              change(job.isReady ? 'fleet_dispatch' : 'task_clear_blocked', { ticket_id, project, by: BY })
+            }
           >
             {t(job.isReady ? 'Dispatch' : 'Unblock')}
           </Button>

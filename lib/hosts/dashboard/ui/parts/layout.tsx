@@ -4,7 +4,7 @@ import { t } from '../core/i18n.ts';
 import type { Query } from '../core/live.ts';
 import { href } from '../core/route.ts';
 import { Icon, type IconName } from './icon.tsx';
-import type { Tone } from './marks.tsx';
+import type { Tone } from './indicators.tsx';
 
 interface Children {
   children?: ComponentChildren;
@@ -16,6 +16,15 @@ export function PageHeader({ title, children }: { title: string } & Children) {
       <h1>{title}</h1>
       {children}
     </header>
+  );
+}
+
+/** A view's scrolling body, as one centred column. */
+export function Sheet({ narrow, children }: { narrow?: boolean } & Children) {
+  return (
+    <div class="detail">
+      <div class={`sheet ${narrow ? 'narrow' : ''}`}>{children}</div>
+    </div>
   );
 }
 
@@ -46,7 +55,7 @@ export function Section({ title, total, aside, children }: SectionProps) {
 export function Empty({ icon, title, text, children }: { icon: IconName; title: string; text: string } & Children) {
   return (
     <div class="empty">
-      <span class="emblem">
+      <span class="empty-icon">
         <Icon name={icon} />
       </span>
       <h2>{title}</h2>

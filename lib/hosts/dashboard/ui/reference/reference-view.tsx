@@ -4,7 +4,7 @@ import { fetchJson } from '../core/api.ts';
 import { t } from '../core/i18n.ts';
 import { language } from '../core/preferences.ts';
 import { Icon } from '../parts/icon.tsx';
-import { Message, PageHeader, Section, Spacer, Table } from '../parts/layout.tsx';
+import { Message, PageHeader, Section, Sheet, Spacer, Table } from '../parts/layout.tsx';
 
 interface Schema {
   type?: string | string[];
@@ -44,25 +44,21 @@ export function ReferenceView() {
           openapi.json
         </a>
       </PageHeader>
-      <div class="detail">
-        <div class="sheet">
-          <Message
-            text={t(
-              'Send each input as JSON with `POST /api/<name>`, and the token as `Authorization: Bearer <token>`.',
-            )}
-          />
-          {[...new Set(routes.map(({ tags }) => tags[0]))].map((tag) => (
-            <Section key={tag} title={translate(tag)}>
-              <div class="panel">
-                {routes.map(
-                  (route) =>
-                    route.tags[0] === tag && <RouteRow key={route.operationId} route={route} translate={translate} />,
-                )}
-              </div>
-            </Section>
-          ))}
-        </div>
-      </div>
+      <Sheet>
+        <Message
+          text={t('Send each input as JSON with `POST /api/<name>`, and the token as `Authorization: Bearer <token>`.')}
+        />
+        {[...new Set(routes.map(({ tags }) => tags[0]))].map((tag) => (
+          <Section key={tag} title={translate(tag)}>
+            <div class="panel">
+              {routes.map(
+                (route) =>
+                  route.tags[0] === tag && <RouteRow key={route.operationId} route={route} translate={translate} />,
+              )}
+            </div>
+          </Section>
+        ))}
+      </Sheet>
     </>
   );
 }
@@ -76,11 +72,12 @@ async function loadReference(): Promise<Reference> {
   return { routes: Object.values(paths).flatMap(({ post }) => post ?? []), translations };
 }
 
+/** Not a `Disclosure`, so that the browser's search finds the fields of a folded route. */
 function RouteRow({ route, translate }: { route: Route; translate(english: string): string }) {
   const { properties = {}, required = [] } = route.requestBody.content['application/json'].schema;
   const fields = Object.entries(properties);
   return (
-    <details class="step route-row">
+    <details class="expandable route-row">
       <summary>
         <Icon name="chevron" />
         <span class="mono">{route.operationId}</span>
