@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { oneLine } from '../base/text.ts';
 import type { TemplateName } from '../documents/templates.ts';
 import type { Run } from '../runs/run.ts';
-import { issueList } from './gate.ts';
-import { OptionalList, Text } from './replies.ts';
+import { OptionalList, readableEntries, Text, textAsObject } from './replies.ts';
 
 const MAX_QUESTIONS = 3;
 
@@ -17,8 +16,8 @@ const WriterQuestion = z.object({
 });
 type WriterQuestion = z.output<typeof WriterQuestion>;
 
-/** What a writer would like to know, with what it assumed for now. */
-export const WriterQuestions = issueList(WriterQuestion).nullish();
+/** What a writer would like to know, with what it assumed for now. An older program may use the field for anything. */
+export const WriterQuestions = readableEntries(z.preprocess(textAsObject, WriterQuestion));
 
 interface Clarifications {
   answered: { text: string; answer: string }[];

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Config } from '../base/config-schema.ts';
 import type { Issue, Round, RoundSettings } from '../runs/events.ts';
-import { Text } from './replies.ts';
+import { Text, textAsObject } from './replies.ts';
 
 export interface Gate {
   name: 'plan' | 'code';
@@ -49,7 +49,7 @@ export const ReviewIssue = z.object({
 
 /** An issue given as bare text is one with nothing else to say. */
 export function issueList<Schema extends z.ZodType>(issue: Schema) {
-  return z.array(z.preprocess((value) => (typeof value === 'string' ? { text: value } : value), issue));
+  return z.array(z.preprocess(textAsObject, issue));
 }
 
 export function scoresOf({ weights }: Gate) {

@@ -19,6 +19,24 @@ export function choice<const Choices extends readonly [string, ...string[]]>(cho
   return z.preprocess((value) => spelled(value) ?? value, z.enum(choices));
 }
 
+/** An optional list. An entry that cannot be read counts as not given, and costs no attempt. */
+export function readableEntries<Schema extends z.ZodType>(entry: Schema) {
+  return z
+    .array(z.unknown())
+    .catch([])
+    .transform((entries) =>
+      entries.flatMap((each): z.output<Schema>[] => {
+        const { success, data } = entry.safeParse(each);
+        return success ? [data] : [];
+      }),
+    );
+}
+
+/** Bare text stands for an object with that `text` and nothing else to say. */
+export function textAsObject(value: unknown): unknown {
+  return typeof value === 'string' ? { text: value } : value;
+}
+
 /**
  * Reads a Markdown document out of the chatter and fences that models put round one. One that has its
  * `essential` sections may leave out all the others.
@@ -44,7 +62,9 @@ export function documentReply(sections: readonly string[], essential = sections)
         `The reply must be the whole document. These sections are missing: ${missing.join(', ')}.`,
       );
     }
-    if (missing.length > 0 && missing[0] === sections[0] && !document.startsWith('# '))
+    // A cut falls in mid-text. A reply that opens with a heading has only left its first section out.
+    const opensWithText = text.slice(0, start).replace(FENCE, '').trim() !== '';
+    if (opensWithText && missing.length > 0 && missing[0] === sections[0] && !document.startsWith('# '))
       throw new InvalidReply('The reply has lost its beginning. Give the whole document, from its title on.');
     return `${document}\n`;
   };

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { InvalidReply } from '../../runs/agent-step.ts';
 import { jsonReply } from '../../runs/json-reply.ts';
 import { CODE_GATE, issueList, type Review, ReviewIssue, scoresOf } from '../gate.ts';
-import { choice, OptionalList, Text } from '../replies.ts';
+import { choice, OptionalList, readableEntries, Text } from '../replies.ts';
 
 /** `F1`, `f1`, `1` and 1 all name the first finding. */
 const idWith = (letter: string) =>
@@ -16,21 +16,10 @@ const idWith = (letter: string) =>
 /** Anything but a clear yes or null is a no, so that "partly" cannot pass for silence. */
 const Yes = z.union([z.boolean(), z.string().transform((word) => /^(?:true|yes)$/i.test(word.trim()))]);
 
-/** An entry that cannot be read counts as unanswered, and costs no attempt. */
-function answers<Schema extends z.ZodType>(entry: Schema) {
-  return z
-    .array(z.unknown())
-    .catch([])
-    .transform((entries) =>
-      entries.flatMap((each): z.output<Schema>[] => {
-        const { success, data } = entry.safeParse(each);
-        return success ? [data] : [];
-      }),
-    );
-}
-
-const Requirements = answers(z.object({ id: idWith('R'), met: Yes, evidence: Text.optional().catch(undefined) }));
-const Rulings = answers(
+const Requirements = readableEntries(
+  z.object({ id: idWith('R'), met: Yes, evidence: Text.optional().catch(undefined) }),
+);
+const Rulings = readableEntries(
   z
     .object({ id: idWith('F'), accepted: Yes, reason: Text.catch('') })
     .refine(({ accepted, reason }) => !accepted || reason),
@@ -46,12 +35,28 @@ export const CodeReview: z.ZodType<Review> = z.object({
   rulings: Rulings.default([]),
 });
 
+/** A whole review in the first release's form, from a program that knows nothing of rulings. */
+const ReviewWithoutRulings = z.object({
+  scores: scoresOf(CODE_GATE),
+  issues: issueList(ReviewIssue),
+  rulings: z.never().optional(),
+});
+
 /** Rulings are asked for only once, so a reply that cannot be read gives none. */
 export function readRulings(reply: string): NonNullable<Review['rulings']> {
+  return tryReply(z.object({ rulings: Rulings }), reply)?.rulings ?? [];
+}
+
+/** The review that was given where only rulings were asked for, if one was. */
+export function readRepeatedReview(reply: string): Review | undefined {
+  return tryReply(ReviewWithoutRulings, reply);
+}
+
+function tryReply<Answer>(schema: z.ZodType<Answer>, reply: string): Answer | undefined {
   try {
-    return jsonReply(z.object({ rulings: Rulings }))(reply).rulings;
+    return jsonReply(schema)(reply);
   } catch (error) {
-    if (error instanceof InvalidReply) return [];
+    if (error instanceof InvalidReply) return undefined;
     throw error;
   }
 }
