@@ -20,6 +20,9 @@ handlebars.registerHelper({
 
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 
+/** What later releases added to a part. Wherever that part is used, these are required too. */
+const ADDED_TO_PART: Record<string, string[]> = { task: ['whole-request'], 'coder-rules': ['browser-path'] };
+
 export interface RenderOptions {
   read?: FileReader;
   /** Parts to append if the template leaves them out, as a project's copy of an older template does. */
@@ -39,7 +42,8 @@ export function render(root: string, name: TemplateName, data: object, options: 
     return evaluate(asset, data, fillPart);
   };
   const text = fill(name).trimEnd();
-  const missing = (options.requiredParts ?? []).filter((part) => !included.has(part)).map(fillPart);
+  const added = Object.entries(ADDED_TO_PART).flatMap(([part, parts]) => (included.has(part) ? parts : []));
+  const missing = [...added, ...(options.requiredParts ?? [])].filter((part) => !included.has(part)).map(fillPart);
   return `${paragraphs(text, ...missing)}\n`;
 }
 
