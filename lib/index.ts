@@ -1,3 +1,4 @@
+import type { PublicConfig } from './base/config-type.ts';
 import { type ContextOptions, createContext } from './operations/context.ts';
 import { callOperation } from './operations/table.ts';
 import type { Overview } from './queries/overview.ts';
@@ -5,7 +6,6 @@ import type { RunResult } from './runs/events.ts';
 import type { Accepted } from './workflows/orch/accept.ts';
 import type { Undone } from './workflows/undo/undo.ts';
 
-export type { Config } from './base/config-schema.ts';
 export { LemnosError, UsageError } from './base/errors.ts';
 export type { Operation, Progress } from './operations/operation.ts';
 export { loadOperations } from './operations/table.ts';
@@ -17,6 +17,8 @@ export type { Notice } from './runs/notices.ts';
 export type { Verdict, WorkflowApi, WorkflowFunction } from './workflows/own/api.ts';
 
 export type { Accepted, Undone };
+
+export type Config = PublicConfig;
 
 export type Options = Omit<ContextOptions, 'chat'>;
 
