@@ -71,7 +71,7 @@ async function playRounds(context: OrchContext): Promise<void> {
       if (rejudgings > MAX_REJUDGINGS)
         throw new LemnosError(
           'tree-changing',
-          'The working tree changed during each review, so no verdict is true of it. Resume when it is still.',
+          `The working tree changed during each review, last in ${workingTree.work.editedOutside[0]}, so no verdict is true of it. Resume when it is still. If an agent's program writes that file, have git ignore it.`,
         );
       const coded = next === 'code';
       round = await run.once(key, () => playRound(context, { coded, isLast: !mayRefine(context, Number(coded)) }));
