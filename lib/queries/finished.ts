@@ -4,7 +4,7 @@ import { type Checkout, hasTree } from '../repo/git.ts';
 import { snapshot } from '../repo/snapshot.ts';
 import { editsIn } from '../repo/tree-edits.ts';
 import type { RunState } from '../runs/state.ts';
-import { keptRounds } from '../workflows/orch/records.ts';
+import { ASSIGNMENT, keptRounds } from '../workflows/orch/records.ts';
 import { isRevisedSince } from '../workflows/orch/revised.ts';
 import { isSettled, latestTry } from '../workflows/orch/unfinished.ts';
 import { overview } from './overview.ts';
@@ -25,8 +25,9 @@ export async function finishedAs(
 }
 
 async function isTakenOut(checkout: Checkout, run: RunState): Promise<boolean> {
-  const round = keptRounds(run).at(-1);
-  if (!round?.files.length || !(await hasTree(checkout.top, round.base))) return false;
-  const edits = await editsIn(checkout, { from: round.base, to: await snapshot(checkout), ignoring: [] });
-  return !edits.some(({ path }) => round.files.includes(fromDirectory(checkout, path)));
+  // Version 1 of /orch recorded no rounds. It kept no base but its baseline, and its result names the files.
+  const { base, files } = keptRounds(run).at(-1) ?? { base: ASSIGNMENT.in(run)?.tree, files: run.result?.files };
+  if (!base || !files?.length || !(await hasTree(checkout.top, base))) return false;
+  const edits = await editsIn(checkout, { from: base, to: await snapshot(checkout), ignoring: [] });
+  return !edits.some(({ path }) => files.includes(fromDirectory(checkout, path)));
 }
