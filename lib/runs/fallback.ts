@@ -23,6 +23,9 @@ export async function takeTurnWithFallback(context: RunContext, request: TurnReq
       pauses.add(agent, pauseAfter({ cause: turn.unavailable, retryAt: turn.retryAt }, waited, outage, Date.now()));
     }
 
+    // No wait would bring the budget back.
+    const exhausted = context.budget.exhausted();
+    if (exhausted) throw exhausted;
     const now = Date.now();
     const pause = pauseToAwait(
       candidates.flatMap((agent) => pauses.of(agent) ?? []),

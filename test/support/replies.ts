@@ -47,8 +47,6 @@ export const codeReview = (score = 95, issues: object[] = [], completed: string[
     scores: { compliance: score, adherence: score, quality: score, safety: score, tests: score },
     issues,
     completed,
-    // Without this field, the reply would be that of a program written for the first release.
-    rulings: [],
     ...answers,
   });
 
