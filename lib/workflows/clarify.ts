@@ -17,7 +17,9 @@ const WriterQuestion = z.object({
 type WriterQuestion = z.output<typeof WriterQuestion>;
 
 /** What a writer would like to know, with what it assumed for now. An older program may use the field for anything. */
-export const WriterQuestions = readableEntries(z.preprocess(textAsObject, WriterQuestion));
+export const WriterQuestions = readableEntries(
+  z.preprocess((value) => ({ text: Object(value).question, ...Object(textAsObject(value)) }), WriterQuestion),
+);
 
 interface Clarifications {
   answered: { text: string; answer: string }[];

@@ -35,28 +35,12 @@ export const CodeReview: z.ZodType<Review> = z.object({
   rulings: Rulings.default([]),
 });
 
-/** A whole review in the first release's form, from a program that knows nothing of rulings. */
-const ReviewWithoutRulings = z.object({
-  scores: scoresOf(CODE_GATE),
-  issues: issueList(ReviewIssue),
-  rulings: z.never().optional(),
-});
-
 /** Rulings are asked for only once, so a reply that cannot be read gives none. */
 export function readRulings(reply: string): NonNullable<Review['rulings']> {
-  return tryReply(z.object({ rulings: Rulings }), reply)?.rulings ?? [];
-}
-
-/** The review that was given where only rulings were asked for, if one was. */
-export function readRepeatedReview(reply: string): Review | undefined {
-  return tryReply(ReviewWithoutRulings, reply);
-}
-
-function tryReply<Answer>(schema: z.ZodType<Answer>, reply: string): Answer | undefined {
   try {
-    return jsonReply(schema)(reply);
+    return jsonReply(z.object({ rulings: Rulings }))(reply).rulings;
   } catch (error) {
-    if (error instanceof InvalidReply) return undefined;
+    if (error instanceof InvalidReply) return [];
     throw error;
   }
 }

@@ -13,7 +13,6 @@ import { runFolderOf, screenshotsIn, shareScreenshots } from './browser.ts';
 import type { OrchContext } from './context.ts';
 import { conversationName } from './conversation-name.ts';
 import { guidanceOf } from './guidance.ts';
-import { impliedRulings, isWeakening } from './implied-rulings.ts';
 import { type CodeRound, UNDER_REVIEW, type Work } from './records.ts';
 import { CodeReview, readRulings } from './review-reply.ts';
 
@@ -72,7 +71,7 @@ export async function reviewWork(
         const asked = await prompt({ ...settings, lens: undefined });
         return run.render('templates/rule-on-findings', { prompt: asked.trimEnd(), findings: unanswered });
       },
-      reply: (reply) => [...readRulings(reply), ...impliedRulings(run, review, reply, unanswered)],
+      reply: readRulings,
       reconcile: (first, second) => [...first, ...second],
     });
     rulings.push(...late.filter(({ id }) => unanswered.some((finding) => finding.id === id)));
@@ -125,7 +124,9 @@ async function promptData(context: OrchContext, submission: Submission, last: Co
     followsUp: input.followsUp,
     unexpected: outsideScope(files, assignment.expectedFiles ?? []),
     // Older templates list these, under the user's own rules for them. A finding has no one path, so its id stands in.
-    weakened: submission.findings.filter(isWeakening).map(({ id, text }) => ({ path: id, finding: text })),
+    weakened: submission.findings
+      .filter(({ kind }) => /^(?:tests|assertions|checks)-/.test(kind))
+      .map(({ id, text }) => ({ path: id, finding: text })),
     results: results.map((result) => ({ ...result, shown: result.evidence || !result.passed })),
     screenshots: screenshotsIn(results, runFolderOf(context.run)),
     isProven: evidence.proof === 'proven',
