@@ -4,8 +4,8 @@ import { join, parse } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../../../lib/base/package.ts';
 import { openApiDocument } from '../../../lib/hosts/dashboard/openapi.ts';
-import { WORDS } from '../../../lib/hosts/dashboard/ui/core/russian.ts';
 import { russianLabel } from '../../../lib/hosts/dashboard/ui/core/russian-labels.ts';
+import { WORDS } from '../../../lib/hosts/dashboard/ui/core/russian-words.ts';
 import { loadOperations } from '../../../lib/operations/table.ts';
 
 const REFERENCE = 'lib/hosts/dashboard/ui/reference/russian.json';

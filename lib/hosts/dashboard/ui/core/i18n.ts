@@ -1,6 +1,7 @@
 import { language } from './preferences.ts';
-import { PHRASES, WORDS } from './russian.ts';
 import { russianLabel } from './russian-labels.ts';
+import { PHRASES } from './russian-phrases.ts';
+import { WORDS } from './russian-words.ts';
 
 /** The English text is its own key, so a phrase without a translation does not compile. */
 export type Phrase = keyof typeof PHRASES;
