@@ -11,6 +11,9 @@ import type { Payload, Remote } from './remote.ts';
 import { findSecrets } from './secrets.ts';
 import { applySharedSettings, type SharedSettings, sharedSettingsOf } from './shared-settings.ts';
 
+/** The code of the error with which a worker refuses the work of another version. */
+export const VERSION_MISMATCH = 'other-version';
+
 /** What comes with every job and check. */
 interface Header {
   version: string;
@@ -67,7 +70,7 @@ export async function fetchWork<Content>(
   await remote.fetch(ref, signal);
   const content = await remote.read<Header & Content>(payload);
   const { version, prefix, rules } = content;
-  if (version !== packageVersion()) throw new LemnosError('other-version', `The coordinator runs Lemnos ${version}.`);
+  if (version !== packageVersion()) throw new LemnosError(VERSION_MISMATCH, `The coordinator runs Lemnos ${version}.`);
   if (prefix !== repository.checkout.prefix)
     throw new LemnosError('other-project', `The job is for ./${prefix} of the repository. Start the worker there.`);
   const project = { ...repository.project, config: applySharedSettings(repository.project.config, rules) };

@@ -2,11 +2,12 @@
 import type { Activity, PermissionAnswer, PermissionRequest } from '../../../engines/engine.ts';
 import type { NewEvent } from '../../../runs/events.ts';
 import type { Ending } from '../../transport/ending.ts';
+import type { VERSION_MISMATCH } from '../../transport/payloads.ts';
 
 /** The type of the failure with which the coordinator refuses work that it no longer wants. */
 export const ABANDONED = 'Abandoned';
 /** The types of failure with which a worker of another version refuses work. The second is the SDK's own. */
-export const OTHER_VERSION = ['other-version', 'NotFoundError'] as const;
+export const OTHER_VERSION = ['other-version' satisfies typeof VERSION_MISMATCH, 'NotFoundError'] as const;
 
 /** Temporal wraps an error once for each layer that it passes. */
 export function rootCause(error: unknown): unknown {
@@ -53,7 +54,7 @@ export interface Progress {
 export interface CoordinatorActivities {
   /** Takes in what the attempt at the `previous` ref left, and prepares another, unless that one ended the job. */
   advance(previous?: string): Promise<{ stage: string; assignment: Assignment } | null>;
-  admit(progress: Progress, step?: string): Promise<Ending<{ remainingUsd?: number }>>;
+  admit(progress: Progress, turn: { step?: string }): Promise<Ending<{ remainingUsd?: number }>>;
   ask(progress: Progress, request: PermissionRequest): Promise<PermissionAnswer>;
 }
 

@@ -117,7 +117,7 @@ function activitiesFor(sessions: JobSessions): CoordinatorActivities {
     });
   return {
     advance: (previous) => within((job) => job.advance(previous)),
-    admit: (progress, step) =>
+    admit: (progress, { step }) =>
       within(async (job) => (await job.receive(progress)).admit(activityInfo().activityId, step, cancellationSignal())),
     ask: (progress, request) => within(async (job) => (await job.receive(progress)).ask(request, cancellationSignal())),
   };

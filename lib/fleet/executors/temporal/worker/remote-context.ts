@@ -53,7 +53,7 @@ export function remoteContext(task: Task<JobPayload>, journal: Journal, checkpoi
   function update<Name extends 'admit' | 'ask'>(name: Name, input: Parameters<Answers[Name]>[1], signal: AbortSignal) {
     const over = new AbortController();
     const until = AbortSignal.any([signal, over.signal]);
-    const args: [unknown, unknown] = [checkpoints.progress(), input];
+    const args: [unknown, unknown] = [checkpoints.progress(), masking(task.secrets)(input)];
     const answer = send(until, (handle) => handle.executeUpdate(name, { args }));
     return Promise.race([answer, whileAnswering(until)]).finally(() => over.abort()) as ReturnType<Answers[Name]>;
   }
@@ -67,12 +67,12 @@ export function remoteContext(task: Task<JobPayload>, journal: Journal, checkpoi
     if (isStageOver) throw new Stopped(STAGE_OVER, 'The next stage is for any worker to take.');
     // No turn is paid for until the steps before it are safe.
     await checkpoints.flush().catch(orStop);
-    return { ...RESERVATION, ...resultOf(await update('admit', step, signal).catch(orStop)) };
+    return { ...RESERVATION, ...resultOf(await update('admit', { step }, signal).catch(orStop)) };
   }
 
   const askPermission: AskPermission = async (request, settled) => {
     if (JSON.stringify(request).length > MAX_REQUEST_CHARS) return 'reject';
-    return update('ask', masking(task.secrets)(request), settled).catch((error) => {
+    return update('ask', request, settled).catch((error) => {
       if (!settled.aborted) giveUp(error);
       else send(AbortSignal.timeout(QUERY_MS), (handle) => handle.signal('withdraw', request.id)).catch(() => {});
       return 'reject';
