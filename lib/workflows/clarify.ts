@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject } from '../base/jsonc.ts';
 import { oneLine } from '../base/text.ts';
 import type { TemplateName } from '../documents/templates.ts';
 import type { Run } from '../runs/run.ts';
@@ -16,10 +17,13 @@ const WriterQuestion = z.object({
 });
 type WriterQuestion = z.output<typeof WriterQuestion>;
 
+/** A question may be bare text, or have its text under `question`. */
+function withText(value: unknown): unknown {
+  return isObject(value) ? { text: value.question, ...value } : textAsObject(value);
+}
+
 /** What a writer would like to know, with what it assumed for now. An older program may use the field for anything. */
-export const WriterQuestions = readableEntries(
-  z.preprocess((value) => ({ text: Object(value).question, ...Object(textAsObject(value)) }), WriterQuestion),
-);
+export const WriterQuestions = readableEntries(z.preprocess(withText, WriterQuestion));
 
 interface Clarifications {
   answered: { text: string; answer: string }[];
