@@ -36,6 +36,11 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
+/** The last words of a program's output, on one line. */
+export function outputTail(output: string): string {
+  return oneLine(output.slice(-400));
+}
+
 export function truncate(text: string, maxChars: number): string {
   const characters = [...text];
   return characters.length <= maxChars ? text : `${characters.slice(0, maxChars - 1).join('')}…`;

@@ -3,8 +3,9 @@ import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { MAX_TEXT_BYTES, readText, withTempFolder } from '../base/files.ts';
 import { type Command, runProgram } from '../base/processes.ts';
+import { outputTail } from '../base/text.ts';
 import { type Engine, EngineError, fullPrompt, type Turn, type Usage } from './engine.ts';
-import { cannotStart, describeExit, endOf } from './programs.ts';
+import { cannotStart, describeExit } from './programs.ts';
 import { retryTimeIn } from './retry-time.ts';
 
 const USAGE_POLL_MS = 1000;
@@ -50,20 +51,20 @@ async function runTurn(command: Command, turn: Turn, usageFile: string): Promise
     input: fullPrompt(turn),
     maxOutputChars: MAX_TEXT_BYTES,
     signal: turn.signal,
-    onOutput: (chunk) => turn.onActivity({ text: endOf(chunk), waiting: false }),
+    onOutput: (chunk) => turn.onActivity({ text: outputTail(chunk), waiting: false }),
   });
   turn.sandbox?.sawOutput(stderr);
   if (startError) throw cannotStart(command, startError);
   if (exitCode === EXIT_UNAVAILABLE)
     throw new EngineError(
       'outage',
-      `${command[0]} is unavailable: ${endOf(stderr)}`,
-      retryTimeIn(endOf(stderr), Date.now()),
+      `${command[0]} is unavailable: ${outputTail(stderr)}`,
+      retryTimeIn(outputTail(stderr), Date.now()),
     );
   if (exitCode !== 0)
     throw new EngineError(
       'failed',
-      `${describeExit(command, exitCode)}: ${endOf(stderr || stdout) || 'it printed nothing'}`,
+      `${describeExit(command, exitCode)}: ${outputTail(stderr || stdout) || 'it printed nothing'}`,
     );
   return stdout;
 }

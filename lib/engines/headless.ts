@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import { splitLines } from '../base/lines.ts';
 import { type Command, runProgram } from '../base/processes.ts';
-import { tryJson } from '../base/text.ts';
+import { outputTail, tryJson } from '../base/text.ts';
 import { type Catalog, EngineError, fullPrompt, type Turn } from './engine.ts';
-import { cannotStart, describeExit, endOf, type ProgramName, requireVersion } from './programs.ts';
+import { cannotStart, describeExit, type ProgramName, requireVersion } from './programs.ts';
 
 // What Claude Code and Codex share: one process a turn, the prompt on stdin, and one JSON event a line on stdout.
 
@@ -78,7 +78,10 @@ async function runOnce<Event>({ command, env, reader }: Invocation<Event>, input
   const conversation = reader.conversation();
   if (conversation) turn.onConversation?.(conversation);
   if (reply !== undefined) return reply;
-  throw new EngineError('failed', `${describeExit(command, exitCode)} before it finished the turn. ${endOf(stderr)}`);
+  throw new EngineError(
+    'failed',
+    `${describeExit(command, exitCode)} before it finished the turn. ${outputTail(stderr)}`,
+  );
 }
 
 /** A model as the vendor's own program names it, from a name that may be opencode's: `anthropic/name#high`. */

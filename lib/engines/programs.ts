@@ -1,6 +1,5 @@
 import type { Config, EngineConfig } from '../base/config-schema.ts';
 import { type Command, runProgram } from '../base/processes.ts';
-import { oneLine } from '../base/text.ts';
 import { EngineError } from './engine.ts';
 
 /** The agent programs that need no entry under `engines`, each with the package that installs it. */
@@ -36,11 +35,6 @@ export function cannotStart([program]: Command, cause: string): EngineError {
 
 export function describeExit([program]: Command, exitCode: number | undefined): string {
   return `${program} ${exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`}`;
-}
-
-/** The last words of a program's output, on one line. */
-export function endOf(output: string): string {
-  return oneLine(output.slice(-400));
 }
 
 /** The version of each agent program, or null where it is not installed. */

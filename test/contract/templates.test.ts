@@ -1,18 +1,13 @@
 // What a project's copies of the first release's templates must still put before an agent.
-import { readFileSync } from 'node:fs';
-import { brotliDecompressSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { render } from '../../lib/documents/templates.ts';
 import { sandbox } from '../support/index.ts';
 import { closing, orchProject } from '../support/orch.ts';
-
-const released = JSON.parse(
-  brotliDecompressSync(readFileSync(new URL('templates-1.json.br', import.meta.url))).toString(),
-);
+import { releasedTemplates } from './released-templates.ts';
 
 test("the user's own rules on weakened tests reach the reviewer", async () => {
   const implement = { run: 'rm test/sum.test.js' };
-  const files = { ...released, 'test/sum.test.js': 'assert.equal(sum(1, 2), 3);\n' };
+  const files = { ...releasedTemplates, 'test/sum.test.js': 'assert.equal(sum(1, 2), 3);\n' };
   const { box, agent } = orchProject({ implement }, { review: { maxRefinements: 0 } }, files);
   await box.lemnos('orch', '10');
   expect(agent.calls('review-code')[0].prompt).toMatch(/unless the task calls for it\.\n\n- `F1`: .*sum\.test\.js/);
@@ -20,7 +15,7 @@ test("the user's own rules on weakened tests reach the reviewer", async () => {
 
 test("a person's words and answers reach the coder and the reviewer", async () => {
   const implement = [closing({ status: 'blocked', question: 'Which hash?' }), { write: { 'login.js': '1\n' } }];
-  const { box, agent } = orchProject({ implement }, {}, released);
+  const { box, agent } = orchProject({ implement }, {}, releasedTemplates);
   await box.lemnos('orch', '10', '--revise', 'lock the account');
   await box.lemnos('answer', 'bcrypt');
   for (const step of ['implement', 'review-code'])
@@ -29,7 +24,7 @@ test("a person's words and answers reach the coder and the reviewer", async () =
 
 test.each([
   ['the shipped parts', {}],
-  ['copies of the older parts', released],
+  ['copies of the older parts', releasedTemplates],
 ])("with %s, a coder is told once of the user's whole request and of the browser", (_, files) => {
   const task = { path: 'task.md', text: 'Log in.', specifications: [], request: 'accounts for staff' };
   const prompt = render(sandbox(files).root, 'commands/orch', { task, browses: true });

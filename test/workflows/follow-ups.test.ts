@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { brotliDecompressSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { orchWorkflow } from '../../lib/workflows/orch/workflow.ts';
 import { planWorkflow } from '../../lib/workflows/plan/workflow.ts';
 import { enter } from '../../lib/workflows/workflow.ts';
+import { releasedTemplates } from '../contract/released-templates.ts';
 import { sandbox } from '../support/index.ts';
 import { codeReview, plan, planReview } from '../support/replies.ts';
 import { agentOn, openRun } from '../support/run.ts';
@@ -72,8 +71,7 @@ test('a coder starts afresh when its work has got a plan, but not when that was 
 });
 
 test("a project's copies of the first release's templates still work, and get the plan's open remarks", async () => {
-  const released = brotliDecompressSync(readFileSync(new URL('../contract/templates-1.json.br', import.meta.url)));
-  const { run, having } = await runOn(ONE_REPAIR_EACH, JSON.parse(released.toString()));
+  const { run, having } = await runOn(ONE_REPAIR_EACH, releasedTemplates);
   expect(await planAndImplement(run)).toMatchObject({ outcome: 'passed' });
 
   expect(having('Nobody can log in')).toEqual(having(''));

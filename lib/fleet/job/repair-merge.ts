@@ -3,7 +3,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
-import { oneLine } from '../../base/text.ts';
+import { outputTail } from '../../base/text.ts';
 import { requireUnrefused, runCheck } from '../../evidence/run-check.ts';
 import { mergeWithoutCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE } from '../../repo/detect-setup.ts';
@@ -121,8 +121,7 @@ async function regenerate({ project, signal }: Run, top: string, file: string, c
   const options = { installs: true, cwd: dirname(join(top, file)) };
   const { passed, output, refusal } = await runCheck(project, { command, gates: true }, signal, options);
   requireUnrefused(command, { refusal });
-  if (!passed)
-    throw new LemnosError('conflict', `\`${command}\` could not regenerate ${file}: ${oneLine(output.slice(-400))}`);
+  if (!passed) throw new LemnosError('conflict', `\`${command}\` could not regenerate ${file}: ${outputTail(output)}`);
   await git(top, ['update-index', '--', file]);
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
 import { listFolder, readText, writeAtomic } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
-import { oneLine } from '../../base/text.ts';
+import { outputTail } from '../../base/text.ts';
 import { requireUnrefused, runCheck } from '../../evidence/run-check.ts';
 import { createCommit } from '../../repo/commits.ts';
 import { DEPENDENCY_FILE, detectSetup, type SetupStep } from '../../repo/detect-setup.ts';
@@ -158,7 +158,7 @@ export class Workspace {
         requireUnrefused(command, { refusal });
         throw new LemnosError(
           'setup-failed',
-          `The set-up command \`${command}\` failed: ${oneLine(output.slice(-400))} Correct fleet.setup in the config.`,
+          `The set-up command \`${command}\` failed: ${outputTail(output)} Correct fleet.setup in the config.`,
         );
       }
     }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { revisionOf } from '../../base/revision.ts';
 import { withTicks } from '../../documents/checklist.ts';
 import { roleOf } from '../../evidence/changes/roles.ts';
 import { changedFiles } from '../../repo/diff.ts';
@@ -17,7 +17,7 @@ export function basisOf(
   // A dispute earns one more review of the same tree, and a second dispute earns none.
   const heard = [guidanceOf(run), disputes.length > 0, ...(browse && run.project.config.browser ? [browse] : [])];
   const parts = [task, withTicks(plan?.text ?? '', []), architecture, findings, settings.panel, name, model, heard];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+  return revisionOf(JSON.stringify(parts));
 }
 
 /** A review is never asked for twice on one tree, since that would only roll the dice again. */
