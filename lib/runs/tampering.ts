@@ -1,7 +1,6 @@
 // An agent that can write could change what judges its work. Such a change stays on disk, because it might be the
 // user's own, but the run goes on reading the earlier text until a person changes the file again.
 import { statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { listModules, listOverrides } from '../base/assets.ts';
@@ -9,14 +8,10 @@ import { PROJECT_CONFIG } from '../base/config.ts';
 import { cleanText, type FileReader, portablePath, readRaw } from '../base/files.ts';
 import { render, type TemplateName } from '../documents/templates.ts';
 import type { Tampered } from './events.ts';
-import { runFiles } from './journal.ts';
+import { endOfHeartbeat, startHeartbeat } from './heartbeat.ts';
 import { Key } from './key.ts';
 import type { RunState } from './state.ts';
 import type { RunContext } from './turn.ts';
-
-const HEARTBEAT_MS = 500;
-/** How long after the last heartbeat an agent of a killed run may still have been writing. */
-const DYING_MS = 2000;
 
 type Texts = Record<string, string | null>;
 
@@ -39,13 +34,10 @@ export function watchForTampering(context: RunContext, documents: string[]): () 
   const earlier = tamperedFiles(root, journal.state);
   update(context, TAMPERED, earlier);
   update(context, BEFORE_TURN, Object.fromEntries(paths.map((path) => [path, textOf(root, path)])));
+  const stopHeartbeat = startHeartbeat(journal);
   update(context, IN_TURN, true);
-
-  const beat = () => writeFile(journal.files.heartbeat, '').catch(() => {});
-  const timer = setInterval(beat, HEARTBEAT_MS).unref();
-  void beat();
   return () => {
-    clearInterval(timer);
+    stopHeartbeat();
     update(context, TAMPERED, withChangesOfTurn(root, journal.state, earlier, Number.POSITIVE_INFINITY));
     update(context, IN_TURN, false);
   };
@@ -62,13 +54,7 @@ export function settleTampering(context: RunContext, found: Tampered = {}): void
 export function tamperedFiles(root: string, state: RunState): Tampered {
   const recorded = TAMPERED.in(state) ?? state.start.tampered ?? {};
   if (!IN_TURN.in(state)) return stillTampered(root, recorded);
-  return withChangesOfTurn(root, state, recorded, endOfKilledTurn(root, state));
-}
-
-/** The time after which a change is a person's, and not that of the agent whose turn a kill cut short. */
-export function endOfKilledTurn(root: string, { id }: RunState): number {
-  const lastBeat = statSync(runFiles(root, id).heartbeat, { throwIfNoEntry: false })?.mtimeMs;
-  return (lastBeat ?? Number.POSITIVE_INFINITY) + DYING_MS;
+  return withChangesOfTurn(root, state, recorded, endOfHeartbeat(root, state) ?? Number.POSITIVE_INFINITY);
 }
 
 function stillTampered(root: string, tampered: Tampered): Tampered {

@@ -10,12 +10,11 @@ import { listJobRecords } from '../../lib/fleet/job/records.ts';
 import { listRuns, readRun } from '../../lib/runs/history.ts';
 import { filesOn, landed } from '../support/fleet.ts';
 import type { Sandbox } from '../support/sandbox.ts';
+import { PAUSE_MS } from './edit-after-kill.ts';
 import { expectSoundPass, heldRefs, killed, SCENARIOS } from './scenarios.ts';
 
 /** For each edit in each scenario. */
 const KILLS = Number(process.env.LEMNOS_EDIT_KILLS ?? 1);
-/** Longer than an agent of a killed run is given to die, as any person takes. */
-const PAUSE_MS = 2500;
 const MINE = 'mine\n';
 const panel = { lenses: ['security', 'scope'] };
 

@@ -25,3 +25,12 @@ export async function* killsAtEachWrite(box: Sandbox, ...command: string[]) {
     execaSync('cp', ['-a', saved, box.base]);
   }
 }
+
+/** Runs a command, and kills it just after the `nth` line of its journal that matches. False if it ended before. */
+export async function killAtLine(box: Sandbox, command: string[], line: RegExp, nth = 1) {
+  const NODE_OPTIONS = `--require "${join(import.meta.dirname, 'kill-at-line.cjs')}"`;
+  const env = { ...box.env, NODE_OPTIONS, KILL_AT_LINE: line.source, KILL_AT_MATCH: `${nth}` };
+  const { signal } = await box.start(command, { env });
+  await expect.poll(() => box.processes()).toEqual([]);
+  return signal === 'SIGKILL';
+}

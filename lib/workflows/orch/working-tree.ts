@@ -1,4 +1,3 @@
-import { lstatSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { LemnosError } from '../../base/errors.ts';
@@ -9,9 +8,9 @@ import { guardOwnBranch, watchUserBranch } from '../../repo/git-guard.ts';
 import { holdTrees, releaseTrees } from '../../repo/held-trees.ts';
 import { dirtySubmodules, snapshot } from '../../repo/snapshot.ts';
 import { checkOutTree, type Edit, editsIn, withEdits } from '../../repo/tree-edits.ts';
+import { changedAfterKill, startHeartbeat } from '../../runs/heartbeat.ts';
 import type { Run } from '../../runs/run.ts';
 import { Stopped } from '../../runs/stop.ts';
-import { endOfKilledTurn } from '../../runs/tampering.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
 import { saveCodeChanges } from '../undo/code-changes.ts';
 import { BASELINE, type Baseline, WORK, type Work } from './records.ts';
@@ -97,9 +96,9 @@ export class WorkingTree {
   async beginTurn(): Promise<() => Promise<void>> {
     const before = await this.look();
     const lookAtGit = await (this.#isUsers ? watchUserBranch : guardOwnBranch)(this.checkout);
-    this.#run.record(WORK, { ...before, isCoding: true });
+    const endWriting = this.#beginWriting();
     return async () => {
-      const [{ tree }, submodules] = await Promise.all([this.look(), dirtySubmodules(this.checkout)]);
+      const [{ tree }, submodules] = await Promise.all([endWriting(), dirtySubmodules(this.checkout)]);
       for (const path of submodules) this.#run.note(`The submodule ${path} has changes, which were not reviewed.`);
       const isAllCommitted = async () => !this.#run.signal.aborted && (await this.#isCommitted(before.tree, tree));
       const notes = (await lookAtGit(isAllCommitted)) ?? [];
@@ -151,9 +150,8 @@ export class WorkingTree {
     const whole = this.range(seen.tree, tree);
     const range = { ...whole, ignoring: [...whole.ignoring, ...leftBehind] };
     await checkOutTree(this.checkout, range);
-    // Recorded only now, so that after a kill no edit of the user's can pass for part of this.
-    this.#run.record(WORK, { ...seen, isCoding: true });
-    await this.look();
+    // Only now, so that files which a kill left half put back count as edits, and end the putting back.
+    await this.#beginWriting()();
     return this.#names(await editsIn(this.checkout, range));
   }
 
@@ -168,19 +166,22 @@ export class WorkingTree {
     return this.#baseline.holder ?? this.#run.state.id;
   }
 
+  /** What has changed by the call of the function that it returns is the run's own work. */
+  #beginWriting(): () => Promise<Work> {
+    const stopHeartbeat = startHeartbeat(this.#run.context.journal);
+    this.#run.record(WORK, { ...this.work, isCoding: true });
+    return () => this.look().finally(stopHeartbeat);
+  }
+
   /** A file that changed after a kill may hold both the coder's lines and the user's. It is reviewed, and never put back. */
   async #closeKilledTurn(): Promise<void> {
     const { project, state } = this.#run;
     const seen = this.#run.recall(WORK);
-    const lastTurn = state.turns.at(-1);
-    if (!this.#isUsers || !seen?.isCoding || !lastTurn || lastTurn.endedAt) return;
+    if (!this.#isUsers || !seen?.isCoding) return;
     const tree = await snapshot(this.checkout);
     await this.#requireWork(seen, seen.base, tree);
-    const killedAt = endOfKilledTurn(project.root, state);
     const edits = await this.#edits(seen.tree, tree);
-    const later = edits.filter(
-      ({ path, entry }) => !entry.startsWith('0') && lstatSync(join(this.checkout.top, path)).ctimeMs > killedAt,
-    );
+    const later = edits.filter(({ path }) => changedAfterKill(project.root, state, join(this.checkout.top, path)));
     if (later.length === 0) return;
     this.#run.note(`${listed(this.#names(later))} changed after a kill in the coder's turn, and went to review.`);
     const inTurn = edits.filter((edit) => !later.includes(edit));

@@ -1,6 +1,5 @@
 // What the coder and the checks of a run did to the working tree, read from the snapshots in its journal.
-import { lstatSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { printStack } from '../../base/debug.ts';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
@@ -8,10 +7,10 @@ import { listed } from '../../base/text.ts';
 import { fromDirectory } from '../../repo/diff.ts';
 import { type Checkout, hasTree, openCheckout } from '../../repo/git.ts';
 import { snapshot } from '../../repo/snapshot.ts';
+import { changedAfterKill } from '../../runs/heartbeat.ts';
 import { listRuns } from '../../runs/history.ts';
 import { readEvents } from '../../runs/journal.ts';
 import type { RunState } from '../../runs/state.ts';
-import { endOfKilledTurn } from '../../runs/tampering.ts';
 import { bookkeepingFolders } from '../bookkeeping.ts';
 import { ASSIGNMENT, BASELINE, WORK, type Work } from '../orch/records.ts';
 import { type TreeChanges, treeChanges } from './tree-changes.ts';
@@ -112,25 +111,12 @@ async function changesIn(
   // A file that appears while the checks run is no part of the work.
   if (to) return treeChanges(checkout, range, ({ isNew }) => by === 'coder' || !isNew);
 
-  // Version 1 of /orch kept no heartbeat, so its journal's last entry is the last sign of life.
-  const lastEntry = Date.parse(readEvents(project.root, run.id).events.at(-1)?.at ?? run.startedAt);
-  const lastBeat = endOfKilledTurn(project.root, run);
-  const killedAt = Number.isFinite(lastBeat) ? lastBeat : lastEntry;
   const later: string[] = [];
   const { changes, notes } = await treeChanges(checkout, range, ({ path }) => {
-    const isCoders = changedAt(join(checkout.top, path)) <= killedAt;
+    const isCoders = !changedAfterKill(project.root, run, join(checkout.top, path));
     if (!isCoders) later.push(fromDirectory(checkout, path));
     return isCoders;
   });
   const doubt = `The run was cut short in a turn. What has changed since then is left as it is: ${listed(later)}.`;
   return { changes, notes: later.length ? [...notes, doubt] : notes };
-}
-
-/** A deleted file left its time on the nearest folder that remains. */
-function changedAt(file: string): number {
-  try {
-    return lstatSync(file).ctimeMs;
-  } catch {
-    return changedAt(dirname(file));
-  }
 }
