@@ -1,3 +1,4 @@
+import { withinTime } from '../base/abort.ts';
 import { hasCode, messageOf } from '../base/errors.ts';
 import { isUnder } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
@@ -23,7 +24,6 @@ import {
 import { findProof, oldSource } from './proof.ts';
 import { runsTests } from './run-check.ts';
 import { CrossChecks, type TestCheck } from './scratch/cross-checks.ts';
-import { withinTime } from './time-limit.ts';
 import { findUntested, sourceHunks } from './untested.ts';
 
 export type { Finding };

@@ -1,3 +1,4 @@
+import { withinTime } from '../base/abort.ts';
 import { timeoutSignal } from '../base/clock.ts';
 import { plural } from '../base/text.ts';
 import { type Change, changesSource } from './changes/changes.ts';
@@ -5,7 +6,6 @@ import { type Edit, undo } from './changes/edits.ts';
 import { changesCode } from './changes/hunks.ts';
 import { withoutCode } from './proof.ts';
 import type { CrossChecks, Suite } from './scratch/cross-checks.ts';
-import { withinTime } from './time-limit.ts';
 
 /** The search takes this many times as long as the checks did, and goes on until it has met both minimums. */
 const TIMES_THE_CHECKS = 3;

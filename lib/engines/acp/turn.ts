@@ -1,6 +1,6 @@
 import { setImmediate as afterPendingIo } from 'node:timers/promises';
 import { type ClientContext, type ContentBlock, client, type StopReason } from '@agentclientprotocol/sdk/unstable';
-import { timeoutSignal } from '../../base/clock.ts';
+import { untilAborted, waitAtMost } from '../../base/abort.ts';
 import type { Price } from '../../base/config-schema.ts';
 import type { Command } from '../../base/processes.ts';
 import { EngineError, fullPrompt, REFUSAL, type Turn } from '../engine.ts';
@@ -43,7 +43,7 @@ export async function takeTurn({ command, prices, totalsBySession }: AcpAgent, t
     );
 
   async function converse(agent: ClientContext): Promise<string> {
-    const session = await within(START_MS, signal, openSession(agent, turn));
+    const session = await waitAtMost(START_MS, signal, () => openSession(agent, turn));
     if (!session) {
       const cause = `\`${command.join(' ')}\` opened no session in ${START_MS / 1000} s`;
       throw new EngineError('set-up', `${cause}. Check that this command starts the agent in its ACP mode.`);
@@ -77,11 +77,11 @@ async function ask(agent: ClientContext, sessionId: string, prompt: ContentBlock
   signal.throwIfAborted();
   const response = agent.request('session/prompt', { sessionId, prompt });
   try {
-    return await Promise.race([response, rejection(signal)]);
+    return await untilAborted(signal, () => response);
   } catch (error) {
     if (!signal.aborted) throw error;
     agent.notify('session/cancel', { sessionId }).catch(() => {});
-    return await Promise.race([response, rejection(timeoutSignal(CANCEL_MS))]).catch(() => undefined);
+    return await waitAtMost(CANCEL_MS, undefined, () => response).catch(() => undefined);
   } finally {
     // The SDK may hand over a response before the updates that came just ahead of it.
     await afterPendingIo();
@@ -96,16 +96,4 @@ function firstPrompt(turn: Turn, { continued, takesImages }: Session): ContentBl
     { type: 'text', text },
     ...images.map(({ mime, data }) => ({ type: 'image' as const, mimeType: mime, data })),
   ];
-}
-
-/** Undefined when `work` takes longer than `ms`. */
-function within<Result>(ms: number, signal: AbortSignal, work: Promise<Result>): Promise<Result | undefined> {
-  return Promise.race([work, rejection(signal), rejection(timeoutSignal(ms)).catch(() => undefined)]);
-}
-
-function rejection(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener('abort', () => reject(signal.reason), { once: true });
-  });
 }

@@ -1,6 +1,5 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startTimer } from '../../base/clock.ts';
+import { waitAtMost } from '../../base/abort.ts';
 import { EngineError } from '../engine.ts';
 import { type Connection, type Method, Session } from './protocol.ts';
 import type { SessionWatch } from './session-watch.ts';
@@ -20,11 +19,12 @@ export async function stopAgent(
   directory: string,
   prompted?: Promise<unknown>,
 ): Promise<void> {
-  const stopped = await inTime(async (signal) => {
+  const stopped = await waitAtMost(STOP_TIMEOUT_MS, undefined, async (signal) => {
     // An interrupt that overtakes the prompt finds nothing to stop.
     await prompted;
     await interruptUntilIdle(connection, watch, directory, signal);
     await countSpend(connection, watch);
+    return true;
   });
   if (stopped) return;
   if (!connection.kill) {
@@ -34,7 +34,7 @@ export async function stopAgent(
     );
   }
   await connection.kill();
-  await inTime(() => countSpend(connection, watch));
+  await waitAtMost(STOP_TIMEOUT_MS, undefined, () => countSpend(connection, watch));
 }
 
 /** The end of a background job wakes its agent again, so one interrupt is not enough. */
@@ -74,18 +74,4 @@ async function countSpend(connection: Connection, watch: SessionWatch): Promise<
     const session = await connection.call('session.get', { sessionID }).catch(() => undefined);
     if (session) watch.count(sessionID, Session.parse(session), true);
   }
-}
-
-/** Whether `work` finished within the timeout. */
-async function inTime(work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
-  const over = new AbortController();
-  const timer = startTimer(STOP_TIMEOUT_MS, () => over.abort());
-  try {
-    await Promise.race([once(over.signal, 'abort'), work(over.signal)]);
-  } catch (error) {
-    if (!over.signal.aborted) throw error;
-  } finally {
-    timer.cancel();
-  }
-  return !over.signal.aborted;
 }

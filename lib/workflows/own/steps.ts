@@ -1,5 +1,6 @@
 // Hands the steps of `Run` to a project's own workflow. It guards their names and their order, and notes what they change.
 import type * as z from 'zod';
+import { untilAborted } from '../../base/abort.ts';
 import { LemnosError } from '../../base/errors.ts';
 import type { WorkflowResult } from '../../runs/events.ts';
 import type { Run } from '../../runs/run.ts';
@@ -35,7 +36,7 @@ export class Steps {
       },
       ask: (name: string, options: AskOptions) => this.#ask(name, options) as Promise<string>,
       askPerson: (name, ...question) => this.#step(name, (run) => run.askPerson('person', ...question)),
-      once: (name, work) => this.#change(name, ({ signal }) => untilStopped(signal, async () => work(signal))),
+      once: (name, work) => this.#change(name, ({ signal }) => untilAborted(signal, async () => work(signal))),
       exec: (name, [program = '', ...args]) => this.#change(name, (run) => exec(run, [program, ...args])),
       check: (name) => this.#judge(name, check),
       plan: (name, { task }) =>
@@ -107,16 +108,4 @@ function pathOf(run: Run, task: string): string {
 
 function verdictOf({ outcome, message, issues = [] }: WorkflowResult): Verdict {
   return { passed: outcome === 'passed', message, issues: issues.map(({ text }) => text) };
-}
-
-/** Ends at a stop even when `work` pays no heed to the signal. */
-function untilStopped<Value>(signal: AbortSignal, work: () => Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const stop = () => reject(signal.reason);
-    signal.throwIfAborted();
-    signal.addEventListener('abort', stop);
-    work()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', stop));
-  });
 }

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { Context } from '@temporalio/activity';
 import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { untilAborted } from '../../../base/abort.ts';
 import { messageOf, UsageError } from '../../../base/errors.ts';
 import { packageVersion } from '../../../base/package.ts';
 import type { Project } from '../../../base/project.ts';
@@ -109,16 +110,11 @@ function retrying(minutes: number, closing: AbortSignal) {
 }
 
 /** The SDK's own cancellation does not reach a request that it is retrying, and never lets go of its signal. */
-async function request<T>(client: Client, signal: AbortSignal, send: Send<T>) {
-  signal.throwIfAborted();
+function request<T>(client: Client, signal: AbortSignal, send: Send<T>) {
   const over = new AbortController();
   setMaxListeners(0, signal, over.signal);
-  const aborted = once(signal, 'abort', { signal: over.signal }).then(() => Promise.reject(signal.reason));
-  try {
-    return await Promise.race([aborted, client.withAbortSignal(over.signal, () => send(client.workflow))]);
-  } finally {
-    over.abort();
-  }
+  const answer = () => client.withAbortSignal(over.signal, () => send(client.workflow));
+  return untilAborted(signal, answer).finally(() => over.abort());
 }
 
 /** Tells Temporal that the current activity is alive, for as long as `work` takes. */
