@@ -1,8 +1,5 @@
 import { LemnosError } from '../../base/errors.ts';
-import { createCommit, isAncestor } from '../../repo/commits.ts';
-import { git } from '../../repo/git.ts';
 import { releaseTrees } from '../../repo/held-trees.ts';
-import { clearBranchLock } from '../../repo/stale-locks.ts';
 import { removeWorktree } from '../../repo/worktrees.ts';
 import type { Run } from '../../runs/run.ts';
 import type { JobResult, JobSpec } from '../executors/executor.ts';
@@ -37,7 +34,7 @@ export async function workAndLand(run: Run, landing: Landing): Promise<JobResult
       const rejection = REJECTION.at((result.repairs ?? 0) + 1).in(run.state);
       if (rejection) {
         queue.holdBack(id, rejection.conflicts);
-        result = await withMergeParent(landing, await landing.execute());
+        result = await landing.execute();
         run.record(RESULT, result);
       }
       await releaseTrees(repository.checkout, id);
@@ -76,17 +73,4 @@ async function offer(run: Run, landing: Landing, result: JobResult & { commit: s
 
 function kindOf({ failure }: Rejection): keyof typeof MAX_REPAIRS {
   return failure ? 'red' : 'conflict';
-}
-
-/** A worker sends its files as a plain commit. Without the merge in its history, the same conflict would come again. */
-async function withMergeParent({ repository, spec }: Landing, result: JobResult): Promise<JobResult> {
-  const { checkout, identity } = repository;
-  const { commit: work, mergedWith } = result;
-  if (!work || !mergedWith || (await isAncestor(checkout.top, mergedWith, work))) return result;
-  const message = `wip(${spec.ticket.id}): merge what has landed`;
-  const parents = [work, mergedWith];
-  const commit = await createCommit(checkout.top, { tree: `${work}^{tree}`, parents, message, identity });
-  await clearBranchLock(checkout, spec.branch);
-  await git(checkout.top, ['update-ref', `refs/heads/${spec.branch}`, commit]);
-  return { ...result, commit };
 }

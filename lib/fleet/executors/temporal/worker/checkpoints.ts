@@ -71,14 +71,17 @@ export class Checkpoints {
     });
   }
 
-  /** Commits the worktree's code for the next checkpoints, or exactly what was `reviewed`. Nothing may be writing. */
-  commitWork(reviewed?: string): Promise<string> {
+  /** Commits the worktree's code for the next checkpoints, or exactly what has passed. Nothing may be writing. */
+  commitWork(result?: JobResult): Promise<string> {
+    const reviewed = result?.outcome === 'passed' && result.commit;
     return this.#enqueue(async () => {
       const { checkout } = this.#workspace;
       const { repository, content } = this.#task;
       const { id, title } = content.spec.ticket;
       const tree = await (reviewed ? this.#refuseSecrets(`${reviewed}^{tree}`) : this.#clean(await snapshot(checkout)));
-      const commit = { tree, parents: [await this.#startingPoint()], message: `wip(${id}): ${title}` };
+      // Without a repair's merge in its history, the same conflict would come again.
+      const parents = [await this.#startingPoint()].concat(result?.mergedWith ?? []);
+      const commit = { tree, parents, message: `wip(${id}): ${title}` };
       this.#work = await createCommit(checkout.top, { ...commit, identity: repository.identity });
       return this.#work;
     });
@@ -95,7 +98,7 @@ export class Checkpoints {
   async finish(ending: Ending<JobResult> | undefined): Promise<void> {
     try {
       const result = ending && 'result' in ending && ending.result;
-      if (result) result.commit = await this.commitWork(result.outcome === 'passed' ? result.commit : undefined);
+      if (result) result.commit = await this.commitWork(result);
       await this.flush(ending);
     } catch (error) {
       if (!hasCode(error, SECRET_IN_CODE)) throw error;
