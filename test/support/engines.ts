@@ -1,7 +1,9 @@
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { Config } from '../../lib/base/config-schema.ts';
 import type { Turn } from '../../lib/engines/engine.ts';
 import { createEngine } from '../../lib/engines/index.ts';
+import { withPlan } from './documents.ts';
+import { sandbox } from './index.ts';
 import { startModel } from './model.ts';
 import { installOfflineOpencode } from './opencode-environment.ts';
 import {
@@ -34,6 +36,16 @@ export const ENGINES = {
     engine: { type: 'acp', command: ['gemini', '--acp'], prices },
   },
 };
+
+/** A project with a plan, the `engines` installed, and a loopback model that plays `script`. It uses the first. */
+export async function projectOn(engines, script, settings = {}) {
+  const box = sandbox(withPlan);
+  const model = await startModel(script);
+  onTestFinished(() => model.stop());
+  for (const { install } of engines) install(box.env, model.url);
+  box.configure({ engine: engines[0].engine, ...settings });
+  return { box, model };
+}
 
 /**
  * One real engine in this process for all the tests of a suite, so that opencode starts only once. Meanwhile this
