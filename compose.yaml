@@ -1,5 +1,4 @@
 # `docker compose up` serves the dashboard. `--profile temporal` adds a server and workers. See docs/image.md.
-name: lemnos
 
 x-lemnos: &lemnos
   build:

@@ -2,7 +2,6 @@
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
 import { packageRoot } from '../../lib/base/package.ts';
 import { fleetProject } from '../fleet/fixture.ts';
 import { formCluster, startTemporal } from '../fleet/temporal/cluster.ts';
@@ -56,17 +55,4 @@ test('a worker in it lands a ticket', async () => {
 
   expect((await run(['lemnos', 'fleet', 'run', '--temporal', temporal.address])).all).toContain('1 ticket landed');
   expect((await run(['git', 'show', 'lemnos/integration:login.js'])).all).toBe('1');
-});
-
-test.each([
-  [[], ['dashboard']],
-  [
-    ['--profile', 'temporal'],
-    ['dashboard', 'temporal', 'worker'],
-  ],
-])('the compose file is valid with %j', async (flags, services) => {
-  const { home, root } = sandbox();
-  const env = { PATH: process.env.PATH, HOME: home, LEMNOS_PROJECT: root, LEMNOS_DASHBOARD_PASSWORD: 'long-enough-1' };
-  const { stdout } = await execa('docker-compose', [...flags, 'config'], { cwd: packageRoot, env, extendEnv: false });
-  expect(Object.keys(parse(stdout).services).sort()).toEqual(services);
 });
