@@ -8,18 +8,19 @@ const HEARTBEAT_MS = 500;
 /** How long after the last heartbeat an agent of a killed run may still have been writing. */
 const DYING_MS = 2000;
 
-/** Call it before the journal says that the run is writing, and what it returns after. */
-export function startHeartbeat({ files }: Journal): () => void {
+/** Call it before the journal says that the run is writing, and what it returns after. It never outlives the run. */
+export function startHeartbeat(journal: Journal): () => void {
   function beat() {
     try {
-      writeFileSync(files.heartbeat, '');
+      writeFileSync(journal.files.heartbeat, '');
     } catch {
       // The run's folder has been deleted, and the journal is about to bring it back.
     }
   }
   beat();
-  const timer = setInterval(beat, HEARTBEAT_MS).unref();
-  return () => clearInterval(timer);
+  const stop = () => clearInterval(timer);
+  const timer = setInterval(() => (journal.isClosed ? stop() : beat()), HEARTBEAT_MS).unref();
+  return stop;
 }
 
 /** The time by which all that a killed run had started was dead. The first release kept no heartbeat. */

@@ -97,6 +97,7 @@ export class Journal {
   readonly #deletionPoll: NodeJS.Timeout;
   readonly #listeners: ((event: RunEvent) => void)[] = [];
   #release: Release;
+  #isClosed = false;
 
   /** Opens the run `id`, or begins it with `start` if it has no journal yet. */
   static async open(root: string, id: string, start: RunStart): Promise<Journal> {
@@ -171,7 +172,12 @@ export class Journal {
     this.#listeners.push(listener);
   }
 
+  get isClosed(): boolean {
+    return this.#isClosed;
+  }
+
   close(): void {
+    this.#isClosed = true;
     clearInterval(this.#deletionPoll);
     this.#file.close();
     this.#release();
