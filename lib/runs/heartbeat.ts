@@ -29,11 +29,11 @@ export function endOfHeartbeat(root: string, { id }: RunState): number | undefin
   return lastBeat && lastBeat + DYING_MS;
 }
 
-/** Whether `file` was written or deleted after `run` was killed. In doubt it was, so that it is not taken back. */
-export function changedAfterKill(root: string, run: RunState, file: string): boolean {
+/** Tells whether a file was written or deleted after `run` was killed. In doubt it was, so that it is not taken back. */
+export function changedAfterKill(root: string, run: RunState): (file: string) => boolean {
   const turn = run.turns.at(-1);
   const killedAt = endOfHeartbeat(root, run) ?? Date.parse(turn?.endedAt ?? turn?.startedAt ?? run.startedAt);
-  return changedAt(file) > killedAt;
+  return (file) => changedAt(file) > killedAt;
 }
 
 /** A deleted file left its time on the nearest folder that remains. */

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { timeoutSignal } from '../../lib/base/clock.ts';
@@ -10,6 +9,7 @@ import { waitFor } from '../fleet/fixture.ts';
 import { isAlive, scriptAgent } from '../support/agent.ts';
 import { withPlan } from '../support/documents.ts';
 import { sandbox } from '../support/index.ts';
+import { preloading } from '../support/kills.ts';
 
 /** A shell command that leaves `script` running in a session of its own, with the caller's stdout and stderr. */
 function daemon(box, name, script = 'sleep 0.1') {
@@ -129,9 +129,8 @@ describe('time spent suspended', () => {
 test('a program is ended although Lemnos was killed in the moment of starting it', async () => {
   const box = sandbox(withPlan);
   box.configure({ engine: { type: 'command', command: ['sh', '-c', 'sleep 100', 'the-agent'] } });
-  const NODE_OPTIONS = `--require "${join(import.meta.dirname, '../support/kill-at-spawn.cjs')}"`;
 
-  const { signal } = await box.start(['orch', '10'], { env: { ...box.env, NODE_OPTIONS } });
+  const { signal } = await box.start(['orch', '10'], { env: preloading(box, 'kill-at-spawn.cjs') });
 
   expect(signal).toBe('SIGKILL');
   await expect.poll(() => box.processes(), { timeout: 15_000 }).toEqual([]);

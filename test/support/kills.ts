@@ -4,6 +4,11 @@ import { execaSync } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import type { Sandbox } from './sandbox.ts';
 
+/** The sandbox's environment, in which Node first loads a file of this folder. */
+export function preloading(box: Sandbox, file: string) {
+  return { ...box.env, NODE_OPTIONS: `--require "${join(import.meta.dirname, file)}"` };
+}
+
 /**
  * Kills a command before its first write, then before its second, and so on, each time from the sandbox as it is now.
  * Yields after each kill, and ends with a run that nothing disturbed.
@@ -15,8 +20,7 @@ export async function* killsAtEachWrite(box: Sandbox, ...command: string[]) {
   onTestFinished(() => remove(saved));
   execaSync('cp', ['-a', box.base, saved]);
   for (let write = 1; ; write++) {
-    const NODE_OPTIONS = `--require "${join(import.meta.dirname, 'kill-at-write.cjs')}"`;
-    const env = { ...box.env, NODE_OPTIONS, KILL_AT_WRITE: `${write}` };
+    const env = { ...preloading(box, 'kill-at-write.cjs'), KILL_AT_WRITE: `${write}` };
     const { signal, exitCode, stderr } = await box.start(command, { env });
     if (!signal) return expect([exitCode, write > 1], stderr).toEqual([0, true]);
     yield `killed before write ${write}`;
@@ -28,8 +32,7 @@ export async function* killsAtEachWrite(box: Sandbox, ...command: string[]) {
 
 /** Runs a command, and kills it just after the `nth` line of its journal that matches. False if it ended before. */
 export async function killAtLine(box: Sandbox, command: string[], line: RegExp, nth = 1) {
-  const NODE_OPTIONS = `--require "${join(import.meta.dirname, 'kill-at-line.cjs')}"`;
-  const env = { ...box.env, NODE_OPTIONS, KILL_AT_LINE: line.source, KILL_AT_MATCH: `${nth}` };
+  const env = { ...preloading(box, 'kill-at-line.cjs'), KILL_AT_LINE: line.source, KILL_AT_MATCH: `${nth}` };
   const { signal } = await box.start(command, { env });
   await expect.poll(() => box.processes()).toEqual([]);
   return signal === 'SIGKILL';

@@ -151,7 +151,8 @@ export class WorkingTree {
     const range = { ...whole, ignoring: [...whole.ignoring, ...leftBehind] };
     await checkOutTree(this.checkout, range);
     // Only now, so that files which a kill left half put back count as edits, and end the putting back.
-    await this.#beginWriting()();
+    const endWriting = this.#beginWriting();
+    await endWriting();
     return this.#names(await editsIn(this.checkout, range));
   }
 
@@ -181,7 +182,8 @@ export class WorkingTree {
     const tree = await snapshot(this.checkout);
     await this.#requireWork(seen, seen.base, tree);
     const edits = await this.#edits(seen.tree, tree);
-    const later = edits.filter(({ path }) => changedAfterKill(project.root, state, join(this.checkout.top, path)));
+    const isLater = changedAfterKill(project.root, state);
+    const later = edits.filter(({ path }) => isLater(join(this.checkout.top, path)));
     if (later.length === 0) return;
     this.#run.note(`${listed(this.#names(later))} changed after a kill in the coder's turn, and went to review.`);
     const inTurn = edits.filter((edit) => !later.includes(edit));

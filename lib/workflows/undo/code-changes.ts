@@ -111,9 +111,10 @@ async function changesIn(
   // A file that appears while the checks run is no part of the work.
   if (to) return treeChanges(checkout, range, ({ isNew }) => by === 'coder' || !isNew);
 
+  const isLater = changedAfterKill(project.root, run);
   const later: string[] = [];
   const { changes, notes } = await treeChanges(checkout, range, ({ path }) => {
-    const isCoders = !changedAfterKill(project.root, run, join(checkout.top, path));
+    const isCoders = !isLater(join(checkout.top, path));
     if (!isCoders) later.push(fromDirectory(checkout, path));
     return isCoders;
   });
